@@ -50,7 +50,7 @@ bench-manual: bench-build ## Measure the simulator, the console, schedules and l
 # The parts of a page's way, none inside another.
 PROFILED := \
 	'net/http.(*conn).serve' 'rouse/infra/sqlite.(*Store).write' \
-	'rouse/shared/engine.(*outbox).claim' 'rouse/shared/notify.Compose' 'rouse/infra/letter.Compose' \
+	'rouse/shared/engine.(*outbox).claim' 'rouse/shared/notify.Compose' 'rouse/infra/mimemessage.Compose' \
 	'rouse/infra/smtp.(*Mailer).withConn' 'rouse/shared/engine.(*Engine).recordSend' \
 	'runtime.gcBgMarkWorker' 'runtime.mcall'
 

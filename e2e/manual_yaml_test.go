@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"rouse/infra/simulator/rehearsal"
+	"rouse/infra/simulator/policytest"
 	"rouse/shared/catalog"
 )
 
@@ -69,7 +69,7 @@ func applySample(t *testing.T, before *catalog.Catalog, place, text string) *cat
 	for _, warning := range warnings {
 		t.Errorf("%s: warning: %s", place, warning)
 	}
-	if tests, err := rehearsal.Read(files, after); err != nil {
+	if tests, err := policytest.Read(files, after); err != nil {
 		t.Errorf("%s: %v", place, err)
 	} else if len(tests) > 0 {
 		runSampleTests(t, after, place, text)

@@ -11,8 +11,8 @@ import (
 
 	"rouse/client"
 	"rouse/cmd/rouse/internal/screen"
-	"rouse/shared/moment"
 	"rouse/shared/protocol"
+	"rouse/shared/timeparse"
 )
 
 // onCallFlags are those of oncall.
@@ -87,7 +87,7 @@ func (given onCallFlags) showCalendar(ctx context.Context, engine *client.Client
 
 func (given onCallFlags) showAll(ctx context.Context, engine *client.Client, list *listing) error {
 	if given.at != "" {
-		at, err := moment.Parse(given.at, time.Now())
+		at, err := timeparse.Parse(given.at, time.Now())
 		if err != nil {
 			return misuse("--at %v", err)
 		}

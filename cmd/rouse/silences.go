@@ -10,8 +10,8 @@ import (
 	"rouse/client"
 	"rouse/cmd/rouse/internal/screen"
 	"rouse/shared/catalog"
-	"rouse/shared/moment"
 	"rouse/shared/protocol"
+	"rouse/shared/timeparse"
 )
 
 func newSilence() *cobra.Command {
@@ -89,7 +89,7 @@ func (given silenceFlags) request(cmd *cobra.Command) (request protocol.SilenceR
 		return request, misuse("--for %v", err)
 	}
 	if cmd.Flag("from").Changed {
-		if request.From, err = moment.Parse(given.from, time.Now()); err != nil {
+		if request.From, err = timeparse.Parse(given.from, time.Now()); err != nil {
 			return request, misuse("--from %v", err)
 		}
 	}

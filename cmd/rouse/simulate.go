@@ -13,7 +13,7 @@ import (
 	"rouse/infra/simulator"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/moment"
+	"rouse/shared/timeparse"
 )
 
 // simulation holds the flags of simulate, as they were typed.
@@ -103,7 +103,7 @@ func (given simulation) scenario(cmd *cobra.Command) (scenario simulator.Scenari
 	if err := content.Validate(); err != nil {
 		return scenario, usageError{err}
 	}
-	if scenario.Start, err = moment.Parse(given.at, time.Now().Truncate(time.Second)); err != nil {
+	if scenario.Start, err = timeparse.Parse(given.at, time.Now().Truncate(time.Second)); err != nil {
 		return scenario, misuse("--at %v", err)
 	}
 	length, err := catalog.ParseDuration(given.length)

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rouse/cmd/rouse/internal/screen"
-	"rouse/infra/simulator/rehearsal"
+	"rouse/infra/simulator/policytest"
 	"rouse/shared/text"
 )
 
@@ -16,9 +16,9 @@ const shownEntries = 60
 
 // A testReport is how all the Tests went.
 type testReport struct {
-	Passed int                 `json:"passed"`
-	Failed int                 `json:"failed"`
-	Tests  []rehearsal.Verdict `json:"tests"`
+	Passed int                  `json:"passed"`
+	Failed int                  `json:"failed"`
+	Tests  []policytest.Verdict `json:"tests"`
 }
 
 func newTest() *cobra.Command {
@@ -63,7 +63,7 @@ func runTests(cmd *cobra.Command, paths []string) (report testReport, err error)
 	if err != nil {
 		return report, err
 	}
-	tests, err := rehearsal.Read(files, s.Catalog)
+	tests, err := policytest.Read(files, s.Catalog)
 	if err != nil {
 		return report, invalidTests(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rouse/cmd/rouse/internal/screen"
-	"rouse/infra/simulator/rehearsal"
+	"rouse/infra/simulator/policytest"
 	"rouse/shared/catalog"
 	"rouse/shared/oncall"
 	"rouse/shared/text"
@@ -53,7 +53,7 @@ func validate(out *output, files []catalog.File, strict bool) error {
 	if err != nil {
 		return invalidDefinitions(err)
 	}
-	if _, err := rehearsal.Read(files, next); err != nil {
+	if _, err := policytest.Read(files, next); err != nil {
 		return invalidTests(err)
 	}
 	for _, gap := range oncall.NewOutlook(next, nil, time.Now()).GapWarnings(func(catalog.Definition) bool { return true }) {

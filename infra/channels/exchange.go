@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"strings"
 
-	"rouse/infra/outside"
+	"rouse/infra/safehttp"
 )
 
 const maxAnswerBytes = 64 << 10
@@ -51,7 +51,7 @@ func (e *exchange) send(request *http.Request) (*http.Response, error) {
 	if request.URL.Hostname() == "" || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
 		return nil, errors.New("the URL names no host to reach over HTTP")
 	}
-	if err := outside.CheckHost(request.URL.Hostname()); err != nil {
+	if err := safehttp.CheckHost(request.URL.Hostname()); err != nil {
 		return nil, err
 	}
 	response, err := e.do(request)

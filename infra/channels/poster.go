@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"rouse/infra/outside"
+	"rouse/infra/safehttp"
 	"rouse/shared/notify"
 )
 
@@ -21,8 +21,8 @@ type Poster struct {
 	client *http.Client
 }
 
-// New returns a Poster that connects through outside.Client.
-func New() *Poster { return &Poster{client: outside.Client(requestTimeout)} }
+// New returns a Poster that connects through safehttp.Client.
+func New() *Poster { return &Poster{client: safehttp.Client(requestTimeout)} }
 
 // Post makes one attempt at handing the post over.
 func (p *Poster) Post(ctx context.Context, to notify.Destination, post notify.Post) error {

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"unicode"
 
-	"rouse/infra/outside"
+	"rouse/infra/safehttp"
 	"rouse/shared/text"
 )
 
@@ -95,8 +95,8 @@ func reasonIn(answer []byte) string {
 
 // connectionError says what went wrong afresh, since Go's errors name the host.
 func connectionError(err error) error {
-	if errors.Is(err, outside.ErrLinkLocal) {
-		return outside.ErrLinkLocal
+	if errors.Is(err, safehttp.ErrLinkLocal) {
+		return safehttp.ErrLinkLocal
 	}
 	if errors.Is(err, context.Canceled) {
 		return context.Canceled

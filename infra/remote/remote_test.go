@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"rouse/infra/outside"
 	"rouse/infra/remote"
+	"rouse/infra/safehttp"
 	"rouse/shared/promotion"
 )
 
@@ -50,7 +50,7 @@ func TestAnswersAreJudgedAndNeverShowTheToken(t *testing.T) {
 			w.WriteHeader(c.status)
 			fmt.Fprint(w, strings.ReplaceAll(c.body, "HEADER", r.Header.Get("Authorization")))
 		}))
-		receipt, err := remote.New(outside.Client(0)).Push(t.Context(), promotion.Endpoint{URL: server.URL, Token: token + "\r\n"}, promotion.Push{ID: "1"})
+		receipt, err := remote.New(safehttp.Client(0)).Push(t.Context(), promotion.Endpoint{URL: server.URL, Token: token + "\r\n"}, promotion.Push{ID: "1"})
 		server.Close()
 		if said := fmt.Sprint(receipt, err); verdict(err) != c.want || !strings.Contains(said, c.told) || strings.Contains(said, token) {
 			t.Errorf("%d %s: %s: %s", c.status, c.body, verdict(err), said)
@@ -61,7 +61,7 @@ func TestAnswersAreJudgedAndNeverShowTheToken(t *testing.T) {
 func TestSecretThatIsNoTokenIsNeitherSentNorShown(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was sent") }))
 	defer server.Close()
-	_, err := remote.New(outside.Client(0)).Ask(t.Context(), promotion.Endpoint{URL: server.URL, Token: token + "\nmore"}, "1")
+	_, err := remote.New(safehttp.Client(0)).Ask(t.Context(), promotion.Endpoint{URL: server.URL, Token: token + "\nmore"}, "1")
 	if verdict(err) != "unsent" || strings.Contains(err.Error(), token) {
 		t.Errorf("%s: %v", verdict(err), err)
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"rouse/infra/outside"
+	"rouse/infra/safehttp"
 	"rouse/infra/stepfunctions"
 	"rouse/shared/engine"
 )
@@ -37,7 +37,7 @@ func (f *Function) Sweep(ctx context.Context, _ struct{}) (engine.SweepReport, e
 	// An alarm goes off when this metric stops, so a failed sweep must not give it.
 	f.measure(overdueMetric, report.Overdue)
 	if report.Well && f.pingURL != "" {
-		if err := outside.Ping(ctx, f.pingURL); err != nil {
+		if err := safehttp.Ping(ctx, f.pingURL); err != nil {
 			f.log.Warn("could not ping the outside URL", "error", err)
 		}
 	}

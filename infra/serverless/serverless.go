@@ -19,8 +19,8 @@ import (
 
 	"rouse/infra/channels"
 	"rouse/infra/dynamo"
-	"rouse/infra/outside"
 	"rouse/infra/remote"
+	"rouse/infra/safehttp"
 	"rouse/infra/ses"
 	"rouse/infra/simulator"
 	"rouse/infra/stepfunctions"
@@ -84,7 +84,7 @@ func newFunction(log *slog.Logger) (*Function, error) {
 	f.config = engine.Config{
 		PublicURL: setting("ROUSE_PUBLIC_URL"), Fallback: setting("ROUSE_FALLBACK"), Unit: os.Getenv("ROUSE_UNIT"),
 		Poster: channels.New(), Simulator: simulator.Trials{}, SyncEvery: syncEvery, Log: log,
-		Remotes: remote.New(outside.Client(promotion.CallTimeout)),
+		Remotes: remote.New(safehttp.Client(promotion.CallTimeout)),
 	}
 	machine, from, configurationSet := setting("ROUSE_MACHINE"), setting("ROUSE_FROM"), setting("ROUSE_CONFIGURATION_SET")
 	if len(missing) > 0 {

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ses"
 	"github.com/aws/aws-sdk-go-v2/service/ses/types"
 
-	"rouse/infra/letter"
+	"rouse/infra/mimemessage"
 	"rouse/shared/notify"
 )
 
@@ -122,7 +122,7 @@ func (m *Mailer) verified(ctx context.Context, addresses []string) (map[string]b
 // +label, its domain, and the domains above that.
 func identitiesOf(address string) []string {
 	identities := []string{address}
-	domain := strings.ToLower(letter.Domain(address))
+	domain := strings.ToLower(mimemessage.Domain(address))
 	if mailbox, _, labelled := strings.Cut(address, "+"); labelled && mailbox != "" {
 		identities = append(identities, mailbox+"@"+domain)
 	}

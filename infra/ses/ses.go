@@ -17,7 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ses/types"
 	"github.com/aws/smithy-go"
 
-	"rouse/infra/letter"
+	"rouse/infra/mimemessage"
 	"rouse/shared/notify"
 )
 
@@ -53,7 +53,7 @@ func (m *Mailer) Send(ctx context.Context, message notify.Mail) (err error) {
 	if message.To, err = asciiAddress(message.To); err != nil {
 		return &notify.RefusedError{Reply: err.Error()}
 	}
-	raw, err := letter.Compose(m.from, message, time.Now())
+	raw, err := mimemessage.Compose(m.from, message, time.Now())
 	if err != nil {
 		return err
 	}
@@ -111,13 +111,13 @@ func reply(err error) error {
 
 // asciiAddress returns a bare address in the only form that SES takes.
 func asciiAddress(address string) (string, error) {
-	envelope, err := letter.Envelope(address)
+	envelope, err := mimemessage.Envelope(address)
 	switch {
 	case err != nil:
 		return "", err
-	case !letter.IsASCII(envelope):
+	case !mimemessage.IsASCII(envelope):
 		return "", fmt.Errorf("SES cannot carry %s, because the part before the @ is not ASCII", address)
-	case !strings.Contains(letter.Domain(envelope), "."):
+	case !strings.Contains(mimemessage.Domain(envelope), "."):
 		return "", fmt.Errorf("SES cannot carry %s, because the part after the @ is not a full domain name", address)
 	}
 	return envelope, nil

@@ -9,7 +9,7 @@ import (
 
 	"github.com/wneessen/go-mail/smtp"
 
-	"rouse/infra/letter"
+	"rouse/infra/mimemessage"
 	"rouse/shared/notify"
 )
 
@@ -65,7 +65,7 @@ func (c *conn) send(sender, recipient string, message []byte) error {
 // begin names the sender and the recipient, and goes on with next. After a
 // *notify.RefusedError the connection is ready for another mail, or broken.
 func (c *conn) begin(sender, recipient string, next command) error {
-	from, err := c.mailFrom(sender, !letter.IsASCII(recipient))
+	from, err := c.mailFrom(sender, !mimemessage.IsASCII(recipient))
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ var reset = command{"RSET", "RSET", 250}
 
 func (c *conn) mailFrom(sender string, toUTF8 bool) (command, error) {
 	const lacking = "the mail server lacks SMTPUTF8, which an address needs if it has more than ASCII before its @"
-	from, fromUTF8 := command{mailFrom, "MAIL FROM:<" + sender + ">", 250}, !letter.IsASCII(sender)
+	from, fromUTF8 := command{mailFrom, "MAIL FROM:<" + sender + ">", 250}, !mimemessage.IsASCII(sender)
 	switch {
 	case !fromUTF8 && !toUTF8:
 	case c.offers("SMTPUTF8"):

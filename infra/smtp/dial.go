@@ -18,7 +18,7 @@ import (
 
 	"github.com/wneessen/go-mail/smtp"
 
-	"rouse/infra/letter"
+	"rouse/infra/mimemessage"
 )
 
 // dialTimeout bounds everything up to a connection that is ready for mail.
@@ -149,7 +149,7 @@ func (s *server) advise(err error) error {
 func heloName(host, senderDomain string) string {
 	host = strings.ToLower(host)
 	isReal := func(name string) bool {
-		return name != "" && letter.IsASCII(name) && name != "localhost" && !strings.HasPrefix(name, "localhost.")
+		return name != "" && mimemessage.IsASCII(name) && name != "localhost" && !strings.HasPrefix(name, "localhost.")
 	}
 	for _, name := range []string{host, strings.ToLower(senderDomain)} {
 		if isReal(name) && strings.Contains(name, ".") {

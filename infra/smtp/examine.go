@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"rouse/infra/letter"
+	"rouse/infra/mimemessage"
 	"rouse/shared/notify"
 )
 
@@ -62,7 +62,7 @@ func (m *Mailer) examineServer(ctx context.Context) notify.Finding {
 
 func (m *Mailer) examineRecipient(ctx context.Context, address string) notify.Finding {
 	finding := notify.Finding{Subject: "mail to " + address, Verdict: notify.Failing}
-	recipient, err := letter.Envelope(address)
+	recipient, err := mimemessage.Envelope(address)
 	if err == nil {
 		err = m.withConn(ctx, func(c *conn) error { return c.begin(m.sender, recipient, reset) })
 	}

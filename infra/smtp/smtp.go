@@ -10,7 +10,7 @@ import (
 	"os"
 	"time"
 
-	"rouse/infra/letter"
+	"rouse/infra/mimemessage"
 	"rouse/shared/notify"
 )
 
@@ -28,7 +28,7 @@ var _ notify.Mailer = (*Mailer)(nil)
 // New checks an smtp:// or smtps:// URL, as docs/mail.md describes them. It does
 // not connect. No error shows the password.
 func New(rawURL string, from *mail.Address) (*Mailer, error) {
-	sender, err := letter.Envelope(from.String())
+	sender, err := mimemessage.Envelope(from.String())
 	if err != nil {
 		return nil, fmt.Errorf("the sender %w", err)
 	}
@@ -38,18 +38,18 @@ func New(rawURL string, from *mail.Address) (*Mailer, error) {
 	}
 	if server.helo == "" {
 		host, _ := os.Hostname() // heloName copes without one
-		server.helo = heloName(host, letter.Domain(sender))
+		server.helo = heloName(host, mimemessage.Domain(sender))
 	}
 	return &Mailer{server: server, from: from, sender: sender}, nil
 }
 
 // Send implements notify.Mailer.
 func (m *Mailer) Send(ctx context.Context, mail notify.Mail) error {
-	recipient, err := letter.Envelope(mail.To)
+	recipient, err := mimemessage.Envelope(mail.To)
 	if err != nil {
 		return &notify.RefusedError{Reply: err.Error()}
 	}
-	message, err := letter.Compose(m.from, mail, time.Now())
+	message, err := mimemessage.Compose(m.from, mail, time.Now())
 	if err != nil {
 		return err
 	}

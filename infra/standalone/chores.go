@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"rouse/infra/outside"
+	"rouse/infra/safehttp"
 )
 
 const (
@@ -57,7 +57,7 @@ func (s *Server) pingOften(ctx context.Context) {
 		if err := s.engine.Well(ctx); err != nil {
 			return err
 		}
-		return outside.Ping(ctx, s.config.PingURL)
+		return safehttp.Ping(ctx, s.config.PingURL)
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"rouse/infra/outside"
+	"rouse/infra/safehttp"
 	"rouse/shared/catalog"
 	"rouse/shared/fault"
 )
@@ -57,14 +57,14 @@ func (c *Config) check() (*mail.Address, error) {
 	}
 	if c.PublicURL != "" {
 		parsed, err := url.Parse(c.PublicURL)
-		if err != nil || outside.CheckURL(c.PublicURL) != nil || parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
+		if err != nil || safehttp.CheckURL(c.PublicURL) != nil || parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
 			return nil, fault.New(fault.Invalid, "--url is not of the form https://rouse.example.com")
 		}
 		if strings.Trim(parsed.Path, "/") != "" {
 			return nil, fault.New(fault.Invalid, "--url has the path %.100q, but the console works only at the root; give Rouse a host name or port of its own", parsed.Path)
 		}
 	}
-	if err := outside.CheckURL(c.PingURL); c.PingURL != "" && err != nil {
+	if err := safehttp.CheckURL(c.PingURL); c.PingURL != "" && err != nil {
 		return nil, fault.New(fault.Invalid, "--ping-url: %v", err)
 	}
 	return from, nil

@@ -19,8 +19,8 @@ import (
 
 	"rouse/infra/channels"
 	"rouse/infra/inbox"
-	"rouse/infra/outside"
 	"rouse/infra/remote"
+	"rouse/infra/safehttp"
 	"rouse/infra/simulator"
 	"rouse/infra/smtp"
 	"rouse/infra/sqlite"
@@ -121,7 +121,7 @@ func (s *Server) start(from *mail.Address) error {
 		Simulator: simulator.Trials{}, Alarm: alarm, Log: s.config.Log,
 		PublicURL: cmp.Or(s.config.PublicURL, s.url), Fallback: s.config.Fallback,
 		HoldSyncs: true, SyncEvery: syncEvery, Pulse: timer.Pulse,
-		Remotes: remote.New(outside.Client(promotion.CallTimeout)),
+		Remotes: remote.New(safehttp.Client(promotion.CallTimeout)),
 	})
 	// Until its first tick, an engine leaves leases to a sweep, and here none comes.
 	s.engine.Tick()

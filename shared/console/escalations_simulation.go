@@ -10,7 +10,7 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/engine"
-	"rouse/shared/moment"
+	"rouse/shared/timeparse"
 )
 
 // shownEvents is as much of a loop as anyone would read.
@@ -74,7 +74,7 @@ func (v *visit) typedTrial(stage string, form filledForm) engine.Trial {
 	}
 	judge("source", catalog.CheckName(trial.Content.Source))
 	var err error
-	trial.Start, err = moment.Parse(cmp.Or(v.field("at"), "now"), time.Now().UTC().Truncate(time.Second))
+	trial.Start, err = timeparse.Parse(cmp.Or(v.field("at"), "now"), time.Now().UTC().Truncate(time.Second))
 	judge("at", err)
 	trial.Content.Severity, err = catalog.ParseSeverity(v.field("severity"))
 	judge("severity", err)

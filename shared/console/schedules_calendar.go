@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"rouse/shared/fault"
-	"rouse/shared/moment"
 	"rouse/shared/oncall"
+	"rouse/shared/timeparse"
 )
 
 const (
@@ -47,7 +47,7 @@ type turn struct {
 
 func newCalendar(week string, now time.Time) (calendar, error) {
 	// At noon, no change of the clocks is in the way.
-	at, err := moment.Parse(cmp.Or(week, "today")+" 12:00", now)
+	at, err := timeparse.Parse(cmp.Or(week, "today")+" 12:00", now)
 	if err != nil {
 		return calendar{}, fault.New(fault.Invalid, "the week %.40q is not a date such as 2026-10-05", week)
 	}

@@ -9,7 +9,7 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/fault"
-	"rouse/shared/moment"
+	"rouse/shared/timeparse"
 )
 
 const silencesPath = "/silences"
@@ -106,7 +106,7 @@ func (d silenceDraft) parse() (silence alert.Silence, lasts time.Duration, err e
 		return silence, 0, fault.New(fault.Invalid, "for: %v", err)
 	}
 	if d.From != "" {
-		if silence.From, err = moment.Parse(d.From, time.Now().UTC()); err != nil {
+		if silence.From, err = timeparse.Parse(d.From, time.Now().UTC()); err != nil {
 			return silence, 0, fault.New(fault.Invalid, "from: %v", err)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/fault"
-	"rouse/shared/moment"
 	"rouse/shared/notify"
 	"rouse/shared/oncall"
+	"rouse/shared/timeparse"
 )
 
 // rosterShifts is how many shifts a roster holds at most.
@@ -62,7 +62,7 @@ func (e *Engine) EveryOnCall(ctx context.Context, caller access.Caller, at strin
 }
 
 func parseAt(typed string, now time.Time) (time.Time, error) {
-	at, err := moment.Parse(cmp.Or(typed, "now"), now)
+	at, err := timeparse.Parse(cmp.Or(typed, "now"), now)
 	if err != nil {
 		return at, fault.New(fault.Invalid, "at %v", err)
 	}

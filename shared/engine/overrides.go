@@ -11,9 +11,9 @@ import (
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/fault"
-	"rouse/shared/moment"
 	"rouse/shared/oncall"
 	"rouse/shared/store"
+	"rouse/shared/timeparse"
 )
 
 const (
@@ -81,10 +81,10 @@ func (c Cover) checkUsers(caller access.Caller, current *revision) error {
 }
 
 func (c Cover) times(now time.Time) (from, to time.Time, err error) {
-	if from, err = moment.Parse(c.From, now); err != nil {
+	if from, err = timeparse.Parse(c.From, now); err != nil {
 		return from, to, fault.New(fault.Invalid, "from %v", err)
 	}
-	if to, err = moment.ParseEnd(c.To, from, now); err != nil {
+	if to, err = timeparse.ParseEnd(c.To, from, now); err != nil {
 		return from, to, fault.New(fault.Invalid, "to %v", err)
 	}
 	from, to = from.Truncate(time.Millisecond), to.Truncate(time.Millisecond)

@@ -1,0 +1,158 @@
+package faultsim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/check"
+	"rouse/shared/engine"
+	"rouse/shared/fault"
+	"rouse/shared/process"
+	"rouse/shared/session"
+)
+
+// A probe is one check on one server.
+type probe struct {
+	*night
+	agent  *agent
+	name   string
+	status check.Status
+	// passes counts the passes that the store took, each of which ends a failure.
+	passes    int
+	reporting bool
+}
+
+// An agent keeps no journal and runs whatever it is granted, so that only the
+// engine stands between a failure and a second run.
+type agent struct {
+	*night
+	caller  access.Caller
+	session string
+	// claims are those of the starts that have had no answer.
+	claims map[string]process.Holder
+}
+
+func (n *night) startAgents() {
+	// The second agent of db1 was started by mistake, and competes for its work.
+	db1, db2 := n.startAgent("db1"), n.startAgent("db2")
+	n.startAgent("db1")
+	n.checks = []*probe{{agent: db1, name: "port"}, {agent: db1, name: "query"}, {agent: db2, name: "port"}}
+	for _, p := range n.checks {
+		p.night, p.status = n, check.Pass
+		n.after(n.ctx, n.upTo(time.Minute), p.watch)
+	}
+}
+
+func (n *night) startAgent(server string) *agent {
+	a := &agent{night: n, claims: map[string]process.Holder{}}
+	a.caller, _ = access.BuiltIn(access.Server(server))
+	n.after(n.ctx, 0, func(ctx context.Context) {
+		for ok := true; ok; ok = n.sleep(ctx, 25*time.Second+n.upTo(10*time.Second)) {
+			if a.sync(ctx); n.weather.stormy && n.chance(0.03) {
+				n.tell("an agent of %s is cut off", server)
+				a.session = pick(n.scheduler, a.session, "")
+				n.sleep(ctx, n.upTo(4*time.Minute))
+			}
+		}
+	})
+	return a
+}
+
+func (a *agent) sync(ctx context.Context) {
+	if a.session == "" {
+		if opened, err := a.engine().OpenSession(ctx, a.caller, session.Terms{Name: "agent"}); err == nil {
+			a.session = opened.ID
+		}
+		return
+	}
+	news, err := a.engine().Sync(ctx, a.caller, a.session, 0, nil)
+	if err != nil {
+		return
+	}
+	if news.Session.State == session.Suspended {
+		_, _ = a.engine().ReopenSession(ctx, a.caller, a.session, false, nil)
+	}
+	for _, activity := range news.Activities {
+		if _, unanswered := a.claims[activity.ID()]; unanswered || activity.State == process.Ready {
+			a.take(activity.ID())
+		}
+	}
+}
+
+func (a *agent) take(id string) {
+	a.after(a.ctx, a.latency(), func(ctx context.Context) {
+		holder, unanswered := a.claims[id]
+		if delete(a.claims, id); !unanswered {
+			holder = process.Holder{Session: a.session, SuspendAction: pick(a.scheduler, process.Retain, process.Remove), Claim: fmt.Sprint(a.turn)}
+		}
+		work, err := a.engine().StartActivity(ctx, a.caller, id, holder)
+		switch {
+		case err == nil:
+			a.run(ctx, work, holder)
+		case !fault.Is(err, fault.Conflict):
+			a.claims[id] = holder
+		}
+	})
+}
+
+func (a *agent) run(ctx context.Context, work engine.Work, holder process.Holder) {
+	a.started(work)
+	a.sleep(ctx, a.upTo(pick(a.scheduler, time.Second, 80*time.Second)))
+	ending := process.Ending{State: pick(a.scheduler, process.Completed, process.Completed, process.Aborted)}
+	for _, p := range a.checks {
+		if p.agent.caller.Subject == a.caller.Subject && a.chance(0.4) {
+			p.status = check.Pass
+		}
+	}
+	for range 4 {
+		_, err := a.engine().FinishActivity(ctx, a.caller, work.Activity.ID(), holder.Session, ending)
+		if err == nil && !a.chance(a.weather.repeatedWake) || !a.sleep(ctx, a.upTo(10*time.Second)) {
+			return
+		}
+	}
+}
+
+func (p *probe) String() string { return p.agent.caller.Name + " " + p.name }
+
+// upset changes what the check finds, and has it run now.
+func (p *probe) upset() {
+	p.status = pick(p.scheduler, check.Fail, check.Fail, check.Fail, check.Fail, check.Pass, check.Pass, check.Warn, check.Unknown)
+	p.after(p.ctx, 0, func(ctx context.Context) { p.report(ctx) })
+}
+
+func (p *probe) watch(ctx context.Context) {
+	for wait := time.Duration(0); p.sleep(ctx, wait); {
+		if p.weather.stormy && p.chance(0.15) {
+			p.upset()
+		}
+		wait = max(cmp.Or(p.report(ctx), time.Minute), 15*time.Second)
+	}
+}
+
+// report returns how soon the engine wants the next result.
+func (p *probe) report(ctx context.Context) time.Duration {
+	if p.reporting {
+		return 0
+	}
+	p.reporting, ctx = true, p.newTask(ctx)
+	taskOf(ctx).failure = fmt.Sprintf("the failure of %s after pass %d", p, p.passes)
+	result := engine.CheckResult{Server: p.agent.caller.Name, Check: p.name, Status: p.status, ObservedAt: p.now}
+	receipt, err := p.engine().ReportCheck(ctx, p.agent.caller, result)
+	if p.reporting = false; result.Status == check.Pass && taskOf(ctx).committed {
+		p.passes++
+	}
+	switch {
+	case err != nil, result.Status == check.Pass:
+	case receipt.Alert == nil:
+		p.breach(noneLost, "%s %s, and has no alert", p, result.Status.Told())
+	default:
+		p.accept(taskOf(ctx), receipt.Alert)
+	}
+	if receipt.Activity != "" {
+		p.agent.take(receipt.Activity)
+	}
+	return receipt.RecheckIn
+}

@@ -1,0 +1,167 @@
+package faultsim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"testing/synctest"
+	"time"
+)
+
+// A scheduler lets one goroutine go on at a time, in an order that its seed
+// decides, and jumps its clock from each to the next. So whoever has just been
+// let go may use the night and its dice without a lock.
+type scheduler struct {
+	dice *rand.Rand
+	now  time.Time
+	// turn counts those that were let go, and tasks those that were begun.
+	turn, tasks int
+	agenda      []*pause
+	// backingOff says that a goroutine may be waiting on the engine's own timer.
+	backingOff bool
+
+	mu      sync.Mutex
+	arrived []*pause
+	// marks tell apart the goroutines of one task that arrive with the same call, by
+	// what each read out of turn on its way. reads counts those reads by key.
+	marks map[int]string
+	reads map[string]int
+}
+
+func newScheduler(seed uint64, now time.Time) *scheduler {
+	return &scheduler{dice: rand.New(rand.NewPCG(seed, 0)), now: now, marks: map[int]string{}, reads: map[string]int{}}
+}
+
+// A task is one actor, or one call of the engine with all its goroutines.
+type task struct {
+	number, began int
+	// sends says that it may deliver, and so read a record under a lock.
+	sends bool
+	// failure names the failure that it reports, and committed says that it wrote.
+	failure   string
+	committed bool
+}
+
+type taskKey struct{}
+
+func taskOf(ctx context.Context) *task { return ctx.Value(taskKey{}).(*task) }
+
+type pause struct {
+	task  int
+	label string
+	// until is zero for a call, which takes as long as the dice say.
+	until time.Time
+	// goroutine is filled in if the pause is asked, and asked is closed when it is over.
+	goroutine int
+	asked     chan struct{}
+}
+
+func (s *scheduler) newTask(ctx context.Context) context.Context {
+	s.tasks++
+	return context.WithValue(ctx, taskKey{}, &task{number: s.tasks, began: s.turn})
+}
+
+func (s *scheduler) pause(ctx context.Context, label string, until time.Time) {
+	p := &pause{task: taskOf(ctx).number, label: label, until: until, asked: make(chan struct{})}
+	s.mu.Lock()
+	if len(s.marks) > 0 {
+		p.label += s.marks[goroutine()]
+	}
+	s.arrived = append(s.arrived, p)
+	s.mu.Unlock()
+	for range p.asked {
+		p.goroutine = goroutine()
+	}
+}
+
+func (s *scheduler) mark(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reads[key]++
+	s.marks[goroutine()] = fmt.Sprint(" after ", key, s.reads[key])
+}
+
+// goroutine returns the caller's number, from the head of its stack trace. On one
+// processor, those numbers are in the order in which the goroutines were started.
+func goroutine() (number int) {
+	var head [32]byte
+	_, _ = fmt.Sscanf(string(head[:runtime.Stack(head[:], false)]), "goroutine %d", &number)
+	return number
+}
+
+// travel is the way of one call to the store or the mail service.
+func (s *scheduler) travel(ctx context.Context, label string) { s.pause(ctx, label, time.Time{}) }
+
+// sleep says whether the night goes on.
+func (s *scheduler) sleep(ctx context.Context, d time.Duration) bool {
+	s.pause(ctx, "", s.now.Add(max(d, 0)))
+	return ctx.Err() == nil
+}
+
+// after begins a task later.
+func (s *scheduler) after(ctx context.Context, d time.Duration, do func(context.Context)) {
+	waiting := s.newTask(ctx)
+	go func() {
+		if s.sleep(waiting, d) {
+			do(s.newTask(ctx))
+		}
+	}()
+}
+
+// advance lets the next goroutine go on, and says whether there was one.
+func (s *scheduler) advance(latency func() time.Duration) bool {
+	// The engine's ids and its pauses after a conflict go by the bubble's clock, not
+	// by ours. Moving that on puts the ids in order, and ends the pauses.
+	synctest.Wait()
+	if time.Sleep(time.Millisecond); s.backingOff {
+		s.backingOff = false
+		time.Sleep(60 * time.Millisecond)
+	}
+	synctest.Wait()
+	s.sortArrivals()
+	for _, p := range s.arrived {
+		if p.until.IsZero() {
+			p.until = s.now.Add(latency())
+		}
+		place, _ := slices.BinarySearchFunc(s.agenda, p, func(a, b *pause) int { return cmp.Or(b.until.Compare(a.until), 1) })
+		s.agenda = slices.Insert(s.agenda, place, p)
+	}
+	if s.arrived = s.arrived[:0]; len(s.agenda) == 0 {
+		return false
+	}
+	next := s.agenda[len(s.agenda)-1]
+	s.agenda, s.now = s.agenda[:len(s.agenda)-1], next.until
+	s.turn++
+	close(next.asked)
+	return true
+}
+
+// sortArrivals gives them an order that does not depend on which came first.
+func (s *scheduler) sortArrivals() {
+	clear(s.marks)
+	clear(s.reads)
+	for i, p := range s.arrived {
+		for _, other := range s.arrived[:i] {
+			if p.task == other.task && p.label == other.label {
+				p.asked <- struct{}{}
+				other.asked <- struct{}{}
+			}
+		}
+	}
+	synctest.Wait()
+	slices.SortFunc(s.arrived, func(a, b *pause) int {
+		return cmp.Or(cmp.Compare(a.task, b.task), cmp.Compare(a.label, b.label), cmp.Compare(a.goroutine, b.goroutine))
+	})
+}
+
+func (s *scheduler) chance(p float64) bool { return s.dice.Float64() < p }
+
+func (s *scheduler) upTo(d time.Duration) time.Duration {
+	return time.Duration(s.dice.Int64N(d.Milliseconds())+1) * time.Millisecond
+}
+
+func pick[T any](s *scheduler, among ...T) T { return among[s.dice.IntN(len(among))] }

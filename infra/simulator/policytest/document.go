@@ -1,0 +1,159 @@
+// Package policytest reads the documents of kind Test, and judges simulations by them.
+package policytest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"rouse/infra/simulator"
+	"rouse/shared/catalog"
+	"rouse/shared/catalog/spelling"
+	"rouse/shared/timeparse"
+)
+
+// A Test is a story, and what must come of it.
+type Test struct {
+	catalog.Header
+	Start      string            `json:"start"`
+	For        *catalog.Duration `json:"for"`
+	Events     []event           `json:"events"`
+	Activities []activity        `json:"activities"`
+	Expect     []expectation     `json:"expect"`
+
+	location string
+	scenario simulator.Scenario
+}
+
+// defaultStart is a Monday noon. It is fixed, so that a Test gives the same
+// result on any day.
+var defaultStart = time.Date(2026, time.January, 5, 12, 0, 0, 0, time.UTC)
+
+// Read returns the Tests in the files, which may be none. What they name must be
+// among the definitions. An error is always catalog.Problems.
+func Read(files []catalog.File, definitions *catalog.Catalog) ([]*Test, error) {
+	r := &reader{definitions: definitions, locations: map[string]string{}}
+	r.book = sync.OnceValue(func() *addressBook { return newAddressBook(definitions) })
+	return catalog.ReadTests(files, r.test)
+}
+
+// A reader checks Tests against the definitions.
+type reader struct {
+	definitions *catalog.Catalog
+	locations   map[string]string // by name
+	book        func() *addressBook
+}
+
+func (r *reader) test(t *Test, f catalog.Field) {
+	t.location = f.Problem("").Location()
+	if first, taken := r.locations[t.Name]; taken && t.Name != "" {
+		f.At("name").Errorf("is already that of the Test at %s", first)
+	}
+	r.locations[t.Name] = t.location
+	t.scenario = simulator.Scenario{Start: start(f.At("start"), t.Start), For: length(t.For)}
+	if t.scenario.For == 0 {
+		f.At("for").Errorf("is missing; say how long to watch, such as for: 2h")
+	}
+	if len(t.Events) == 0 {
+		f.At("events").Errorf("is missing; say what happens, such as events: [{do: raise, source: Ops}]")
+	}
+	if len(t.Expect) == 0 {
+		f.At("expect").Errorf("is missing, so the Test could never fail; add one such as expect: [{told: duty@example.com, by: 1m}]")
+	}
+	for i := range t.Events {
+		r.event(t, &t.Events[i], f.At("events").Item(i, ""))
+	}
+	for i, a := range t.Activities {
+		t.scenario.Work = append(t.scenario.Work, r.activity(a, f.At("activities").Item(i, a.Name)))
+	}
+	for i := range t.Expect {
+		r.expectation(t, &t.Expect[i], f.At("expect").Item(i, ""))
+	}
+}
+
+func start(f catalog.Field, written string) time.Time {
+	if !f.Given() {
+		return defaultStart
+	}
+	if slices.ContainsFunc([]string{"now", "yesterday", "today", "tomorrow", "+", "in "}, func(word string) bool { return strings.HasPrefix(strings.ToLower(written), word) }) {
+		f.Errorf("must not depend on when the Test is run; write a date or a weekday, such as Saturday 02:00")
+	}
+	at, err := timeparse.Parse(written, defaultStart)
+	if err != nil {
+		f.Errorf("%v", err)
+	}
+	return at
+}
+
+func length(d *catalog.Duration) time.Duration {
+	if d == nil {
+		return 0
+	}
+	return time.Duration(*d)
+}
+
+func (t *Test) withinLength(f catalog.Field, d *catalog.Duration) {
+	if t.scenario.For > 0 && length(d) > t.scenario.For {
+		f.Errorf("%s is past the end of the Test; make for at least that", d)
+	}
+}
+
+// An activity says how a script or a task turns out.
+type activity struct {
+	Process string            `json:"process"`
+	Name    string            `json:"name"`
+	Outcome simulator.Outcome `json:"outcome"`
+	Takes   *catalog.Duration `json:"takes"`
+	Output  string            `json:"output"`
+}
+
+func (r *reader) activity(a activity, f catalog.Field) simulator.Work {
+	required(f, "process")
+	r.defined(f.At("process"), catalog.KindProcess, a.Process)
+	if process := r.definitions.Process(a.Process); process != nil {
+		var names []string
+		for _, step := range process.Steps() {
+			if step.Type() == catalog.ScriptActivity || step.Type() == catalog.TaskActivity {
+				names = append(names, step.Name)
+			}
+		}
+		if len(names) == 0 {
+			f.At("process").Errorf("%s has no script and no task", a.Process)
+		} else {
+			a.Name = oneOf(f.At("name"), a.Name, names...)
+		}
+	}
+	outcome := oneOf(f.At("outcome"), a.Outcome, simulator.Works, simulator.Fails, simulator.Hangs)
+	return simulator.Work{Process: a.Process, Activity: a.Name, Outcome: outcome, Takes: length(a.Takes), Output: a.Output}
+}
+
+func required(f catalog.Field, keys ...string) {
+	for _, key := range keys {
+		if !f.At(key).Given() {
+			f.At(key).Errorf("is missing")
+		}
+	}
+}
+
+// defined checks a name, if it was given.
+func (r *reader) defined(f catalog.Field, kind catalog.Kind, name string) {
+	if ref := (catalog.Ref{Kind: kind, Name: name}); f.Given() && r.definitions.Get(ref) == nil {
+		f.Errorf("%.80q does not exist%s", name, cmp.Or(r.definitions.Suggest(ref), "; give -f the file with that "+string(kind)+" too"))
+	}
+}
+
+// oneOf returns the choice that a value names in any letter case, or else none.
+func oneOf[T ~string](f catalog.Field, value T, choices ...T) T {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if names[i] = string(choice); strings.EqualFold(strings.TrimSpace(string(value)), names[i]) {
+			return choice
+		}
+	}
+	if f.Given() {
+		f.Errorf("%.80q is unknown%s", value, spelling.HintOrList(string(value), names))
+	}
+	return ""
+}

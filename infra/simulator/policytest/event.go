@@ -1,0 +1,132 @@
+package policytest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"rouse/infra/simulator"
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/check"
+)
+
+// An event is something that happens. Which keys it takes depends on Do.
+type event struct {
+	At         *catalog.Duration `json:"at"`
+	Do         string            `json:"do"`
+	Source     string            `json:"source"`
+	Summary    string            `json:"summary"`
+	Details    string            `json:"details"`
+	Data       string            `json:"data"`
+	Key        string            `json:"key"`
+	Severity   string            `json:"severity"`
+	Labels     map[string]string `json:"labels"`
+	Server     []string          `json:"server"`
+	Check      string            `json:"check"`
+	Process    string            `json:"process"`
+	State      string            `json:"state"`
+	Parameters map[string]string `json:"parameters"`
+	Status     check.Status      `json:"status"`
+	Output     string            `json:"output"`
+	Repair     simulator.Outcome `json:"repair"`
+	Takes      *catalog.Duration `json:"takes"`
+	By         string            `json:"by"`
+	Reply      string            `json:"reply"`
+	Match      map[string]string `json:"match"`
+	For        *catalog.Duration `json:"for"`
+	Schedule   string            `json:"schedule"`
+	User       string            `json:"user"`
+	InsteadOf  string            `json:"insteadOf"`
+}
+
+// A deed is a value of do, with the keys that it needs and those that it may have.
+type deed struct {
+	needs, takes string
+	read         func(*reader, *event, catalog.Field) simulator.Action
+}
+
+const answerKeys = "by source summary key server check"
+
+var deeds = map[string]deed{
+	"raise":        {"source", "summary details data key severity labels server check process state", (*reader).raise},
+	"fail":         {"server check", "status output repair takes", (*reader).fail},
+	"recover":      {"server check", "", (*reader).recover},
+	"acknowledge":  {"", answerKeys, (*reader).answer},
+	"resolve":      {"", answerKeys, (*reader).answer},
+	"escalate":     {"", answerKeys, (*reader).answer},
+	"reply":        {"reply", answerKeys, (*reader).answer},
+	"run":          {"process", "parameters by", (*reader).run},
+	"loseAgent":    {"server", "", (*reader).loseAgent},
+	"restoreAgent": {"server", "", (*reader).restoreAgent},
+	"silence":      {"match for", "by", (*reader).silence},
+	"endSilence":   {"", "match by", (*reader).endSilence},
+	"override":     {"schedule user for", "insteadOf by", (*reader).override},
+}
+
+func (d deed) keys() []string { return strings.Fields(d.needs + " " + d.takes) }
+
+// event adds one to the Test's scenario.
+func (r *reader) event(t *Test, e *event, f catalog.Field) {
+	after := t.timeOf(e, f.At("at"))
+	required(f, "do")
+	if strings.EqualFold(e.Do, "ack") {
+		e.Do = string(simulator.Acknowledge)
+	}
+	if e.Do = oneOf(f.At("do"), e.Do, slices.Sorted(maps.Keys(deeds))...); e.Do == "" {
+		return
+	}
+	own := deeds[e.Do]
+	required(f, strings.Fields(own.needs)...)
+	for _, other := range deeds {
+		for _, key := range other.keys() {
+			if f.At(key).Given() && !slices.Contains(own.keys(), key) {
+				f.At(key).Errorf("has no effect on %s, which takes %s", e.Do, strings.Join(own.keys(), ", "))
+			}
+		}
+	}
+	r.defined(f.At("source"), catalog.KindSource, e.Source)
+	if e.By != catalog.Administrator {
+		r.defined(f.At("by"), catalog.KindUser, e.By)
+	}
+	t.scenario.Events = append(t.scenario.Events, simulator.Event{After: after, Action: own.read(r, e, f)})
+}
+
+// timeOf is by default that of the event before.
+func (t *Test) timeOf(e *event, f catalog.Field) (previous time.Duration) {
+	if events := t.scenario.Events; len(events) > 0 {
+		previous = events[len(events)-1].After
+	}
+	if e.At == nil {
+		return previous
+	}
+	if length(e.At) < previous {
+		f.Errorf("%s is earlier than the event before, at %s; times count from the start", e.At, catalog.Duration(previous))
+	}
+	t.withinLength(f, e.At)
+	return length(e.At)
+}
+
+func (*reader) raise(e *event, f catalog.Field) simulator.Action {
+	severity, err := catalog.ParseSeverity(e.Severity)
+	if err != nil {
+		f.At("severity").Errorf("%s", strings.TrimPrefix(err.Error(), "severity "))
+	}
+	return simulator.Raise{Content: alert.Content{
+		Source: e.Source, Summary: e.Summary, Details: e.Details, Data: e.Data, Key: e.Key, Severity: severity, Labels: e.Labels,
+		Server: oneServer(e, f), Check: e.Check, Definition: e.Process, Condition: strings.ToUpper(e.State),
+	}}
+}
+
+func (*reader) answer(e *event, f catalog.Field) simulator.Action {
+	return simulator.Answer{
+		Verb: simulator.Verb(e.Do), By: e.By, Reply: e.Reply,
+		Which: simulator.Match{Source: e.Source, Summary: e.Summary, Key: e.Key, Server: oneServer(e, f), Check: e.Check},
+	}
+}
+
+func (r *reader) run(e *event, f catalog.Field) simulator.Action {
+	r.defined(f.At("process"), catalog.KindProcess, e.Process)
+	return simulator.Start{Process: e.Process, By: e.By, Parameters: e.Parameters}
+}

@@ -1,0 +1,178 @@
+package policytest
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"rouse/infra/simulator"
+	"rouse/shared/catalog"
+	"rouse/shared/text"
+)
+
+// A Verdict is how a Test went.
+type Verdict struct {
+	Name     string    `json:"name"`
+	Location string    `json:"location"`
+	Passed   bool      `json:"passed"`
+	Failures []Failure `json:"failures"`
+	// Result is nil if the Test passed, or could not be played to its end.
+	Result *simulator.Result `json:"simulation,omitempty"`
+}
+
+// A Failure is a difference between what a Test says and what happened.
+type Failure struct {
+	Location string `json:"location"`
+	Expected string `json:"expected"`
+	Got      string `json:"got"`
+}
+
+// Run plays the Test, and judges what came of it.
+func (t *Test) Run(ctx context.Context, s *simulator.Simulator) Verdict {
+	verdict := Verdict{Name: t.Name, Location: t.location, Failures: []Failure{}}
+	result, err := s.Run(ctx, t.scenario)
+	if err != nil {
+		verdict.Failures = append(verdict.Failures, Failure{t.location, "the Test is played to its end", err.Error()})
+		return verdict
+	}
+	for _, warning := range result.Warnings {
+		verdict.Failures = append(verdict.Failures, Failure{t.location, "each event happens as it is written", warning})
+	}
+	for _, e := range t.Expect {
+		verdict.Failures = append(verdict.Failures, e.judge(result, s.Catalog)...)
+	}
+	if verdict.Passed = len(verdict.Failures) == 0; !verdict.Passed {
+		verdict.Result = result
+	}
+	return verdict
+}
+
+// A sighting is a notification or an entry that an expectation is about.
+type sighting struct {
+	// meets says that it is in the window and of the stage.
+	meets bool
+	words string
+}
+
+func (e *expectation) judge(result *simulator.Result, definitions *catalog.Catalog) (failures []Failure) {
+	conditions := e.window.words
+	if e.Stage != "" {
+		conditions += " by stage " + e.Stage
+	}
+	if e.Times > 0 {
+		conditions = " " + times(e.Times) + conditions
+	}
+	for _, address := range e.Told {
+		if seen := e.notifications(sentTo(result, address, definitions), address); !e.isMet(seen) {
+			failures = append(failures, Failure{e.location, address + " is told" + conditions, instead(seen, "never told", "told")})
+		}
+	}
+	for _, address := range e.NotTold {
+		if met := meeting(e.notifications(sentTo(result, address, definitions), address)); len(met) > 0 {
+			expected := address + " is not told"
+			if address == anyone {
+				expected = "nobody is told"
+			}
+			failures = append(failures, Failure{e.location, expected + conditions, "told " + list(met)})
+		}
+	}
+	if e.Timeline == "" {
+		return failures
+	}
+	if seen := e.entries(result); !e.isMet(seen) {
+		expected := fmt.Sprintf("the timeline says %q%s", e.Timeline, conditions)
+		failures = append(failures, Failure{e.location, expected, instead(seen, "it never does", "it does so")})
+	}
+	return failures
+}
+
+// sentTo returns the notifications of an address. A page that reaches a user by
+// mail and by phone is one.
+func sentTo(result *simulator.Result, address string, definitions *catalog.Catalog) (sent []simulator.Notification) {
+	ref, named := catalog.SplitAddress(address)
+	pages := map[simulator.Notification]bool{}
+	for _, n := range result.Notifications {
+		switch {
+		case ref.Kind == catalog.KindUser:
+			page := simulator.Notification{After: n.After, Escalation: n.Escalation, Alert: n.Alert}
+			if pages[page] || n.User != ref.Name && !strings.EqualFold(n.Address, definitions.User(ref.Name).Email) {
+				continue
+			}
+			pages[page] = n.Alert > 0
+		case address == anyone, address == n.Address:
+		case named || !strings.EqualFold(address, n.Address):
+			continue
+		}
+		sent = append(sent, n)
+	}
+	return sent
+}
+
+func (e *expectation) notifications(sent []simulator.Notification, address string) (seen []sighting) {
+	for _, n := range sent {
+		s := sighting{meets: e.window.holds(n.After) && (e.Stage == "" || e.Stage == n.Escalation), words: "at " + n.After.String()}
+		if address == anyone {
+			s.words = n.Address + " " + s.words
+		}
+		if n.Escalation != "" {
+			s.words += " (" + n.Escalation + ")"
+		}
+		seen = append(seen, s)
+	}
+	return seen
+}
+
+func (e *expectation) entries(result *simulator.Result) (seen []sighting) {
+	wanted := strings.ToLower(text.OneLine(e.Timeline))
+	for _, entry := range result.Timeline {
+		if strings.Contains(strings.ToLower(text.OneLine(entry.Text)), wanted) {
+			seen = append(seen, sighting{meets: e.window.holds(entry.After), words: "at " + entry.After.String()})
+		}
+	}
+	return seen
+}
+
+func meeting(seen []sighting) (met []sighting) {
+	for _, s := range seen {
+		if s.meets {
+			met = append(met, s)
+		}
+	}
+	return met
+}
+
+func (e *expectation) isMet(seen []sighting) bool {
+	met := len(meeting(seen))
+	return met > 0 && (e.Times == 0 || e.Times == met)
+}
+
+// instead says what happened in place of what was expected.
+func instead(seen []sighting, never, did string) string {
+	switch met := meeting(seen); {
+	case len(seen) == 0:
+		return never
+	case len(met) == 0:
+		return did + " only " + list(seen)
+	default:
+		return did + " " + times(len(met)) + ": " + list(met)
+	}
+}
+
+func list(seen []sighting) string {
+	const shown = 5
+	var parts []string
+	for _, s := range seen[:min(len(seen), shown)] {
+		parts = append(parts, s.words)
+	}
+	if len(seen) > shown {
+		parts = append(parts, fmt.Sprintf("and %d more", len(seen)-shown))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", n)
+}
