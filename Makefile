@@ -1,5 +1,5 @@
 # build, demo and test need only Go and make.
-# docs/architecture.md says what the other targets need.
+# docs/reference/architecture.md says what the other targets need.
 
 export PATH := $(CURDIR)/.tools/conda/bin:$(PATH)
 

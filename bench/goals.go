@@ -16,7 +16,7 @@ type goal struct {
 	atMost   float64 // If atLeast is 0.
 }
 
-// goals are the targets that docs/performance.md states.
+// goals are the targets that docs/reference/performance.md states.
 func (rep *report) goals() []goal {
 	opt := rep.Options
 	ours := func(scenario, metric string) series { return rep.series(scenario, metric, rouseName) }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,7 +25,13 @@ type passage struct {
 
 func readManual(t *testing.T) []manualPage {
 	t.Helper()
-	paths, err := filepath.Glob("../docs/*.md")
+	var paths []string
+	err := filepath.WalkDir("../docs", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			paths = append(paths, path)
+		}
+		return err
+	})
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no manual: %v", err)
 	}

@@ -90,7 +90,7 @@ func TestPeerAlertmanagersWatchdog(t *testing.T) {
 		all := decode[protocol.Page[protocol.Heartbeat]](t, s.run("heartbeat", "list", "-o", "json")).Items
 		return all[slices.IndexFunc(all, func(h protocol.Heartbeat) bool { return h.Name == s.expand("Watchdog-{id}") })]
 	}
-	manual, err := os.ReadFile("../docs/heartbeats.md")
+	manual, err := os.ReadFile("../docs/reference/heartbeats.md")
 	must(t, err)
 	_, recipe, _ := strings.Cut(string(manual), "```text\n")
 	recipe, _, _ = strings.Cut(recipe, "```")

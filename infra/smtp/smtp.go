@@ -25,7 +25,7 @@ type Mailer struct {
 
 var _ notify.Mailer = (*Mailer)(nil)
 
-// New checks an smtp:// or smtps:// URL, as docs/mail.md describes them. It does
+// New checks an smtp:// or smtps:// URL, as docs/reference/mail.md describes them. It does
 // not connect. No error shows the password.
 func New(rawURL string, from *mail.Address) (*Mailer, error) {
 	sender, err := mimemessage.Envelope(from.String())

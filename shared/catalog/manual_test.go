@@ -12,7 +12,7 @@ import (
 	"rouse/shared/expression"
 )
 
-// manualAlert is the one that docs/expressions.md describes.
+// manualAlert is the one that docs/reference/expressions.md describes.
 var manualAlert = expression.Alert{
 	Summary: "Disk full", Severity: "critical", Server: "db-1", Labels: map[string]string{"team": "db", "tier": "2"},
 	Now: time.Date(2026, time.October, 2, 17, 30, 0, 0, time.UTC),
@@ -20,7 +20,7 @@ var manualAlert = expression.Alert{
 
 func manual(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/expressions.md")
+	page, err := os.ReadFile("../../docs/reference/expressions.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -275,7 +275,7 @@ func (p *props) object(word string) string {
 
 func TestManualNamesTheRoutesOfOtherFormats(t *testing.T) {
 	tonight(t, func(n *night) {
-		manual := string(sure(os.ReadFile("../../docs/api.md"))(n))
+		manual := string(sure(os.ReadFile("../../docs/reference/api.md"))(n))
 		for _, route := range []string{"POST /v2/enqueue", "POST /v1/webhooks/alertmanager", "PUT /v1/webhooks/grafana", "POST /ping/{key}", "GET /metrics"} {
 			n.ExpectIn(manual, "`"+route+"`")
 			method, path, _ := strings.Cut(route, " ")

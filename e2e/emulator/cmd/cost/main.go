@@ -1,5 +1,5 @@
 // Cost is `make aws-cost`: it counts the calls that an emulated stack makes, and
-// prints the tables of docs/aws.md.
+// prints the tables of docs/reference/aws.md.
 package main
 
 import (

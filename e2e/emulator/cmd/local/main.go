@@ -24,7 +24,7 @@ const ready = `DynamoDB, Step Functions and SES are emulated at %s. In another t
   rouse raise Ops "Disk full on db1"
 
 Without Docker, the same API is at %[4]s. For Docker Engine on
-Linux, see docs/aws.md. Mail is printed here. Ctrl-C ends it and forgets all.
+Linux, see docs/reference/aws.md. Mail is printed here. Ctrl-C ends it and forgets all.
 `
 
 func main() {
