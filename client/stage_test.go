@@ -67,7 +67,7 @@ func onStage(t *testing.T, story func(*stage)) {
 		alarm := timer.New(records, log)
 		config := engine.Config{Store: records, Mailer: nobodyReadsMail{}, Alarm: alarm, Pulse: timer.Pulse, SyncEvery: 30 * time.Second, Log: log}
 		held, polled := config, config
-		held.HoldSyncs, polled.Unit = true, "partner"
+		held.LongRunning, held.HoldSyncs, polled.Unit = true, true, "partner"
 		primary := engine.New(held)
 		s.units = map[string]http.Handler{"primary": api.New(primary, log), "partner": api.New(engine.New(polled), log)}
 		primary.Tick() // A session that opened before this would never lapse.

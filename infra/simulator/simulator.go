@@ -115,7 +115,7 @@ func (s *Simulator) newRun(ctx context.Context, records *memory.Store, scenario 
 	r.admin, _ = access.BuiltIn(access.Administrator)
 	r.engine = engine.New(engine.Config{
 		Store: records, Mailer: postbox{r}, Poster: postbox{r}, Alarm: noAlarm{}, Now: func() time.Time { return r.now },
-		PublicURL: "https://rouse.invalid", Fallback: Fallback, Log: slog.New(slog.DiscardHandler),
+		PublicURL: "https://rouse.invalid", Fallback: Fallback, LongRunning: true, Log: slog.New(slog.DiscardHandler),
 		// No jump of the clock may pass for an engine that was down.
 		Pulse: 20 * 365 * 24 * time.Hour,
 	})

@@ -120,7 +120,7 @@ func (s *Server) start(from *mail.Address) error {
 		Store: records, Mailer: countedMailer{mailer, s.counters}, Poster: countedPoster{channels.New(), s.counters},
 		Simulator: simulator.Trials{}, Alarm: alarm, Log: s.config.Log,
 		PublicURL: cmp.Or(s.config.PublicURL, s.url), Fallback: s.config.Fallback,
-		HoldSyncs: true, SyncEvery: syncEvery, Pulse: timer.Pulse,
+		LongRunning: true, HoldSyncs: true, SyncEvery: syncEvery, Pulse: timer.Pulse,
 		Remotes: remote.New(safehttp.Client(promotion.CallTimeout)),
 	})
 	// Until its first tick, an engine leaves leases to a sweep, and here none comes.

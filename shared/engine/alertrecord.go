@@ -166,7 +166,7 @@ func (t *tx) wakeAlert(key store.Key) error {
 		return err
 	}
 	// Only a process that stays up can tell its own start from an outage.
-	if t.engine.uptime.ticking.Load() && a.ExcuseRepair(t.engine.upSince()) {
+	if t.engine.config.LongRunning && a.ExcuseRepair(t.engine.upSince()) {
 		followed = true
 	}
 	return t.changeAlert(key, func(a *alert.Alert, world alert.World, now time.Time) bool { return a.Wake(world, now) || followed })

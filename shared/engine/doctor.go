@@ -132,7 +132,7 @@ func (e *Engine) findFailingSends(ctx context.Context) error {
 
 // examineSweep finds nothing in a runtime that ticks instead.
 func (e *Engine) examineSweep(ctx context.Context) []notify.Finding {
-	if e.uptime.ticking.Load() {
+	if e.config.LongRunning {
 		return nil
 	}
 	last, err := load[sweepRecord](e.begin(ctx), sweepKey(e.config.Unit))

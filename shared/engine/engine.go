@@ -37,6 +37,9 @@ type Config struct {
 	Fallback string
 	// Unit names this engine among those that share the store; by default, PrimaryUnit.
 	Unit string
+	// LongRunning says that the process stays up, and has a timer that wakes every
+	// record on time. Otherwise a sweep wakes the records that have no timer of their own.
+	LongRunning bool
 	// HoldSyncs lets a sync wait for news, which needs every commit to be this engine's.
 	HoldSyncs bool
 	// SyncEvery is how often clients are told to sync.

@@ -91,7 +91,7 @@ func (s *site) stopAmidAGroupsWork() {
 	records := sure(sqlite.Open(s.path))(s)
 	defer records.Close()
 	config := s.config()
-	config.Store, config.Alarm = records, deafAlarm{}
+	config.Store, config.Alarm, config.LongRunning = records, deafAlarm{}, true
 	s.engine = engine.New(config)
 	s.engine.Tick()
 	s.handler = api.New(s.engine, config.Log)

@@ -76,7 +76,7 @@ func (r *Reading) readUnit(t *tx) error {
 	status, err := t.status()
 	r.Unit, r.Online = status.Unit, status.Online == status.Unit
 	for _, unit := range status.Units {
-		if unit.Name == status.Unit && !t.engine.uptime.ticking.Load() {
+		if unit.Name == status.Unit && !t.engine.config.LongRunning {
 			r.LastSweepAt = unit.LastSweepAt
 		}
 	}

@@ -110,7 +110,7 @@ func (n *night) Start() {
 		run = n.clocks.attach(ctx, n.engine)
 	} else {
 		alarm := timer.New(n.store, log)
-		config.Alarm, config.Pulse = alarm, timer.Pulse
+		config.Alarm, config.Pulse, config.LongRunning = alarm, timer.Pulse, true
 		n.engine = engine.New(config)
 		run = func() { alarm.Run(ctx, n.engine, time.Second) }
 	}

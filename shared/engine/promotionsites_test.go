@@ -106,7 +106,7 @@ func (s *site) Start() {
 		running.Go(s.clocks.attach(ctx, s.engine))
 	} else {
 		alarm := timer.New(s.store, config.Log)
-		config.Alarm, config.Pulse = alarm, timer.Pulse
+		config.Alarm, config.Pulse, config.LongRunning = alarm, timer.Pulse, true
 		s.engine = engine.New(config)
 		running.Go(func() { alarm.Run(ctx, s.engine, time.Second) })
 	}

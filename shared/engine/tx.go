@@ -197,7 +197,7 @@ func (t *tx) commit() error {
 		t.engine.bell.ring(wakeup.Key.Partition, s.write.Item.List, s.stored.List)
 	}
 	for _, s := range t.changed {
-		if s.urgent && !t.engine.uptime.ticking.Load() {
+		if s.urgent && !t.engine.config.LongRunning {
 			t.engine.settleNow(t.ctx, s.write.Item.Key)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"rouse/shared/store"
@@ -44,12 +43,9 @@ func (e *Engine) Wake(ctx context.Context, key store.Key) error {
 	return fmt.Errorf("%s is due, but is nothing that this release knows how to wake", key)
 }
 
-// Tick tells the engine that it is running. A runtime that does not sweep calls
-// it before the first request, and then once each Pulse.
-func (e *Engine) Tick() {
-	e.uptime.ticking.Store(true)
-	e.upSince()
-}
+// Tick tells the engine that it is running. A long-running process calls it before
+// the first request, and then once each Pulse.
+func (e *Engine) Tick() { e.upSince() }
 
 // upSince returns when the engine last came back from being down. Clients could
 // not reach it before then, so that time does not count against them.
@@ -61,9 +57,8 @@ func (e *Engine) upSince() time.Time {
 }
 
 type uptime struct {
-	ticking atomic.Bool
-	mu      sync.Mutex
-	pulse   pulse
+	mu    sync.Mutex
+	pulse pulse
 }
 
 // A pulse shows when the engine was last seen running, and since when.

@@ -87,11 +87,11 @@ func (n *night) launch() {
 func (i *instance) restart(downFor time.Duration) {
 	i.current.killed = true
 	l := &life{night: i.night, from: i.now.Add(downFor)}
-	l.engine = engine.New(engine.Config{
+	config := engine.Config{
 		Store: l, Mailer: l, Alarm: l, Now: func() time.Time { return i.now }, Pulse: i.runtime.pulse(), SyncEvery: 30 * time.Second,
 		PublicURL: "https://rouse.invalid", Fallback: "fallback@example.com", Log: slog.New(slog.DiscardHandler),
-	})
-	i.runtime.boot(l.engine)
+	}
+	l.engine = i.runtime.boot(config)
 	i.current = l
 }
 

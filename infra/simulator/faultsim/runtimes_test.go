@@ -11,7 +11,7 @@ import (
 // A driver is one of the two ways to drive the engine.
 type driver interface {
 	start()
-	boot(*engine.Engine)
+	boot(engine.Config) *engine.Engine
 	pulse() time.Duration
 	set(engine.Wakeup)
 }
@@ -30,7 +30,12 @@ type alarm struct {
 
 func (*queues) pulse() time.Duration { return 10 * time.Second }
 
-func (*queues) boot(e *engine.Engine) { e.Tick() }
+func (*queues) boot(config engine.Config) *engine.Engine {
+	config.LongRunning = true
+	e := engine.New(config)
+	e.Tick()
+	return e
+}
 
 func (q *queues) start() {
 	q.alarms = map[alarm]int{}
@@ -89,7 +94,7 @@ const stepAttempts = 3
 
 func (*clocks) pulse() time.Duration { return time.Minute }
 
-func (*clocks) boot(*engine.Engine) {}
+func (*clocks) boot(config engine.Config) *engine.Engine { return engine.New(config) }
 
 func (c *clocks) start() {
 	c.launch()
