@@ -13,9 +13,21 @@ import (
 // timelinePartBytes leaves room in an item for one more entry with its output.
 const timelinePartBytes = 200_000
 
+// loadAlert returns the alert with the key, or nil. It corrects the alert for a clock
+// that was set back, before any rule sets a time by the clock as it is now.
+func loadAlert(t *tx, key store.Key) (*alert.Alert, error) {
+	first := !t.loaded(key)
+	a, err := load[alert.Alert](t, key)
+	if a != nil && first {
+		// Not t.now, which in a slow tx is older than what others have saved since.
+		a.Rewind(t.engine.now())
+	}
+	return a, err
+}
+
 // alert returns the alert with the id, or refuses.
 func (t *tx) alert(id string) (*alert.Alert, error) {
-	a, err := load[alert.Alert](t, alertKey(canonicalID(id)))
+	a, err := loadAlert(t, alertKey(canonicalID(id)))
 	if a == nil && err == nil {
 		err = fault.New(fault.NotFound, "there is no alert %.40q", id)
 	}
@@ -132,7 +144,7 @@ func (t *tx) unresolvedAlert(id string) (*alert.Alert, error) {
 	if id == "" {
 		return nil, nil
 	}
-	a, err := load[alert.Alert](t, alertKey(id))
+	a, err := loadAlert(t, alertKey(id))
 	if a == nil || a.State == alert.Resolved {
 		return nil, err
 	}
@@ -142,7 +154,7 @@ func (t *tx) unresolvedAlert(id string) (*alert.Alert, error) {
 // changeAlert applies a rule to an alert, unless that is gone, and saves it if
 // the rule says that it changed.
 func (t *tx) changeAlert(key store.Key, rule func(*alert.Alert, alert.World, time.Time) bool) error {
-	a, err := load[alert.Alert](t, key)
+	a, err := loadAlert(t, key)
 	if a == nil {
 		return err
 	}
@@ -154,7 +166,7 @@ func (t *tx) changeAlert(key store.Key, rule func(*alert.Alert, alert.World, tim
 }
 
 func (t *tx) wakeAlert(key store.Key) error {
-	a, err := load[alert.Alert](t, key)
+	a, err := loadAlert(t, key)
 	if a == nil {
 		return err
 	}

@@ -151,7 +151,7 @@ func (t *tx) followGroup(memberID string) error {
 	if a == nil || !a.Group.In {
 		return err
 	}
-	group, err := load[alert.Alert](t, alertKey(a.Group.ID))
+	group, err := loadAlert(t, alertKey(a.Group.ID))
 	if group == nil {
 		return err
 	}

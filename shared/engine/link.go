@@ -40,7 +40,7 @@ func (e *Engine) link(a *alert.Alert, to alert.Recipient) string {
 
 func (t *tx) followLink(token string) (a *alert.Alert, owner string, err error) {
 	id, secret, _ := strings.Cut(token, "-")
-	if a, err = load[alert.Alert](t, alertKey(canonicalID(id))); err != nil {
+	if a, err = loadAlert(t, alertKey(canonicalID(id))); err != nil {
 		return nil, "", err
 	}
 	if a != nil {

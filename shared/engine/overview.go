@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"rouse/shared/access"
-	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/fault"
 	"rouse/shared/notify"
@@ -54,7 +53,7 @@ func (t *tx) findFailingSend(caller access.Caller, h *Hazards) error {
 	h.SendsFail = len(failing) > 0
 	for _, key := range failing {
 		// The record has been read, so this cannot fail.
-		if a, _ := load[alert.Alert](t, key); a != nil && caller.Has(catalog.AlertView, a.Application) {
+		if a, _ := loadAlert(t, key); a != nil && caller.Has(catalog.AlertView, a.Application) {
 			h.FailingAlert = a.ID
 			break
 		}

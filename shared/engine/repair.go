@@ -163,7 +163,7 @@ func (t *tx) withdrawReaction(a *alert.Alert) error {
 func (e *Engine) pageStalledRepairs(ctx context.Context) error {
 	return e.eachMember(ctx, alertList(alert.Repairing), "", func(ctx context.Context, member store.Member) error {
 		return e.update(ctx, func(t *tx) error {
-			a, err := load[alert.Alert](t, member.Key)
+			a, err := loadAlert(t, member.Key)
 			if a == nil || a.State != alert.Repairing || !a.Repair.EndedAt.IsZero() {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"rouse/shared/alert"
 	"rouse/shared/check"
 	"rouse/shared/heartbeat"
 	"rouse/shared/process"
@@ -77,9 +76,9 @@ func (e *Engine) rewindRecord(ctx context.Context, key store.Key) error {
 	return e.update(ctx, func(t *tx) error { return rewinder(t, key) })
 }
 
-// rewindAlert has only to save, since load rewinds an alert.
+// rewindAlert has only to save, since loadAlert rewinds an alert.
 func (t *tx) rewindAlert(key store.Key) error {
-	a, err := load[alert.Alert](t, key)
+	a, err := loadAlert(t, key)
 	if a == nil || !a.HasNews() {
 		return err
 	}
@@ -87,7 +86,7 @@ func (t *tx) rewindAlert(key store.Key) error {
 }
 
 func (t *tx) rewindAcknowledgement(key store.Key) error {
-	a, err := load[alert.Alert](t, key)
+	a, err := loadAlert(t, key)
 	if a == nil || !a.RewindAcknowledgement(t.engine.now()) {
 		return err
 	}

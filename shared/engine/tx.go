@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"rouse/shared/alert"
 	"rouse/shared/store"
 )
 
@@ -107,14 +106,12 @@ func load[Record any](t *tx, key store.Key) (*Record, error) {
 			return nil, err
 		}
 	}
-	// Before any rule sets a time by the clock as it is now. That is not t.now, which
-	// in a slow tx is older than what others have saved since.
-	if a, isAlert := any(record).(*alert.Alert); isAlert && a != nil {
-		a.Rewind(t.engine.now())
-	}
 	t.slots[key] = &slot{stored: item, record: record}
 	return record, nil
 }
+
+// loaded reports whether the tx has read or written the key.
+func (t *tx) loaded(key store.Key) bool { return t.slots[key] != nil }
 
 // loadOrZero is load for records that come to be when they are first needed.
 func loadOrZero[Record any](t *tx, key store.Key) (*Record, error) {
