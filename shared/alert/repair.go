@@ -178,21 +178,22 @@ func (a *Alert) Healed() bool {
 	return a.Recovered && !started.IsZero() && (a.PagedAt.IsZero() || a.PagedAt.Before(started) && a.Repair.Verdict == "")
 }
 
-// StillFails takes a result that is not a pass, from a run that began at
+// HasSettledBy reports whether the reaction had ended, and had its time to take effect,
+// when a run of the check began.
+func (r Repair) HasSettledBy(observedAt time.Time) bool {
+	return !r.EndedAt.IsZero() && !observedAt.Before(r.settledAt())
+}
+
+// StillFails notes a result that is not a pass, from a run that began at
 // observedAt, and says whether the alert changed.
-func (a *Alert) StillFails(observedAt time.Time, world World, now time.Time) bool {
+func (a *Alert) StillFails(observedAt time.Time) bool {
 	repair := &a.Repair
-	switch {
-	case a.State != Repairing, repair.EndedAt.IsZero(), observedAt.Before(repair.EndedAt):
+	if a.State != Repairing || repair.EndedAt.IsZero() || observedAt.Before(repair.EndedAt) || repair.StillFailing {
 		return false
-	case !observedAt.Before(repair.settledAt()):
-		repair.StillFailing = true
-		a.GiveUpRepair(repair.whyOverdue(), world, now)
-	case repair.StillFailing:
-		return false
-	default:
+	}
+	repair.StillFailing = true
+	if !repair.HasSettledBy(observedAt) {
 		// With evidence in hand, there is no need to wait out a whole further run.
-		repair.StillFailing = true
 		repair.Deadline = repair.settledAt().Add(reportWithin)
 	}
 	return true
@@ -226,7 +227,13 @@ func (r Repair) whyOverdue() string {
 		return fmt.Sprintf("Reaction %s has timed out or is still waiting", r.Reaction)
 	case !r.StillFailing:
 		return fmt.Sprintf("No result of the check has arrived since reaction %s ended", r.Reaction)
-	case r.Settle == 0:
+	}
+	return r.WhyStillFailing()
+}
+
+// WhyStillFailing is the verdict on a reaction that did not help.
+func (r Repair) WhyStillFailing() string {
+	if r.Settle == 0 {
 		return "The check still fails"
 	}
 	return fmt.Sprintf("The check still fails after %s to settle", catalog.Duration(r.Settle))

@@ -1,5 +1,5 @@
 // Package check holds the rules of checks' results: which of them count, when a
-// failure begins and ends, and how its reaction is rationed.
+// failure begins and ends, whether it gets a reaction or a page, and the budgets of reactions.
 package check
 
 import (

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 
 	"rouse/shared/catalog"
 	"rouse/shared/check"
@@ -10,40 +9,48 @@ import (
 	"rouse/shared/store"
 )
 
-// A ration is a budget and the limit that it is held to.
+// A ration is a budget and the limit that it is held to. A zero limit is none.
 type ration struct {
 	key   store.Key
 	limit catalog.Limit
 	where string
 }
 
-func (r *ration) String() string {
-	return fmt.Sprintf("its budget %s is spent (limit %s)", r.where, r.limit)
-}
-
 func fleetRation(reaction *catalog.Process) ration {
 	return ration{fleetBudgetKey(reaction.Name), reaction.FleetLimit(), "across the fleet"}
 }
 
-// spend counts a run against all the rations, or returns one that is spent. A
-// zero limit is none.
-func (t *tx) spend(processID string, rations ...ration) (*ration, error) {
-	rations = slices.DeleteFunc(rations, func(r ration) bool { return r.limit == catalog.Limit{} })
-	budgets := make([]*check.Budget, len(rations))
-	for i, r := range rations {
-		var err error
-		if budgets[i], err = loadOrZero[check.Budget](t, r.key); err != nil {
-			return nil, err
+// spentBudget says which of the budgets has no room for another run, or returns "".
+func (t *tx) spentBudget(limits ...ration) (string, error) {
+	for _, l := range limits {
+		if l.limit == (catalog.Limit{}) {
+			continue
 		}
-		if !budgets[i].Allows(r.limit, t.now) {
-			return &r, nil
+		budget, err := loadOrZero[check.Budget](t, l.key)
+		if err != nil {
+			return "", err
+		}
+		if !budget.Allows(l.limit, t.now) {
+			return fmt.Sprintf("its budget %s is spent (limit %s)", l.where, l.limit), nil
 		}
 	}
-	for i, r := range rations {
-		budgets[i].Spend(processID, r.limit, t.now)
-		put(t, store.Item{Key: r.key}, budgets[i])
+	return "", nil
+}
+
+// spend counts a run against the budgets, which spentBudget has found to have room.
+func (t *tx) spend(processID string, limits ...ration) error {
+	for _, l := range limits {
+		if l.limit == (catalog.Limit{}) {
+			continue
+		}
+		budget, err := loadOrZero[check.Budget](t, l.key)
+		if err != nil {
+			return err
+		}
+		budget.Spend(processID, l.limit, t.now)
+		put(t, store.Item{Key: l.key}, budget)
 	}
-	return nil, nil
+	return nil
 }
 
 // refund gives back the run of a process that never started.
@@ -57,7 +64,8 @@ func (t *tx) refund(p *process.Process) error {
 		if err != nil {
 			return err
 		}
-		if budget.Refund(p.ID) {
+		counted := budget.Refund(p.ID)
+		if counted {
 			put(t, store.Item{Key: key}, budget)
 		}
 	}

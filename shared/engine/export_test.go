@@ -27,7 +27,7 @@ var RecordKinds = map[string]func([]byte) error{
 	"audit/* entry":        strictly[AuditEntry],
 	"browser/* browser":    strictly[proof],
 	"budget/* fleet":       strictly[check.Budget],
-	"budget/* run/*":       strictly[sharedRun],
+	"budget/* run/*":       strictly[check.SharedRun],
 	"budget/* server/*":    strictly[check.Budget],
 	"calendar/* feed":      strictly[feed],
 	"call/* id":            strictly[pointer],

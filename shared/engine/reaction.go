@@ -45,12 +45,15 @@ func (t *tx) startAutomatic(caller access.Caller, p *process.Process, definition
 	if err := t.needUnsilenced(definition, p.Server); err != nil {
 		return err
 	}
-	spent, err := t.spend(p.ID, fleetRation(definition))
+	spent, err := t.spentBudget(fleetRation(definition))
 	if err != nil {
 		return err
 	}
-	if spent != nil {
+	if spent != "" {
 		return fault.New(fault.Rationed, "reaction %s was not run: %s", definition.Name, spent)
+	}
+	if err := t.spend(p.ID, fleetRation(definition)); err != nil {
+		return err
 	}
 	return t.startFor(caller, p, definition)
 }

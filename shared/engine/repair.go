@@ -5,62 +5,117 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/expression"
+	"rouse/shared/check"
 	"rouse/shared/fault"
 	"rouse/shared/process"
 	"rouse/shared/store"
 )
 
-// tryRepair starts or joins a failed check's reaction, or pages and says why not.
-func (t *tx) tryRepair(r *report, world alert.World) error {
-	a, reaction := r.alert, world.Catalog.Process(r.check.Reaction)
-	if reaction == nil {
-		a.GiveUpRepair("The check has no reaction", world, t.now)
-		return nil
-	}
-	repair := alert.Repair{Reaction: reaction.Name, Settle: r.check.SettleTime(), CheckTime: r.check.TimeLimit()}
-	if first := reaction.First(); first.Type() == catalog.ScriptActivity && first.Queue == "" {
-		repair.Server = cmp.Or(first.Server, r.Server)
-	}
-	if reaction.Repairs() {
-		if joined, err := t.joinRun(r, repair, world); joined || err != nil {
-			return err
-		}
-	}
-	p := &process.Process{
-		ID: t.engine.newID(), Server: r.Server, StartWithin: reactionStartWithin, StartedBy: "check " + r.Check + " on " + r.Server,
-		Repairs: process.Failure{Alert: a.ID, Server: r.Server, Check: r.Check},
-	}
-	err := t.admit(r, p, reaction, a.Variables(t.now))
-	if refusal, refused := errors.AsType[*fault.Error](err); refused {
-		a.GiveUpRepair(fmt.Sprintf("Reaction %s was not run: %.500s", reaction.Name, refusal.Message), world, t.now)
-		return nil
-	}
-	switch repair.Process = p.ID; {
-	case err != nil:
+// A plan is what starting a failure's reaction would take.
+type plan struct {
+	check.PlannedRun
+	process *process.Process
+	limits  []ration
+	// shared is the server's newest run of the reaction, and leader the alert that started it.
+	shared *check.SharedRun
+	leader *alert.Alert
+}
+
+// tryRepair asks check.Decide again, now with what could stop the reaction. Looking that
+// up takes reads, which the many results that need no reaction are spared.
+func (t *tx) tryRepair(r *report, facts check.Facts, world alert.World) error {
+	plan, err := t.planRun(r)
+	if err != nil {
 		return err
-	case reaction.Observe:
-		repair.Observed, repair.EndedAt = true, t.now
+	}
+	facts.Run = plan.PlannedRun
+	decision := check.Decide(facts)
+
+	a, p, repair := r.alert, plan.process, r.Repair(r.reaction)
+	runItem := store.Item{Key: sharedRunKey(r.reaction.Name, r.Server.Name)}
+	switch {
+	case decision.Observed:
+		repair.Process, repair.Observed, repair.EndedAt = p.ID, true, t.now
 		a.Repair = repair
-		a.GiveUpRepair(fmt.Sprintf("Reaction %s is set to observe only; it would have run on %s (process %s)", reaction.Name, budgetServer(p, reaction), p.ID), world, t.now)
-		return t.observe(p, reaction)
-	case reaction.Repairs():
+		a.GiveUpRepair(decision.Reason, world, t.now)
+		return t.observe(p, r.reaction)
+	case decision.Action == check.Page:
+		a.GiveUpRepair(decision.Reason, world, t.now)
+		return nil
+	case plan.Shared:
+		plan.shared.Join(a, plan.leader, repair, world, t.now)
+		put(t, runItem, plan.shared)
+		return nil
+	case r.reaction.Repairs():
+		repair.Process = p.ID
 		a.BeginRepair(repair, world, t.now)
-		t.leadRun(r, repair)
+		put(t, runItem, &check.SharedRun{Alert: a.ID, Settle: repair.Settle, Checks: []string{r.Check.Name}})
 	default:
-		t.lendMessage(a, p, reaction)
+		repair.Process = p.ID
+		check.UseOperatorMessage(a, p, r.reaction, t.now)
 		a.BeginNotice(repair, world, t.now)
+	}
+	if err := t.spend(p.ID, plan.limits...); err != nil {
+		return err
 	}
 	if err := t.saveAlert(a); err != nil {
 		return err
 	}
-	return t.startProcess(p, reaction)
+	return t.startProcess(p, r.reaction)
+}
+
+// planRun reads what a run of the reaction depends on, and changes nothing.
+func (t *tx) planRun(r *report) (p plan, err error) {
+	if r.reaction.Repairs() {
+		if p.shared, p.leader, err = t.loadSharedRun(r.reaction.Name, r.Server.Name); err != nil {
+			return p, err
+		}
+		p.Shared = p.leader != nil && p.shared.Takes(r.Check, p.leader.Repair, t.now)
+		if p.Shared {
+			return p, nil
+		}
+	}
+	server, name := r.Server.Name, r.Check.Name
+	p.process = &process.Process{
+		ID: t.engine.newID(), Server: server, StartWithin: reactionStartWithin, StartedBy: "check " + name + " on " + server,
+		Repairs: process.Failure{Alert: r.alert.ID, Server: server, Check: name},
+	}
+	p.Process, p.Server = p.process.ID, budgetServer(p.process, r.reaction)
+	call, err := r.Call(r.alert.Variables(t.now))
+	if err == nil {
+		err = t.fill(p.process, r.reaction, call)
+	}
+	if p.Unusable, err = reasonOf(err); err != nil {
+		return p, err
+	}
+	if p.Standby, err = reasonOf(t.needOnline()); err != nil {
+		return p, err
+	}
+	p.limits = []ration{{serverBudgetKey(r.reaction.Name, p.Server), r.ServerLimit(r.reaction), "on " + p.Server}, fleetRation(r.reaction)}
+	p.BudgetSpent, err = t.spentBudget(p.limits...)
+	return p, err
+}
+
+// reasonOf returns the message of a refusal, and passes on any other error.
+func reasonOf(err error) (string, error) {
+	if refusal, refused := errors.AsType[*fault.Error](err); refused {
+		return refusal.Message, nil
+	}
+	return "", err
+}
+
+// loadSharedRun returns no leader if the reaction has not run on the server, or that alert is gone.
+func (t *tx) loadSharedRun(reaction, server string) (run *check.SharedRun, leader *alert.Alert, err error) {
+	run, err = loadOrZero[check.SharedRun](t, sharedRunKey(reaction, server))
+	if err != nil || run.Alert == "" {
+		return run, nil, err
+	}
+	leader, err = loadAlert(t, alertKey(run.Alert))
+	return run, leader, err
 }
 
 // observe keeps a process that shows what a reaction would have been given, and
@@ -78,69 +133,9 @@ func (t *tx) observe(p *process.Process, reaction *catalog.Process) error {
 	return errors.Join(t.saveProcess(p), t.saveActivity(activity))
 }
 
-// admit fills in a reaction's process and spends its budgets, or refuses.
-func (t *tx) admit(r *report, p *process.Process, reaction *catalog.Process, variables expression.Alert) error {
-	call, err := r.call(variables)
-	if err != nil {
-		return err
-	}
-	if err := t.fill(p, reaction, call); err != nil || reaction.Observe {
-		return err
-	}
-	serverLimit := r.check.Limit
-	if reaction.Repairs() {
-		if err := t.needOnline(); err != nil {
-			return err
-		}
-		serverLimit = r.check.ServerLimit()
-	}
-	where := budgetServer(p, reaction)
-	spent, err := t.spend(p.ID, ration{serverBudgetKey(reaction.Name, where), serverLimit, "on " + where}, fleetRation(reaction))
-	if spent != nil {
-		return fault.New(fault.Rationed, "%s", spent)
-	}
-	return err
-}
-
 // budgetServer is the server whose budget a run counts against: where it runs.
 func budgetServer(p *process.Process, reaction *catalog.Process) string {
 	return cmp.Or(reaction.Server, p.Server)
-}
-
-// lendMessage makes the operatorMessage of a reaction that only notifies the
-// check's own alert, so that one failure makes one page.
-func (t *tx) lendMessage(a *alert.Alert, p *process.Process, reaction *catalog.Process) {
-	steps := reaction.Steps()
-	i := slices.IndexFunc(steps, func(step *catalog.Activity) bool { return step.Type() == catalog.MessageActivity })
-	if i < 0 {
-		return
-	}
-	// If its texts fail, the check's alert pages as it is and the activity says why.
-	if message, err := process.WriteMessage(steps[i], p.Scope(process.Ending{}, t.now)); err == nil {
-		a.Source, a.Summary, a.Details, a.ByName = message.Source, message.Summary, cmp.Or(message.Details, a.Details), true
-		a.Severity = cmp.Or(steps[i].OperatorMessage.Severity, a.Severity)
-		a.Question = alert.Question{Step: steps[i].Name, Replies: message.Replies}
-	}
-}
-
-func (r *report) call(variables expression.Alert) (process.Call, error) {
-	call := process.Call{Source: r.server.Ref(), Check: r.Check, Output: process.Passable(r.Output)}
-	for _, field := range []struct {
-		name   string
-		render func(expression.Alert) (string, error)
-		value  *string
-	}{
-		{"address", r.check.Address.RenderName, &call.Address},
-		{"data", r.check.Data.Render, &call.Data},
-		{"message", r.check.Message.Render, &call.Message},
-	} {
-		value, err := field.render(variables)
-		if err != nil {
-			return call, fault.New(fault.Invalid, "the check's %s failed: %v", field.name, err)
-		}
-		*field.value = strings.ReplaceAll(value, "\x00", "")
-	}
-	return call, nil
 }
 
 // withdrawReaction ends a reaction that has not started by the time its alert
