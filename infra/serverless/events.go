@@ -9,6 +9,7 @@ import (
 
 	"rouse/infra/ses"
 	"rouse/shared/access"
+	"rouse/shared/alertevent"
 	"rouse/shared/engine"
 	"rouse/shared/inbound"
 )
@@ -46,7 +47,7 @@ func (f *Function) Events(ctx context.Context, event json.RawMessage) (taken int
 }
 
 // takeAlarm needs no token, because IAM has let only CloudWatch this far.
-func (f *Function) takeAlarm(ctx context.Context, parse func([]byte) ([]engine.Event, error), body []byte, via string) (int, error) {
+func (f *Function) takeAlarm(ctx context.Context, parse func([]byte) ([]alertevent.Event, error), body []byte, via string) (int, error) {
 	if f.alarms.source == "" {
 		return 0, errors.New("an alarm came, but the stack has no CloudWatchSource")
 	}

@@ -133,6 +133,11 @@ func (c Caller) MayView(definition catalog.Definition) bool {
 	return c.Has(head.Kind.Privilege(catalog.VerbView), head.Application)
 }
 
+// Visible returns the definitions of a kind that the caller may view, by name.
+func (c Caller) Visible(kind catalog.Kind, definitions *catalog.Catalog) []catalog.Definition {
+	return slices.DeleteFunc(slices.Clone(definitions.OfKind(kind)), func(d catalog.Definition) bool { return !c.MayView(d) })
+}
+
 // ViewsAll reports whether every definition may be shown to the caller.
 func (c Caller) ViewsAll() bool {
 	return !slices.ContainsFunc(catalog.Kinds(), func(kind catalog.Kind) bool {

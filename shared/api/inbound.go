@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"rouse/shared/access"
+	"rouse/shared/alertevent"
 	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/inbound"
@@ -42,7 +43,7 @@ func (s *server) inboundRoutes(mux *http.ServeMux, tally *engine.Tally) {
 	}
 }
 
-func (in intake) webhookRoute(mux *http.ServeMux, method, format string, parse func([]byte) ([]engine.Event, error)) {
+func (in intake) webhookRoute(mux *http.ServeMux, method, format string, parse func([]byte) ([]alertevent.Event, error)) {
 	path := webhooksPath + format
 	in.api.OpenAPI().AddOperation(&huma.Operation{
 		Method: method, Path: path, OperationID: method + "-" + format + "-webhook", Summary: "Take a webhook of " + format,
@@ -61,7 +62,7 @@ func (in intake) webhookRoute(mux *http.ServeMux, method, format string, parse f
 	})
 }
 
-func (in intake) takeWebhook(w http.ResponseWriter, r *http.Request, parse func([]byte) ([]engine.Event, error)) (caller access.Caller, taken int, err error) {
+func (in intake) takeWebhook(w http.ResponseWriter, r *http.Request, parse func([]byte) ([]alertevent.Event, error)) (caller access.Caller, taken int, err error) {
 	_, password, _ := r.BasicAuth()
 	caller, err = in.sender(r.Context(), cmp.Or(bearerOf(r), strings.TrimSpace(password)), "send a source's token as bearer, or as the password of basic authentication")
 	if err != nil {
@@ -99,7 +100,7 @@ func (in intake) sender(ctx context.Context, secret, howToSend string) (access.C
 	return caller, engine.NeedSource(caller)
 }
 
-func (in intake) take(ctx context.Context, caller access.Caller, events ...engine.Event) error {
+func (in intake) take(ctx context.Context, caller access.Caller, events ...alertevent.Event) error {
 	if err := in.engine.TakeEvents(ctx, caller, events); err != nil {
 		return err
 	}

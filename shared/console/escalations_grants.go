@@ -92,7 +92,7 @@ type grantPage struct {
 	Question string
 	// Asked repeats the change in the form that confirms it.
 	Asked   url.Values
-	Reaches []engine.Reach
+	Reaches []access.Reach
 	Changes []difference
 	Partial bool
 }

@@ -6,7 +6,6 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 )
 
 type securityPage struct {
@@ -27,7 +26,7 @@ type roleHolder struct {
 }
 
 type roleRow struct {
-	engine.Holding
+	access.Holding
 	MayEdit bool
 }
 

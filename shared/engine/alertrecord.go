@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rouse/shared/alert"
+	"rouse/shared/alertevent"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
 	"rouse/shared/store"
@@ -128,13 +129,13 @@ func (t *tx) releaseIdentity(a *alert.Alert) error {
 	if !identified {
 		return nil
 	}
-	known, err := load[identity](t, key)
+	known, err := load[alertevent.Identity](t, key)
 	switch {
 	case known == nil || known.ID != a.ID:
 	case a.Stamp.IsZero():
 		t.remove(key)
 	default:
-		t.keepEnded(key, &identity{Ended: a.Stamp})
+		t.keepEnded(key, &alertevent.Identity{Ended: a.Stamp})
 	}
 	return err
 }

@@ -33,7 +33,7 @@ func (e *Engine) TestChannel(ctx context.Context, caller access.Caller, name str
 	ctx, cancel := context.WithTimeout(ctx, channelLane.timeout)
 	defer cancel()
 	failure := t.post(ctx, name, notify.TestPost(e.newID(), caller.String()))
-	return judge(channelRef(name).String(), failure, "took a test notification; see that it arrives"), nil
+	return notify.Judge(channelRef(name).String(), failure, "took a test notification; see that it arrives"), nil
 }
 
 // ChannelKey returns the key that signs what a webhook is sent.
@@ -102,13 +102,13 @@ func (e *Engine) examineChannels(ctx context.Context, caller access.Caller, defi
 		switch {
 		case err == nil:
 		case caller.MayView(channel):
-			findings = append(findings, judge(channel.Head().Ref().String(), err, ""))
+			findings = append(findings, notify.Judge(channel.Head().Ref().String(), err, ""))
 		default:
-			findings = append(findings, judge("channels", errors.New("one that you may not view cannot be posted to"), ""))
+			findings = append(findings, notify.Judge("channels", errors.New("one that you may not view cannot be posted to"), ""))
 		}
 	}
 	if len(channels) > 0 && len(findings) == 0 {
-		findings = append(findings, judge("channels", nil, fmt.Sprintf("%d well formed; try one with rouse channel test NAME", len(channels))))
+		findings = append(findings, notify.Judge("channels", nil, fmt.Sprintf("%d well formed; try one with rouse channel test NAME", len(channels))))
 	}
 	return findings
 }

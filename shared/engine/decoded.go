@@ -50,5 +50,3 @@ func (h *head) Clone() *head {
 	c.HeldQueues = slices.Clone(h.HeldQueues)
 	return &c
 }
-
-func (i *identity) Clone() *identity { return new(*i) }

@@ -7,6 +7,7 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/alertevent"
 	"rouse/shared/store"
 )
 
@@ -75,5 +76,5 @@ func TestEachReadOfARecordGetsItsOwnCopy(t *testing.T) {
 	expectOwnCopies[alert.Alert](t)
 	expectOwnCopies[access.Token](t)
 	expectOwnCopies[head](t)
-	expectOwnCopies[identity](t)
+	expectOwnCopies[alertevent.Identity](t)
 }

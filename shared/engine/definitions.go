@@ -45,7 +45,7 @@ func (e *Engine) Definitions(ctx context.Context, caller access.Caller, kind cat
 	if err != nil {
 		return Page[catalog.Definition]{}, err
 	}
-	all := current.visible(caller, kind)
+	all := caller.Visible(kind, current.Catalog)
 	start, found := slices.BinarySearchFunc(all, paging.After, func(d catalog.Definition, name string) int {
 		return strings.Compare(d.Head().Name, name)
 	})
@@ -60,17 +60,13 @@ func (e *Engine) Definitions(ctx context.Context, caller access.Caller, kind cat
 	return page, nil
 }
 
-func (r *revision) visible(caller access.Caller, kind catalog.Kind) []catalog.Definition {
-	return slices.DeleteFunc(slices.Clone(r.OfKind(kind)), func(d catalog.Definition) bool { return !caller.MayView(d) })
-}
-
 // missing suggests only a name that the caller may view.
 func (r *revision) missing(caller access.Caller, ref catalog.Ref) error {
 	if err := catalog.CheckName(ref.Name); err != nil {
 		return fault.New(fault.NotFound, "there is no such %s: %v", ref.Kind, err)
 	}
 	var names []string
-	for _, definition := range r.visible(caller, ref.Kind) {
+	for _, definition := range caller.Visible(ref.Kind, r.Catalog) {
 		names = append(names, definition.Head().Name)
 	}
 	return fault.New(fault.NotFound, "%s does not exist%s", ref, spelling.Hint(ref.Name, names))

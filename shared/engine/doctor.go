@@ -44,9 +44,9 @@ func (e *Engine) Doctor(ctx context.Context, caller access.Caller, testAddress s
 		return nil, err
 	}
 	findings := []notify.Finding{
-		judge("store", e.probeStore(ctx), "takes writes"),
-		judge("overdue work", e.findOverdue(ctx), "none"),
-		judge("pending notifications", e.findFailingSends(ctx), "none is failing"),
+		notify.Judge("store", e.probeStore(ctx), "takes writes"),
+		notify.Judge("overdue work", e.findOverdue(ctx), "none"),
+		notify.Judge("pending notifications", e.findFailingSends(ctx), "none is failing"),
 	}
 	findings = append(findings, e.examineSweep(ctx)...)
 	if err := e.begin(ctx).needOnline(); err != nil {
@@ -64,7 +64,7 @@ func (e *Engine) Doctor(ctx context.Context, caller access.Caller, testAddress s
 		sendCtx, cancel := context.WithTimeout(ctx, examineTimeout)
 		defer cancel()
 		err := e.config.Mailer.Send(sendCtx, notify.Test(testAddress, caller.String()))
-		findings = append(findings, judge("test mail", err, "taken for "+testAddress+"; see that it arrives"))
+		findings = append(findings, notify.Judge("test mail", err, "taken for "+testAddress+"; see that it arrives"))
 	}
 	return findings, nil
 }
@@ -72,13 +72,6 @@ func (e *Engine) Doctor(ctx context.Context, caller access.Caller, testAddress s
 // Well returns why a page might not arrive, from what the store alone shows.
 func (e *Engine) Well(ctx context.Context) error {
 	return errors.Join(e.probeStore(ctx), e.findOverdue(ctx), e.findFailingSends(ctx))
-}
-
-func judge(subject string, trouble error, well string) notify.Finding {
-	if trouble != nil {
-		return notify.Finding{Subject: subject, Verdict: notify.Failing, Detail: trouble.Error()}
-	}
-	return notify.Finding{Subject: subject, Verdict: notify.Well, Detail: well}
 }
 
 // A storeProbe is what is written to see that the store takes writes.
@@ -143,7 +136,7 @@ func (e *Engine) examineSweep(ctx context.Context) []notify.Finding {
 	case last.Pulse.lapsed(e.config.Pulse, e.now()):
 		err = fmt.Errorf("last ran %s ago, so a lost timer would lose its page; see its schedule and log", catalog.Duration(e.now().Sub(last.Pulse.At).Round(time.Second)))
 	}
-	return []notify.Finding{judge("sweep", err, "runs each minute")}
+	return []notify.Finding{notify.Judge("sweep", err, "runs each minute")}
 }
 
 func (e *Engine) addresses(definitions *catalog.Catalog) []string {
@@ -188,7 +181,7 @@ func withoutHiddenAddresses(findings []notify.Finding, caller access.Caller, def
 }
 
 func (e *Engine) examineLinks() notify.Finding {
-	finding := judge("links", nil, "lead to "+e.config.PublicURL)
+	finding := notify.Judge("links", nil, "lead to "+e.config.PublicURL)
 	if parsed, err := url.Parse(e.config.PublicURL); err == nil && (parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback()) {
 		finding.Verdict = notify.Warning
 		finding.Detail += ", which a phone cannot open; give the engine its public URL"
@@ -205,12 +198,12 @@ func (e *Engine) examineRoutes(ctx context.Context, caller access.Caller, defini
 		}
 	}
 	kept, err := e.config.Store.List(ctx, alertList(alert.Unrouted), store.Range{Limit: sample})
-	alerts := judge("unrouted alerts", err, "none")
+	alerts := notify.Judge("unrouted alerts", err, "none")
 	if len(kept) > 0 {
 		alerts.Verdict = notify.Warning
 		alerts.Detail = count(len(kept), "alert") + " paged nobody; see rouse alert list --state UNROUTED"
 	}
-	return []notify.Finding{judge("unrouted checks", unroutable, "none"), alerts}
+	return []notify.Finding{notify.Judge("unrouted checks", unroutable, "none"), alerts}
 }
 
 func count(n int, noun string) string {

@@ -190,3 +190,18 @@ func (e *Engine) Difference(ctx context.Context, caller access.Caller, number in
 		Changes:  viewableChanges(caller, catalog.Diff(before.Catalog, after.Catalog)),
 	}, nil
 }
+
+// Reach previews a draft, and says whose privileges it changes. Only the
+// definitions that the caller may view are counted.
+func (e *Engine) Reach(ctx context.Context, caller access.Caller, draft Draft, of *catalog.Header) (Revised, []access.Reach, error) {
+	draft.Preview = true
+	revised, err := e.SaveDraft(ctx, caller, draft)
+	if err != nil {
+		return Revised{}, nil, err
+	}
+	current, err := e.revisions.get(ctx, revised.Revision)
+	if err != nil {
+		return Revised{}, nil, err
+	}
+	return revised, caller.Reaches(revised.Changes, of, current.Catalog), nil
+}

@@ -43,7 +43,7 @@ func viewable(caller access.Caller, definition catalog.Definition) catalog.Defin
 
 // OfKind returns the definitions of a kind, by name.
 func (ed Edition) OfKind(kind catalog.Kind) []catalog.Definition {
-	return ed.revision.visible(ed.caller, kind)
+	return ed.caller.Visible(kind, ed.revision.Catalog)
 }
 
 // Applications returns those that the definitions in view have, in order.
@@ -58,4 +58,9 @@ func (ed Edition) Applications() []string {
 	}
 	slices.Sort(applications)
 	return slices.Compact(applications)
+}
+
+// Holdings returns the roles in view that cover a definition's application, and who has them.
+func (ed Edition) Holdings(of *catalog.Header) []access.Holding {
+	return ed.caller.Holdings(of, ed.revision.Catalog)
 }

@@ -10,6 +10,7 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/alertevent"
 	"rouse/shared/catalog"
 	"rouse/shared/store"
 )
@@ -25,14 +26,14 @@ const (
 
 // A batch is the events of one commit.
 type batch struct {
-	events []Event
+	events []alertevent.Event
 	// turn is shared by the batches of one group, which would else turn each other
 	// away: DynamoDB lets one transaction at a time use an item, even to check it.
 	turn chan struct{}
 }
 
 // takeInBatches goes on after a batch has failed, so that the others still page.
-func (e *Engine) takeInBatches(ctx context.Context, caller access.Caller, events []Event) error {
+func (e *Engine) takeInBatches(ctx context.Context, caller access.Caller, events []alertevent.Event) error {
 	if len(events) == 1 {
 		return e.takeBatch(ctx, caller, batch{events: events})
 	}
@@ -54,11 +55,11 @@ func (e *Engine) takeInBatches(ctx context.Context, caller access.Caller, events
 }
 
 // byGroup keys events by the group that they would join, or by "".
-func byGroup(events []Event, source *catalog.Source, now time.Time) map[string][]Event {
+func byGroup(events []alertevent.Event, source *catalog.Source, now time.Time) map[string][]alertevent.Event {
 	if source == nil {
-		return map[string][]Event{"": events}
+		return map[string][]alertevent.Event{"": events}
 	}
-	groups := map[string][]Event{}
+	groups := map[string][]alertevent.Event{}
 	for _, event := range events {
 		key, _ := source.Group(event.Variables(now))
 		groups[key] = append(groups[key], event)
@@ -68,8 +69,8 @@ func byGroup(events []Event, source *catalog.Source, now time.Time) map[string][
 
 // planBatches keeps each group in one batch if it can. Otherwise its worst alert goes
 // first, so that the later batches find the group made and need not change it.
-func planBatches(groups map[string][]Event) (first, later []batch) {
-	var mixed []Event
+func planBatches(groups map[string][]alertevent.Event) (first, later []batch) {
+	var mixed []alertevent.Event
 	for key, kin := range groups {
 		switch {
 		case key == "":
@@ -77,7 +78,7 @@ func planBatches(groups map[string][]Event) (first, later []batch) {
 		case len(kin) > batchEvents:
 			worst := 0
 			for i, event := range kin {
-				if event.Action == TriggerAction && (kin[worst].Action != TriggerAction || event.Severity.Above(kin[worst].Severity)) {
+				if event.Action == alertevent.Trigger && (kin[worst].Action != alertevent.Trigger || event.Severity.Above(kin[worst].Severity)) {
 					worst = i
 				}
 			}
@@ -93,7 +94,7 @@ func planBatches(groups map[string][]Event) (first, later []batch) {
 	return appendBatches(first, mixed, batchEvents, nil), later
 }
 
-func appendBatches(batches []batch, events []Event, size int, turn chan struct{}) []batch {
+func appendBatches(batches []batch, events []alertevent.Event, size int, turn chan struct{}) []batch {
 	for part := range slices.Chunk(events, size) {
 		batches = append(batches, batch{events: part, turn: turn})
 	}

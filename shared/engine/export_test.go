@@ -7,6 +7,7 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/alertevent"
 	"rouse/shared/check"
 	"rouse/shared/heartbeat"
 	"rouse/shared/process"
@@ -43,7 +44,7 @@ var RecordKinds = map[string]func([]byte) error{
 	"group/* tidings/*":    strictly[struct{}],
 	"groupkey/* id":        strictly[pointer],
 	"heartbeat/* *":        strictly[heartbeat.State],
-	"key/* id":             strictly[identity],
+	"key/* id":             strictly[alertevent.Identity],
 	"process/* activity/*": strictly[process.Activity],
 	"process/* process":    strictly[process.Process],
 	"promotion/* chunk/*":  strictly[[]byte],

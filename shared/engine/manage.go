@@ -94,9 +94,11 @@ func (t *tx) order(caller access.Caller, order Order, m *Managed) error {
 		if err != nil {
 			return err
 		}
-		if becomes := fate(s, p, activity); becomes != process.Active && caller.Has(catalog.ProcessView, p.Application) {
+		switch becomes := s.Outcome(p, activity).State; {
+		case becomes == process.Active:
+		case caller.Has(catalog.ProcessView, p.Application):
 			m.Casualties = append(m.Casualties, Casualty{activity, p.Definition, becomes, definition.Step(activity.Name).OnAbort.String()})
-		} else if becomes != process.Active {
+		default:
 			m.Casualties = append(m.Casualties, Casualty{Activity: &process.Activity{Process: p.ID, Step: activity.Step}, Becomes: becomes})
 		}
 	}

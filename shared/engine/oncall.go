@@ -80,7 +80,7 @@ func (e *Engine) examineCover(ctx context.Context, caller access.Caller, definit
 	const subject = "on-call cover"
 	overrides, err := e.allOverrides(ctx)
 	if err != nil {
-		return []notify.Finding{judge(subject, err, "")}
+		return []notify.Finding{notify.Judge(subject, err, "")}
 	}
 	outlook := oncall.NewOutlook(definitions, overrides, e.now())
 	warnings := outlook.GapWarnings(caller.MayView)
@@ -91,7 +91,7 @@ func (e *Engine) examineCover(ctx context.Context, caller access.Caller, definit
 		findings = append(findings, notify.Finding{Subject: subject, Verdict: notify.Warning, Detail: warning})
 	}
 	if len(findings) == 0 && len(definitions.OfKind(catalog.KindSchedule)) > 0 {
-		findings = append(findings, judge(subject, nil, "has no gap in the next 90 days, with the overrides counted"))
+		findings = append(findings, notify.Judge(subject, nil, "has no gap in the next 90 days, with the overrides counted"))
 	}
 	return findings
 }

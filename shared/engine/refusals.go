@@ -178,7 +178,7 @@ func (e *Engine) examineRefusals(ctx context.Context, caller access.Caller) []no
 	all, err := e.refusals(ctx, caller)
 	recent := slices.DeleteFunc(all, func(r *Refusals) bool { return e.now().Sub(r.LastAt) > refusalsWarnFor })
 	if len(recent) == 0 {
-		return []notify.Finding{judge(subject, err, "none in the last day")}
+		return []notify.Finding{notify.Judge(subject, err, "none in the last day")}
 	}
 	var findings []notify.Finding
 	for _, r := range recent[:min(len(recent), refusalsListed)] {

@@ -86,7 +86,7 @@ func (t *tx) signInMail(address, next string) (*notify.Mail, error) {
 	if err != nil {
 		return nil, err
 	}
-	var links []userLink
+	var links []notify.SignInLink
 	var to string
 	for _, definition := range current.OfKind(catalog.KindUser) {
 		user := current.User(definition.Head().Name)
@@ -97,7 +97,7 @@ func (t *tx) signInMail(address, next string) (*notify.Mail, error) {
 		secret := rand.Text()
 		link := &signInLink{Proof: proof{User: user.Name, Revision: current.number, Email: user.Email}, Next: next}
 		put(t, store.Item{Key: signInLinkKey(secret), ExpiresAt: t.now.Add(linkLasts)}, link)
-		to, links = user.Email, append(links, userLink{User: user.Name, URL: t.engine.config.PublicURL + SignInLinkPath + secret})
+		to, links = user.Email, append(links, notify.SignInLink{User: user.Name, URL: t.engine.config.PublicURL + SignInLinkPath + secret})
 	}
 	if len(links) == 0 {
 		return nil, nil
@@ -108,7 +108,7 @@ func (t *tx) signInMail(address, next string) (*notify.Mail, error) {
 	if err := t.countMail(signInRationKey(""), mailRation{100, time.Hour}); err != nil {
 		return nil, fmt.Errorf("for all addresses: %w", err)
 	}
-	return new(signInLetter(to, links)), nil
+	return new(notify.SignIn(to, links, linkLasts)), nil
 }
 
 // countMail counts one mail against the rations, of which the last is the longest.

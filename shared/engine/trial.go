@@ -202,7 +202,7 @@ func (c *cast) takeGuesses() error {
 }
 
 func (c *cast) takeAll(kind catalog.Kind) error {
-	for _, definition := range c.revision.visible(c.caller, kind) {
+	for _, definition := range c.caller.Visible(kind, c.revision.Catalog) {
 		taken, covers := len(c.order), len(c.covers)
 		if err := c.take(definition.Head().Ref()); errors.Is(err, errOutOfView) {
 			for _, ref := range c.order[taken:] {

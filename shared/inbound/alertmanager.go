@@ -8,7 +8,7 @@ import (
 	"maps"
 
 	"rouse/shared/alert"
-	"rouse/shared/engine"
+	"rouse/shared/alertevent"
 	"rouse/shared/fault"
 	"rouse/shared/text"
 )
@@ -34,9 +34,9 @@ type webhookAlert struct {
 }
 
 // Alertmanager reads a webhook of any version, and gives an event for each alert.
-func Alertmanager(body []byte) ([]engine.Event, error) { return readWebhook(body, "Alertmanager") }
+func Alertmanager(body []byte) ([]alertevent.Event, error) { return readWebhook(body, "Alertmanager") }
 
-func readWebhook(body []byte, sender string) ([]engine.Event, error) {
+func readWebhook(body []byte, sender string) ([]alertevent.Event, error) {
 	var w webhook
 	if err := decode(body, &w); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func readWebhook(body []byte, sender string) ([]engine.Event, error) {
 		home.URL = string(w.ExternalURL)
 	}
 	status := loose(text.Cut(string(w.Status), maxSharedBytes))
-	events := make([]engine.Event, len(alerts))
+	events := make([]alertevent.Event, len(alerts))
 	for i, a := range alerts {
 		// Old versions give a status only to the whole body.
 		a.Status = cmp.Or(a.Status, status)
@@ -69,10 +69,10 @@ func readWebhook(body []byte, sender string) ([]engine.Event, error) {
 	return events, nil
 }
 
-func (a webhookAlert) event() engine.Event {
-	event := engine.Event{Content: a.content(), Onset: true, Repeats: true}
+func (a webhookAlert) event() alertevent.Event {
+	event := alertevent.Event{Content: a.content(), Onset: true, Repeats: true}
 	if a.Status.word() == "resolved" {
-		event.Action = engine.ResolveAction
+		event.Action = alertevent.Resolve
 		if ended := a.EndsAt.stamp(); ended.IsZero() || ended.After(event.Stamp) {
 			event.Stamp = ended
 		}

@@ -7,8 +7,8 @@ import (
 	"regexp"
 
 	"rouse/shared/alert"
+	"rouse/shared/alertevent"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
@@ -33,7 +33,7 @@ type snsMetric struct {
 }
 
 // CloudWatchMessage reads the message that an alarm publishes to SNS.
-func CloudWatchMessage(message []byte) ([]engine.Event, error) {
+func CloudWatchMessage(message []byte) ([]alertevent.Event, error) {
 	var m struct {
 		AlarmArn, AlarmName, AlarmDescription, NewStateValue, OldStateValue, NewStateReason, StateChangeTime loose
 
@@ -67,7 +67,7 @@ type bridgeMetric struct {
 }
 
 // CloudWatchEvent reads EventBridge's event of an alarm that changed or was deleted.
-func CloudWatchEvent(event []byte) ([]engine.Event, error) {
+func CloudWatchEvent(event []byte) ([]alertevent.Event, error) {
 	var e struct {
 		Time      loose
 		Resources few[loose]
@@ -111,7 +111,7 @@ func CloudWatchEvent(event []byte) ([]engine.Event, error) {
 	return change.events()
 }
 
-func (c alarmChange) events() ([]engine.Event, error) {
+func (c alarmChange) events() ([]alertevent.Event, error) {
 	key := cmp.Or(c.arn.trimmed(), c.name.trimmed())
 	if key == "" {
 		return nil, fault.New(fault.Invalid, "the message names no CloudWatch alarm")
@@ -119,12 +119,12 @@ func (c alarmChange) events() ([]engine.Event, error) {
 	if c.state.word() == "insufficient_data" || scalingAlarm.MatchString(string(c.name)) {
 		return nil, nil
 	}
-	event := engine.Event{Onset: c.previous.word() == "ok", Content: alert.Content{
+	event := alertevent.Event{Onset: c.previous.word() == "ok", Content: alert.Content{
 		Key: key, Summary: cmp.Or(c.name.trimmed(), key), Details: join("\n", c.description.trimmed(), c.reason.trimmed()),
 		Severity: catalog.Critical, Stamp: c.at.stamp(), Labels: c.metric.labels(),
 	}}
 	if c.state.word() == "ok" {
-		event.Action = engine.ResolveAction
+		event.Action = alertevent.Resolve
 	}
 	event.Labels["alarm"] = event.Summary
 	if parts := alarmARN.FindStringSubmatch(key); parts != nil {
@@ -134,5 +134,5 @@ func (c alarmChange) events() ([]engine.Event, error) {
 			event.Links = []alert.Link{{Text: "CloudWatch", URL: "https://console.aws.amazon.com/cloudwatch/home?region=" + region + "#alarmsV2:alarm/" + url.PathEscape(name)}}
 		}
 	}
-	return []engine.Event{event}, nil
+	return []alertevent.Event{event}, nil
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"rouse/shared/alert"
-	"rouse/shared/engine"
+	"rouse/shared/alertevent"
 )
 
 // grafanaExtras are what Grafana adds to each of Alertmanager's alerts.
@@ -40,7 +40,7 @@ type legacyRule struct {
 }
 
 // Grafana reads a webhook of Grafana's alerting, old or new.
-func Grafana(body []byte) ([]engine.Event, error) {
+func Grafana(body []byte) ([]alertevent.Event, error) {
 	var rule legacyRule
 	if err := decode(body, &rule); err != nil {
 		return nil, err
@@ -53,16 +53,16 @@ func Grafana(body []byte) ([]engine.Event, error) {
 	for _, match := range rule.EvalMatches {
 		matches[string(match.Metric)] = match.Value
 	}
-	event := engine.Event{Content: alert.Content{
+	event := alertevent.Event{Content: alert.Content{
 		Key: join("/", "rule", string(rule.OrgID), cmp.Or(string(rule.RuleID), name)), Summary: name,
 		Details: join("\n", rule.Message.trimmed(), matches.lines()), Labels: rule.Tags.labels(), Severity: rule.Tags["severity"].severity(),
 		Links: []alert.Link{{Text: "Rule", URL: string(rule.RuleURL)}, {Text: "Image", URL: string(rule.ImageURL)}},
 	}}
 	switch rule.State.word() {
 	case "ok":
-		event.Action = engine.ResolveAction
+		event.Action = alertevent.Resolve
 	case "paused", "pending":
 		return nil, nil
 	}
-	return []engine.Event{event}, nil
+	return []alertevent.Event{event}, nil
 }

@@ -7,14 +7,14 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"rouse/shared/engine"
+	"rouse/shared/alertevent"
 	"rouse/shared/fault"
 	"rouse/shared/inbound"
 )
 
-type parser func([]byte) ([]engine.Event, error)
+type parser func([]byte) ([]alertevent.Event, error)
 
-func pagerDuty(body []byte) ([]engine.Event, error) {
+func pagerDuty(body []byte) ([]alertevent.Event, error) {
 	read, err := inbound.PagerDuty(body)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func pagerDuty(body []byte) ([]engine.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []engine.Event{event}, nil
+	return []alertevent.Event{event}, nil
 }
 
 // An example is a body, and parts of what describe makes of it.
@@ -91,7 +91,7 @@ var (
 	}
 )
 
-func describe(events []engine.Event, err error) string {
+func describe(events []alertevent.Event, err error) string {
 	if err != nil {
 		return "refused: " + err.Error()
 	}

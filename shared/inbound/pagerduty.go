@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"rouse/shared/alert"
-	"rouse/shared/engine"
+	"rouse/shared/alertevent"
 	"rouse/shared/fault"
 	"rouse/shared/text"
 )
@@ -39,15 +39,15 @@ func PagerDuty(body []byte) (PagerDutyBody, error) {
 func (b PagerDutyBody) Token() string { return b.RoutingKey.trimmed() }
 
 // Event makes up a key for a trigger that has none.
-func (b PagerDutyBody) Event() (engine.Event, error) {
-	event := engine.Event{Content: b.content()}
+func (b PagerDutyBody) Event() (alertevent.Event, error) {
+	event := alertevent.Event{Content: b.content()}
 	switch b.Action.word() {
 	case "trigger":
 		event.Key = cmp.Or(event.Key, strings.ToLower(rand.Text()))
 	case "acknowledge":
-		event.Action = engine.AcknowledgeAction
+		event.Action = alertevent.Acknowledge
 	case "resolve":
-		event.Action = engine.ResolveAction
+		event.Action = alertevent.Resolve
 	default:
 		return event, fault.New(fault.Invalid, "'event_action' must be trigger, acknowledge or resolve, not %.40q", b.Action)
 	}

@@ -55,3 +55,11 @@ const (
 	Warning Verdict = "WARN"
 	Failing Verdict = "FAIL"
 )
+
+// Judge is a failing Finding if there is trouble, and otherwise one that says what is well.
+func Judge(subject string, trouble error, well string) Finding {
+	if trouble != nil {
+		return Finding{Subject: subject, Verdict: Failing, Detail: trouble.Error()}
+	}
+	return Finding{Subject: subject, Verdict: Well, Detail: well}
+}

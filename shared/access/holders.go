@@ -1,10 +1,8 @@
-package engine
+package access
 
 import (
-	"context"
 	"slices"
 
-	"rouse/shared/access"
 	"rouse/shared/catalog"
 )
 
@@ -20,10 +18,10 @@ type Holding struct {
 	Within bool
 }
 
-// Holdings returns the roles in view that cover a definition's application, the built-in ones first.
-func (ed Edition) Holdings(of *catalog.Header) (holdings []Holding) {
+// Holdings returns the roles in the caller's view that cover a definition's application, the built-in ones first.
+func (c Caller) Holdings(of *catalog.Header, definitions *catalog.Catalog) (holdings []Holding) {
 	members := map[string][]string{catalog.RoleAdmin: {catalog.Administrator}}
-	for _, user := range ed.OfKind(catalog.KindUser) {
+	for _, user := range c.Visible(catalog.KindUser, definitions) {
 		for _, role := range user.(*catalog.User).Roles {
 			members[role] = append(members[role], user.Head().Name)
 		}
@@ -31,29 +29,38 @@ func (ed Edition) Holdings(of *catalog.Header) (holdings []Holding) {
 	for _, name := range catalog.BuiltInRoles() {
 		holdings = append(holdings, Holding{Role: name})
 	}
-	for _, definition := range ed.OfKind(catalog.KindRole) {
+	for _, definition := range c.Visible(catalog.KindRole, definitions) {
 		if role := definition.(*catalog.Role); len(role.Applications) == 0 || slices.Contains(role.Applications, of.Application) {
 			holdings = append(holdings, Holding{Role: role.Name, Defined: role})
 		}
 	}
 	for i, h := range holdings {
 		holder := h.soleHolder()
-		holdings[i].Verbs, holdings[i].Users, holdings[i].Within = verbsOn(holder, of), members[h.Role], len(excess(holder, ed.caller)) == 0
+		holdings[i].Verbs, holdings[i].Users, holdings[i].Within = verbsOn(holder, of), members[h.Role], len(excess(holder, c)) == 0
 	}
 	return holdings
 }
 
+// identifyDefined is Identify for a user who is known to be among the definitions.
+func identifyDefined(user Subject, definitions *catalog.Catalog) Caller {
+	caller, err := Identify(user, definitions)
+	if err != nil {
+		panic(err)
+	}
+	return caller
+}
+
 // soleHolder stands for someone who has the role and no other.
-func (h Holding) soleHolder() access.Caller {
-	someone := access.User("someone")
+func (h Holding) soleHolder() Caller {
+	someone := User("someone")
 	world := []catalog.Definition{&catalog.User{Header: catalog.Header{Kind: someone.Kind, Name: someone.Name}, Roles: []string{h.Role}}}
 	if h.Defined != nil {
 		world = append(world, h.Defined)
 	}
-	return must(access.Identify(someone, catalog.Of(world...)))
+	return identifyDefined(someone, catalog.Of(world...))
 }
 
-func verbsOn(caller access.Caller, of *catalog.Header) []catalog.Verb {
+func verbsOn(caller Caller, of *catalog.Header) []catalog.Verb {
 	return slices.DeleteFunc(catalog.Verbs(),
 		func(verb catalog.Verb) bool { return !caller.Has(of.Kind.Privilege(verb), of.Application) })
 }
@@ -74,39 +81,29 @@ type Grant struct {
 	Applications []string
 }
 
-// Reach previews a draft, and says whose privileges it changes. Only the
-// definitions that the caller may view are counted.
-func (e *Engine) Reach(ctx context.Context, caller access.Caller, draft Draft, of *catalog.Header) (Revised, []Reach, error) {
-	draft.Preview = true
-	revised, err := e.SaveDraft(ctx, caller, draft)
-	if err != nil {
-		return Revised{}, nil, err
-	}
-	current, err := e.revisions.get(ctx, revised.Revision)
-	if err != nil {
-		return Revised{}, nil, err
-	}
-	ed := Edition{current, caller}
-	world, touched := slices.Concat(ed.OfKind(catalog.KindUser), ed.OfKind(catalog.KindRole)), map[catalog.Ref]bool{}
+// Reaches says whose privileges some changes would change. Only the definitions that
+// the caller may view are counted.
+func (c Caller) Reaches(changes []catalog.Change, of *catalog.Header, definitions *catalog.Catalog) (reaches []Reach) {
+	world, touched := slices.Concat(c.Visible(catalog.KindUser, definitions), c.Visible(catalog.KindRole, definitions)), map[catalog.Ref]bool{}
 	before := catalog.Of(world...)
-	for _, change := range revised.Changes {
-		if touched[change.Ref] = true; change.After != nil {
+	for _, change := range changes {
+		touched[change.Ref] = true
+		if change.After != nil {
 			world = append(world, change.After)
 		}
 	}
-	after, peers := catalog.Of(world...), ed.OfKind(of.Kind)
-	var reaches []Reach
+	after, peers := catalog.Of(world...), c.Visible(of.Kind, definitions)
 	for _, definition := range before.OfKind(catalog.KindUser) {
 		user := definition.(*catalog.User)
 		if touched[user.Ref()] || slices.ContainsFunc(user.Roles, func(role string) bool { return touched[catalog.Ref{Kind: catalog.KindRole, Name: role}] }) {
-			subject := access.User(user.Name)
-			reaches = append(reaches, compareUser(must(access.Identify(subject, before)), must(access.Identify(subject, after)), of, peers))
+			subject := User(user.Name)
+			reaches = append(reaches, compareUser(identifyDefined(subject, before), identifyDefined(subject, after), of, peers))
 		}
 	}
-	return revised, reaches, nil
+	return reaches
 }
 
-func compareUser(was, is access.Caller, of *catalog.Header, peers []catalog.Definition) Reach {
+func compareUser(was, is Caller, of *catalog.Header, peers []catalog.Definition) Reach {
 	reach := Reach{User: is.Name, Gains: excess(is, was), Loses: excess(was, is), Keeps: verbsOn(is, of)}
 	differs := map[string]bool{} // by application
 	for _, peer := range peers {
@@ -122,14 +119,15 @@ func compareUser(was, is access.Caller, of *catalog.Header, peers []catalog.Defi
 }
 
 // excess returns what one caller may do and another may not.
-func excess(more, less access.Caller) (grants []Grant) {
+func excess(more, less Caller) (grants []Grant) {
 	for _, privilege := range catalog.Privileges() {
-		if more.NeedSomewhere(privilege) != nil || less.Has(privilege, access.Everywhere) {
+		if more.NeedSomewhere(privilege) != nil || less.Has(privilege, Everywhere) {
 			continue
 		}
 		where := more.Applications(privilege)
 		if where != nil {
-			if where = slices.DeleteFunc(where, func(application string) bool { return less.Has(privilege, application) }); len(where) == 0 {
+			where = slices.DeleteFunc(where, func(application string) bool { return less.Has(privilege, application) })
+			if len(where) == 0 {
 				continue
 			}
 		}
