@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"time"
 
 	"rouse/shared/alert"
@@ -44,7 +43,7 @@ func (t *tx) world(a *alert.Alert) (alert.World, error) {
 	world := alert.World{Catalog: current.Catalog, Revision: current.number, Fallback: t.engine.config.Fallback}
 	world.Overrides = func(schedule string) []oncall.Override {
 		overrides, err := t.overrides(schedule)
-		t.failed = cmp.Or(t.failed, err)
+		t.fail(err)
 		return overrides
 	}
 	if world.Silences, err = t.silences(); err != nil {
@@ -64,7 +63,7 @@ func (t *tx) world(a *alert.Alert) (alert.World, error) {
 // use case can forget a part.
 func (t *tx) saveAlert(a *alert.Alert) error {
 	// From here on, loading the alert finds it, even if it is new.
-	saved := put(t, store.Item{Key: alertKey(a.ID)}, a)
+	put(t, store.Item{Key: alertKey(a.ID)}, a)
 	for _, follow := range []func(*alert.Alert) error{t.withdrawReaction, t.answerActivity, t.raiseMishaps, t.releaseIdentity, t.keepGroup} {
 		if err := follow(a); err != nil {
 			return err
@@ -81,8 +80,8 @@ func (t *tx) saveAlert(a *alert.Alert) error {
 		item.ExpiresAt = expiry
 	}
 	put(t, item, a)
-	if t.ctx.Value(steppingKey{}) != item.Key && sooner(a.DueAt(), saved.stored) {
-		saved.restartClock(a.ID, &a.Generation)
+	if t.needsSoonerTimer(item.Key, a.DueAt()) {
+		t.restartClock(item.Key, a.ID, &a.Generation)
 	}
 	t.appendTimeline(a, expiry)
 	return nil
@@ -101,10 +100,7 @@ func listOf(a *alert.Alert) string {
 // appendTimeline keeps what one commit adds in one item, as far as that holds it.
 func (t *tx) appendTimeline(a *alert.Alert, expiry time.Time) {
 	for _, entry := range a.TakeEntries() {
-		var part *[]alert.Entry
-		if s := t.slots[timelineKey(a.ID, a.Saves)]; s != nil {
-			part, _ = s.record.(*[]alert.Entry)
-		}
+		part := held[[]alert.Entry](t, timelineKey(a.ID, a.Saves))
 		if part == nil || alert.Size(*part) > timelinePartBytes {
 			a.Saves++
 			part = new([]alert.Entry)
@@ -112,12 +108,6 @@ func (t *tx) appendTimeline(a *alert.Alert, expiry time.Time) {
 		}
 		*part = append(*part, entry)
 	}
-}
-
-// sooner reports whether due comes before all that the stored item waited for.
-func sooner(due time.Time, stored store.Item) bool {
-	before := func(t time.Time) bool { return t.IsZero() || due.Before(t) }
-	return !due.IsZero() && before(stored.WakeAt) && before(stored.SendAt)
 }
 
 // releaseIdentity lets the next report of a resolved alert's key be a new alert.

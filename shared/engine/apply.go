@@ -89,10 +89,11 @@ func (e *Engine) revise(ctx context.Context, caller access.Caller, ed edit) (Rev
 	if caller.Kind != catalog.KindUser {
 		return Revised{}, stranger
 	}
-	if err := e.revising.Acquire(ctx, 1); err != nil {
+	release, err := e.reserveEdit(ctx)
+	if err != nil {
 		return Revised{}, err
 	}
-	defer e.revising.Release(1)
+	defer release()
 	revised, err := transact(ctx, e, func(t *tx) (Revised, error) { return t.revise(caller.Subject, ed) })
 	// The review's refusal is the better one, since it names what is missing.
 	if stranger != nil && !fault.Is(err, fault.Forbidden) {
@@ -182,4 +183,10 @@ func changesFor(caller access.Caller, p access.Proposal) []catalog.Change {
 		}
 	}
 	return changes
+}
+
+// reserveEdit waits until there is room for one more edit or push, since YAML takes
+// hundreds of times its size to read.
+func (e *Engine) reserveEdit(ctx context.Context) (release func(), err error) {
+	return func() { e.revising.Release(1) }, e.revising.Acquire(ctx, 1)
 }

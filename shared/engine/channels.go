@@ -41,7 +41,7 @@ func (e *Engine) ChannelKey(ctx context.Context, caller access.Caller, name stri
 	if err := caller.Need(catalog.SecretUse, access.Everywhere); err != nil {
 		return nil, err
 	}
-	if _, err := e.Definition(ctx, caller, channelRef(name)); err != nil {
+	if _, err := e.begin(ctx).definitionFor(caller, catalog.KindChannel.Privilege(catalog.VerbView), channelRef(name)); err != nil {
 		return nil, err
 	}
 	return e.signingKey(ctx, name)

@@ -70,10 +70,10 @@ type CheckState struct {
 func (e *Engine) CheckStates(ctx context.Context, caller access.Caller, server string, paging Paging) (page Page[*CheckState], err error) {
 	var servers Page[catalog.Definition]
 	if server == "" {
-		servers, err = e.Definitions(ctx, caller, catalog.KindServer, paging)
+		servers, err = e.begin(ctx).listDefinitions(caller, catalog.KindServer, paging)
 	} else {
 		servers.Items = make([]catalog.Definition, 1)
-		servers.Items[0], err = e.Definition(ctx, caller, access.Server(server).Ref())
+		servers.Items[0], err = e.begin(ctx).definitionFor(caller, catalog.KindServer.Privilege(catalog.VerbView), access.Server(server).Ref())
 	}
 	if err != nil {
 		return page, err

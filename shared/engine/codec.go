@@ -22,6 +22,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// encode is for a record that is written without a tx. Every record type can be encoded.
+func encode[Record any](record *Record) []byte { return must(encoder.Marshal(record)) }
+
 func decode[Record any](item store.Item) (*Record, error) {
 	record := new(Record)
 	if err := decoder.Unmarshal(item.Value, record); err != nil {

@@ -19,16 +19,21 @@ func (e *Engine) Definition(ctx context.Context, caller access.Caller, ref catal
 // definitionFor returns a definition to a caller with the privilege in its
 // application.
 func (t *tx) definitionFor(caller access.Caller, privilege catalog.Privilege, ref catalog.Ref) (catalog.Definition, error) {
-	if err := caller.NeedSomewhere(privilege); err != nil {
-		return nil, err
-	}
 	current, err := t.catalog()
 	if err != nil {
 		return nil, err
 	}
-	definition := current.Get(ref)
+	return current.definitionFor(caller, privilege, ref)
+}
+
+// definitionFor is that of a tx, in this revision.
+func (r *revision) definitionFor(caller access.Caller, privilege catalog.Privilege, ref catalog.Ref) (catalog.Definition, error) {
+	if err := caller.NeedSomewhere(privilege); err != nil {
+		return nil, err
+	}
+	definition := r.Get(ref)
 	if definition == nil {
-		return nil, current.missing(caller, ref)
+		return nil, r.missing(caller, ref)
 	}
 	if err := caller.NeedOn(privilege, definition); err != nil {
 		return nil, err
@@ -38,10 +43,15 @@ func (t *tx) definitionFor(caller access.Caller, privilege catalog.Privilege, re
 
 // Definitions lists the definitions of a kind, by name.
 func (e *Engine) Definitions(ctx context.Context, caller access.Caller, kind catalog.Kind, paging Paging) (Page[catalog.Definition], error) {
+	return e.begin(ctx).listDefinitions(caller, kind, paging)
+}
+
+// listDefinitions returns a page of those of a kind that the caller may view, by name.
+func (t *tx) listDefinitions(caller access.Caller, kind catalog.Kind, paging Paging) (Page[catalog.Definition], error) {
 	if err := caller.NeedSomewhere(kind.Privilege(catalog.VerbView)); err != nil {
 		return Page[catalog.Definition]{}, err
 	}
-	current, err := e.begin(ctx).catalog()
+	current, err := t.catalog()
 	if err != nil {
 		return Page[catalog.Definition]{}, err
 	}

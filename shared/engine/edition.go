@@ -26,7 +26,7 @@ func (ed Edition) Revision() int { return ed.revision.number }
 
 // Get returns a definition, or says why not.
 func (ed Edition) Get(ref catalog.Ref) (catalog.Definition, error) {
-	return (&tx{revision: ed.revision}).definitionFor(ed.caller, ref.Kind.Privilege(catalog.VerbView), ref)
+	return ed.revision.definitionFor(ed.caller, ref.Kind.Privilege(catalog.VerbView), ref)
 }
 
 // Find returns a definition, or nil if it is missing or out of view.

@@ -142,8 +142,8 @@ func (e *Engine) commitBatch(ctx context.Context, caller access.Caller, b batch)
 
 // usesGroup reports whether the commit will write or check a group.
 func (t *tx) usesGroup() bool {
-	return slices.ContainsFunc(t.changed, func(s *slot) bool {
-		a, _ := s.record.(*alert.Alert)
+	return slices.ContainsFunc(t.changes(), func(key store.Key) bool {
+		a := held[alert.Alert](t, key)
 		return a != nil && a.Group.Leads
 	})
 }

@@ -86,7 +86,9 @@ func (t *tx) leaveGroup(a *alert.Alert) error {
 		return err
 	}
 	t.remove(key)
-	put(t, store.Item{Key: departureKey(a.Group.ID, t.engine.newID()), WakeAt: t.now}, &departure{Unresolved: a.State != alert.Resolved}).urgent = true
+	due := store.Item{Key: departureKey(a.Group.ID, t.engine.newID()), WakeAt: t.now}
+	put(t, due, &departure{Unresolved: a.State != alert.Resolved})
+	t.wakeAfterCommit(due.Key)
 	return nil
 }
 
@@ -119,7 +121,9 @@ func (t *tx) wakeDeparture(key store.Key) error {
 func (t *tx) tellMembers(group *alert.Alert) error {
 	if group.Group.Told != group.State {
 		group.Group.Told, group.Group.Closed = group.State, true
-		put(t, store.Item{Key: tidingsKey(group.ID, t.engine.newID()), WakeAt: t.now}, &struct{}{}).urgent = true
+		due := store.Item{Key: tidingsKey(group.ID, t.engine.newID()), WakeAt: t.now}
+		put(t, due, &struct{}{})
+		t.wakeAfterCommit(due.Key)
 	}
 	return nil
 }
@@ -186,10 +190,15 @@ func (t *tx) pager(a *alert.Alert) (*alert.Alert, error) {
 
 // Members returns the first of a group's unresolved members, and their number.
 func (e *Engine) Members(ctx context.Context, group *alert.Alert) (first []*Member, count int, err error) {
+	return e.begin(ctx).groupMembers(group)
+}
+
+// groupMembers returns the first of a group's unresolved members, and their number.
+func (t *tx) groupMembers(group *alert.Alert) (first []*Member, count int, err error) {
 	if !group.Group.Leads {
 		return nil, 0, nil
 	}
-	for members, err := range pages[Member](ctx, e, memberKey(group.ID, "").Partition, store.Range{Prefix: memberPrefix, Limit: countedMembers}) {
+	for members, err := range pages[Member](t.ctx, t.engine, memberKey(group.ID, "").Partition, store.Range{Prefix: memberPrefix, Limit: countedMembers}) {
 		if err != nil {
 			return nil, 0, err
 		}

@@ -151,7 +151,7 @@ func (t *tx) wakeHeartbeat(name string) error {
 
 // Heartbeats lists the states of the Heartbeats, by name.
 func (e *Engine) Heartbeats(ctx context.Context, caller access.Caller, paging Paging) (Page[Heartbeat], error) {
-	definitions, err := e.Definitions(ctx, caller, catalog.KindHeartbeat, paging)
+	definitions, err := e.begin(ctx).listDefinitions(caller, catalog.KindHeartbeat, paging)
 	if err != nil {
 		return Page[Heartbeat]{}, err
 	}

@@ -34,8 +34,8 @@ func (e *Engine) AcknowledgeLink(ctx context.Context, token string) (notify.Noti
 	})
 }
 
-func (e *Engine) link(a *alert.Alert, to alert.Recipient) string {
-	return e.config.PublicURL + "/a/" + a.ID + "-" + to.Secret
+func (t *tx) link(a *alert.Alert, to alert.Recipient) string {
+	return t.engine.config.PublicURL + "/a/" + a.ID + "-" + to.Secret
 }
 
 func (t *tx) followLink(token string) (a *alert.Alert, owner string, err error) {
@@ -60,7 +60,7 @@ func (t *tx) describe(a *alert.Alert, link string) (notify.Notice, error) {
 	if !a.Group.Leads || a.State == alert.Resolved {
 		return notice, nil
 	}
-	members, count, err := t.engine.Members(t.ctx, a)
+	members, count, err := t.groupMembers(a)
 	var headlines []string
 	for _, member := range members {
 		headlines = append(headlines, member.Headline)

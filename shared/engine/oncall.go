@@ -43,7 +43,7 @@ func (e *Engine) OnCall(ctx context.Context, caller access.Caller, name, at stri
 // EveryOnCall lists the rosters by name, each with one shift and the next. The
 // time is in UTC unless it says.
 func (e *Engine) EveryOnCall(ctx context.Context, caller access.Caller, at string, paging Paging) (Page[*Roster], error) {
-	schedules, err := e.Definitions(ctx, caller, catalog.KindSchedule, paging)
+	schedules, err := e.begin(ctx).listDefinitions(caller, catalog.KindSchedule, paging)
 	if err != nil {
 		return Page[*Roster]{}, err
 	}

@@ -19,10 +19,11 @@ const maxSecretsChecked = 50
 
 // PreviewPush says what a push would change, or why it would be refused.
 func (e *Engine) PreviewPush(ctx context.Context, caller access.Caller, push promotion.Push) (promotion.Difference, error) {
-	if err := e.revising.Acquire(ctx, 1); err != nil {
+	release, err := e.reserveEdit(ctx)
+	if err != nil {
 		return promotion.Difference{}, err
 	}
-	defer e.revising.Release(1)
+	defer release()
 	t := e.begin(ctx)
 	p, file, err := t.readPush(caller, push)
 	if err == nil {
@@ -37,10 +38,11 @@ func (e *Engine) PreviewPush(ctx context.Context, caller access.Caller, push pro
 // TakePush records a push and, unless it must wait for a PushAcceptor, imports
 // it. A repeat is answered with the first one's receipt.
 func (e *Engine) TakePush(ctx context.Context, caller access.Caller, push promotion.Push) (promotion.Receipt, error) {
-	if err := e.revising.Acquire(ctx, 1); err != nil {
+	release, err := e.reserveEdit(ctx)
+	if err != nil {
 		return promotion.Receipt{}, err
 	}
-	defer e.revising.Release(1)
+	defer release()
 	p, err := transact(ctx, e, func(t *tx) (*promotion.Promotion, error) { return t.takePush(caller, push) })
 	return e.receiptOf(ctx, p, err)
 }

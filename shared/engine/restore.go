@@ -90,9 +90,9 @@ func (r *restoration) begin(t *tx, present store.Scan, id string) error {
 	}); err != nil {
 		return err
 	}
-	mark := store.Item{Key: headKey(), Version: store.NewVersion(), Value: must(encoder.Marshal(head{Restoring: id}))}
+	mark := store.Item{Key: headKey(), Version: store.NewVersion(), Value: encode(&head{Restoring: id})}
 	r.last = store.Write{Op: store.Delete, Item: store.Item{Key: headKey()}, Expected: mark.Version}
-	return r.store.Commit(t.ctx, []store.Write{{Op: store.Put, Item: mark, Expected: t.slots[headKey()].stored.Version}})
+	return r.store.Commit(t.ctx, []store.Write{{Op: store.Put, Item: mark, Expected: t.stored(headKey()).Version}})
 }
 
 // comesUnasked reports whether a store has such a record from merely being

@@ -84,7 +84,9 @@ func (t *tx) putRevision(entry *historyEntry, next *catalog.Catalog) error {
 	}
 	h.Revision = entry.Number
 	t.saveHead(h)
-	t.slots[headKey()].urgent = h.SettledRevision != h.Revision
+	if h.SettledRevision != h.Revision {
+		t.wakeAfterCommit(headKey())
+	}
 	put(t, store.Item{Key: revisionKey(entry.Number)}, entry)
 	t.putChunks(packed, func(chunk int) store.Item { return store.Item{Key: chunkKey(entry.Number, chunk)} })
 	return nil

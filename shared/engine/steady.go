@@ -125,37 +125,44 @@ func (s *steadying) readPartition(ctx context.Context, partition string) (map[st
 }
 
 // namedBy returns the records without which this one cannot go on.
-func namedBy(item store.Item) (named []store.Key, err error) {
+func namedBy(item store.Item) ([]store.Key, error) {
 	switch {
 	case item.Key.Sort == alertSort:
-		var a alert.Alert
-		err = decoder.Unmarshal(item.Value, &a)
-		named = []store.Key{processKey(a.Repair.Process), processKey(a.Process), alertKey(a.Group.ID), memberKey(a.Group.ID, a.ID)}
+		return keysIn(item, func(a *alert.Alert) []store.Key {
+			return []store.Key{processKey(a.Repair.Process), processKey(a.Process), alertKey(a.Group.ID), memberKey(a.Group.ID, a.ID)}
+		})
 	case item.Key.Sort == sessionSort:
-		var s session.Session
-		err = decoder.Unmarshal(item.Value, &s)
-		for _, activity := range slices.Concat(s.Held, s.Loose) {
-			named = append(named, activityKey(process.SplitActivityID(activity)))
-		}
+		return keysIn(item, func(s *session.Session) (held []store.Key) {
+			for _, activity := range slices.Concat(s.Held, s.Loose) {
+				held = append(held, activityKey(process.SplitActivityID(activity)))
+			}
+			return held
+		})
 	case item.Key == processKey(idOf(item.Key)):
-		var p process.Process
-		err = decoder.Unmarshal(item.Value, &p)
-		named = []store.Key{alertKey(p.Repairs.Alert)}
+		return keysIn(item, func(p *process.Process) []store.Key { return []store.Key{alertKey(p.Repairs.Alert)} })
 	case kindOf(item.Key) == processKind:
-		var activity process.Activity
-		err = decoder.Unmarshal(item.Value, &activity)
-		named = []store.Key{sessionKey(activity.Holder.Session), alertKey(activity.Message.Alert)}
+		return keysIn(item, func(activity *process.Activity) []store.Key {
+			return []store.Key{sessionKey(activity.Holder.Session), alertKey(activity.Message.Alert)}
+		})
 	case kindOf(item.Key) == groupKind:
-		named = []store.Key{alertKey(idOf(item.Key))}
+		return []store.Key{alertKey(idOf(item.Key))}, nil
 	}
-	return named, err
+	return nil, nil
+}
+
+func keysIn[Record any](item store.Item, keys func(*Record) []store.Key) ([]store.Key, error) {
+	record, err := decode[Record](item)
+	if err != nil {
+		return nil, err
+	}
+	return keys(record), nil
 }
 
 // readCatalog leaves as due work whatever was settled during the scan, which
 // may have missed the results.
 func (s *steadying) readCatalog(t *tx, before *head) error {
 	h, err := t.head()
-	if err != nil || t.slots[headKey()].stored.Version == store.Absent {
+	if err != nil || t.stored(headKey()).Version == store.Absent {
 		return err
 	}
 	for number := 1; number <= h.Revision; number++ {
@@ -172,8 +179,7 @@ func (s *steadying) readCatalog(t *tx, before *head) error {
 		}
 	}
 	h.SettledRevision, h.SettledEpoch = before.SettledRevision, before.SettledEpoch
-	t.saveHead(h)
-	item := t.slots[headKey()].write.Item
-	item.Value = must(encoder.Marshal(h))
+	item := h.item(t.now)
+	item.Value = encode(h)
 	return s.visit(item)
 }

@@ -42,7 +42,7 @@ func (c *census) sift(item store.Item) error {
 func (c *census) finish(now time.Time) error {
 	for server, presence := range c.presences {
 		presence.Recount(c.connected[server], now)
-		item := store.Item{Key: presenceKey(server), Value: must(encoder.Marshal(presence)), WakeAt: presence.MissedAt}
+		item := store.Item{Key: presenceKey(server), Value: encode(&presence), WakeAt: presence.MissedAt}
 		if err := c.visit(item); err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func outcome(m mailing, generation int) Outcome {
 // that failed. It stops at a failure, so that an outage holds up no stage. Its
 // caller sees to the alarm clock.
 func (e *Engine) catchUp(ctx context.Context, key store.Key) (int, error) {
-	ctx = context.WithValue(ctx, steppingKey{}, key)
+	ctx = stepping(ctx, key)
 	if err := e.Wake(ctx, key); err != nil {
 		return 0, err
 	}

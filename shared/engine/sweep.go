@@ -13,13 +13,13 @@ import (
 	"rouse/shared/store"
 )
 
-const (
-	// overdueAfter is how late a record may be before its alarm counts as lost.
-	overdueAfter = time.Minute
+// overdueAfter is how late a record may be before its alarm counts as lost.
+const overdueAfter = time.Minute
 
-	sweepPage    = 200
-	sweepWorkers = 8
-)
+// sweepPage is how many records are listed at a time by work that goes through them all.
+const sweepPage = 200
+
+const sweepWorkers = 8
 
 // A SweepReport says what a sweep found.
 type SweepReport struct {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,12 +23,12 @@ type tx struct {
 	engine *Engine
 	now    time.Time
 	// read is the store's Get, or its Peek.
-	read     func(context.Context, store.Key) (store.Item, error)
-	slots    map[store.Key]*slot
-	changed  []*slot
+	read    func(context.Context, store.Key) (store.Item, error)
+	slots   map[store.Key]*slot
+	changed []*slot
+	// revision is nil until catalog has been called.
 	revision *revision
-	// failed is an error that a rule could not return, and that forbids the commit.
-	failed error
+	failed   error
 }
 
 // A slot is one item as a tx sees it.
@@ -40,10 +41,6 @@ type slot struct {
 	// urgent says that its due work should not wait for a sweep.
 	urgent bool
 }
-
-// steppingKey holds, in a context, the key of the alert whose own alarm clock is
-// at work. That learns of any change without being restarted.
-type steppingKey struct{}
 
 func (e *Engine) begin(ctx context.Context) *tx {
 	return &tx{ctx: ctx, engine: e, now: e.now(), read: e.config.Store.Get, slots: map[store.Key]*slot{}}
@@ -92,9 +89,8 @@ func (e *Engine) update(ctx context.Context, work func(t *tx) error) error {
 // load returns the record with the key, or nil. Loading it again returns the
 // same record.
 func load[Record any](t *tx, key store.Key) (*Record, error) {
-	if s, ok := t.slots[key]; ok {
-		record, _ := s.record.(*Record)
-		return record, nil
+	if t.loaded(key) {
+		return held[Record](t, key), nil
 	}
 	item, err := t.read(t.ctx, key)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -129,11 +125,38 @@ func expired(item store.Item, now time.Time) bool {
 
 // put writes a record, as it is at the commit, in the item's place. A key that
 // was not loaded must be new.
-func put[Record any](t *tx, item store.Item, record *Record) *slot {
-	s := t.change(store.Put, item)
-	s.record = record
-	return s
+func put[Record any](t *tx, item store.Item, record *Record) {
+	t.change(store.Put, item).record = record
 }
+
+// held returns the record that the tx already has under the key, or nil. It reads nothing.
+func held[Record any](t *tx, key store.Key) *Record {
+	var record *Record
+	if s := t.slots[key]; s != nil {
+		record, _ = s.record.(*Record)
+	}
+	return record
+}
+
+// stored returns the item as the tx read it, or a zero one if it has read none.
+func (t *tx) stored(key store.Key) store.Item {
+	if s := t.slots[key]; s != nil {
+		return s.stored
+	}
+	return store.Item{}
+}
+
+// changes returns the keys that the commit will write or check.
+func (t *tx) changes() []store.Key {
+	keys := make([]store.Key, len(t.changed))
+	for i, s := range t.changed {
+		keys[i] = s.write.Item.Key
+	}
+	return keys
+}
+
+// fail forbids the commit, for an error that a rule had no way to return. nil is no error.
+func (t *tx) fail(err error) { t.failed = cmp.Or(t.failed, err) }
 
 // remove deletes a record that was loaded.
 func (t *tx) remove(key store.Key) {
@@ -210,11 +233,31 @@ func (e *Engine) setAlarm(ctx context.Context, wakeup Wakeup) {
 	}
 }
 
-// restartClock asks for a new alarm clock for the record in a slot; the old one
-// ends when it next rings.
-func (s *slot) restartClock(id string, generation *int) {
-	if s.restart == nil {
+// wakeAfterCommit has a record that is being written woken as soon as it is committed,
+// where it would otherwise wait for a sweep.
+func (t *tx) wakeAfterCommit(key store.Key) { t.slots[key].urgent = true }
+
+// restartClock asks for a new timer for a record that is being written. The old one
+// ends when it next fires.
+func (t *tx) restartClock(key store.Key, id string, generation *int) {
+	if s := t.slots[key]; s.restart == nil {
 		*generation++
 		s.restart = &Wakeup{Alert: id, Generation: *generation}
 	}
+}
+
+type steppingKey struct{}
+
+// stepping marks a context as that of the record's own timer, which learns of any change
+// without being restarted.
+func stepping(ctx context.Context, key store.Key) context.Context {
+	return context.WithValue(ctx, steppingKey{}, key)
+}
+
+// needsSoonerTimer reports whether a record that is due then would be woken too late by
+// the timer that it has.
+func (t *tx) needsSoonerTimer(key store.Key, due time.Time) bool {
+	stored := t.stored(key)
+	before := func(at time.Time) bool { return at.IsZero() || due.Before(at) }
+	return t.ctx.Value(steppingKey{}) != key && !due.IsZero() && before(stored.WakeAt) && before(stored.SendAt)
 }
