@@ -70,7 +70,7 @@ func onStage(t *testing.T, story func(*stage)) {
 		held.LongRunning, held.HoldSyncs, polled.Unit = true, true, "partner"
 		primary := engine.New(held)
 		s.units = map[string]http.Handler{"primary": api.New(primary, log), "partner": api.New(engine.New(polled), log)}
-		primary.Tick() // A session that opened before this would never lapse.
+		primary.Scheduler.Tick()
 		var running sync.WaitGroup
 		running.Go(func() { alarm.Run(s.ctx, primary, time.Second) })
 		t.Cleanup(func() {
@@ -78,7 +78,7 @@ func onStage(t *testing.T, story func(*stage)) {
 			s.must(records.Close())
 		})
 
-		s.admin = s.direct("primary", sure(primary.CreateAdministratorToken(s.ctx))(t))
+		s.admin = s.direct("primary", sure(primary.Auth.CreateAdministratorToken(s.ctx))(t))
 		s.apply(definitions)
 		s.token = sure(s.admin.CreateToken(s.ctx, protocol.Subject{User: "robot"}))(t).Secret
 		story(s)

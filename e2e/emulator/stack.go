@@ -92,7 +92,7 @@ func (s *Stack) Token() string {
 	s.t.Helper()
 	records, err := dynamo.Open(s.t.Context(), dynamodb.NewFromConfig(s.Config(Harness)), s.outputs["TableName"])
 	must(s.t, err)
-	token, err := engine.New(engine.Config{Store: records}).CreateAdministratorToken(s.t.Context())
+	token, err := engine.New(engine.Config{Store: records}).Auth.CreateAdministratorToken(s.t.Context())
 	must(s.t, err)
 	return token
 }

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"rouse/shared/engine/backup"
+
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"rouse/infra/dynamo"
@@ -46,7 +48,7 @@ func Save(ctx context.Context, from Place, path string) (summary archive.Summary
 		return summary, err
 	}
 	err = datadir.Create(path, func(w io.Writer) (err error) {
-		summary, err = archive.Write(ctx, w, engine.RefuseHalfRestored(records))
+		summary, err = archive.Write(ctx, w, backup.RefuseHalfRestored(records))
 		return err
 	})
 	if errors.Is(err, fs.ErrExist) {
@@ -70,7 +72,7 @@ func Restore(ctx context.Context, path string, into Place) (archive.Summary, err
 		return archive.Summary{}, fmt.Errorf("%s: %w; nothing was restored", path, err)
 	}
 	return saved.Summary, into.use(ctx, func(records store.Store, present store.Scan) error {
-		if err := engine.New(engine.Config{Store: records}).Restore(ctx, present, saved); err != nil {
+		if err := engine.New(engine.Config{Store: records}).Backup.Restore(ctx, present, saved); err != nil {
 			return fmt.Errorf("%s: %w", into, err)
 		}
 		return nil
@@ -85,7 +87,7 @@ func (p Place) records(ctx context.Context) (store.Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.New(engine.Config{Store: table}).Steady(table.Scan), nil
+	return engine.New(engine.Config{Store: table}).Backup.ConsistentScan(table.Scan), nil
 }
 
 // use opens the place for writing.

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 
+	"rouse/shared/engine/intake"
+
 	"github.com/aws/aws-lambda-go/events"
 
 	"rouse/infra/ses"
 	"rouse/shared/access"
 	"rouse/shared/alertevent"
-	"rouse/shared/engine"
 	"rouse/shared/inbound"
 )
 
@@ -40,7 +41,7 @@ func (f *Function) Events(ctx context.Context, event json.RawMessage) (taken int
 			alarms, failure := f.takeAlarm(ctx, inbound.CloudWatchMessage, []byte(record.SNS.Message), "SNS")
 			taken, err = taken+alarms, errors.Join(err, failure)
 		} else if bounce, ok := ses.ParseBounce(record.SNS.Message); ok {
-			taken, err = taken+1, errors.Join(err, e.Bounce(ctx, bounce.Alert, bounce.Delivery, bounce.Reason))
+			taken, err = taken+1, errors.Join(err, e.Delivery.Bounce(ctx, bounce.Alert, bounce.Delivery, bounce.Reason))
 		}
 	}
 	return taken, err
@@ -55,7 +56,7 @@ func (f *Function) takeAlarm(ctx context.Context, parse func([]byte) ([]alerteve
 	changes, refusal := parse(body)
 	if refusal != nil {
 		// Delivering it again would not help.
-		f.tally.Count(ctx, engine.RefusalKind{Sender: sender.Subject, Format: "cloudwatch", Cause: engine.BadBody}, via, refusal.Error())
+		f.tally.Count(ctx, intake.RefusalKind{Sender: sender.Subject, Format: "cloudwatch", Cause: intake.BadBody}, via, refusal.Error())
 	}
-	return len(changes), f.engine.TakeEvents(ctx, sender, changes)
+	return len(changes), f.engine.Intake.TakeEvents(ctx, sender, changes)
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"rouse/shared/engine/scheduler"
+
 	"rouse/infra/safehttp"
 	"rouse/infra/stepfunctions"
-	"rouse/shared/engine"
 )
 
 // Escalate is the machine's Task.
@@ -15,7 +16,7 @@ func (f *Function) Escalate(ctx context.Context, in stepfunctions.Input) (stepfu
 	if err != nil {
 		return stepfunctions.Output{}, err
 	}
-	step, err := e.Step(ctx, in.ID, in.Generation, in.MustRollOver())
+	step, err := e.Scheduler.Step(ctx, in.ID, in.Generation, in.MustRollOver())
 	if err != nil {
 		return stepfunctions.Output{}, fmt.Errorf("alert %s: %w", in.ID, err)
 	}
@@ -24,12 +25,12 @@ func (f *Function) Escalate(ctx context.Context, in stepfunctions.Input) (stepfu
 }
 
 // Sweep runs each minute, whatever its event says.
-func (f *Function) Sweep(ctx context.Context, _ struct{}) (engine.SweepReport, error) {
+func (f *Function) Sweep(ctx context.Context, _ struct{}) (scheduler.SweepReport, error) {
 	e, err := f.open(ctx)
 	if err != nil {
-		return engine.SweepReport{}, err
+		return scheduler.SweepReport{}, err
 	}
-	report, err := e.Sweep(ctx)
+	report, err := e.Scheduler.Sweep(ctx)
 	f.measureSendFailures(report.SendFailures)
 	if err != nil {
 		return report, err

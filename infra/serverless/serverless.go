@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/engine/intake"
+
 	"github.com/aws/aws-lambda-go/lambda"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -47,7 +49,7 @@ type Function struct {
 
 	// These are made by the first event that finds the store reachable.
 	engine *engine.Engine
-	tally  *engine.Tally
+	tally  *intake.Tally
 	api    http.Handler
 }
 
@@ -117,7 +119,7 @@ func (f *Function) open(ctx context.Context) (*engine.Engine, error) {
 		}
 		f.config.Store = records
 		f.engine = engine.New(f.config)
-		f.tally = f.engine.NewTally()
+		f.tally = f.engine.Intake.Tally
 	}
 	return f.engine, nil
 }

@@ -22,7 +22,7 @@ func (r *run) client(subject access.Subject) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened, err := r.engine.OpenSession(r.ctx, caller, session.Terms{Name: subject.Name})
+	opened, err := r.engine.Sessions.Open(r.ctx, caller, session.Terms{Name: subject.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (r *run) client(subject access.Subject) (*client, error) {
 func (r *run) keepAlive(c *client) error { return r.at(endOfTime, func() error { return r.sync(c) }) }
 
 func (r *run) sync(c *client) error {
-	_, err := r.engine.Sync(r.ctx, c.caller, c.session, 0, nil)
+	_, err := r.engine.Sessions.Sync(r.ctx, c.caller, c.session, 0, nil)
 	return err
 }
 
@@ -70,7 +70,7 @@ func (a RestoreAgent) happen(r *run) error {
 	c := r.clients[subject]
 	c.lost = false
 	r.causes = append(r.causes, r.entry(entryAgent, "The agent of %s is back", a.Server))
-	if _, err := r.engine.ReopenSession(r.ctx, c.caller, c.session, true, nil); err != nil {
+	if _, err := r.engine.Sessions.Reopen(r.ctx, c.caller, c.session, true, nil); err != nil {
 		return err
 	}
 	return r.keepAlive(c)

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
@@ -74,7 +75,7 @@ func (a Raise) happen(r *run) error {
 		content.Type, content.ByName = source.AlertType(), true
 		r.warnUnlessMatched(source, content)
 	}
-	_, err := r.engine.Raise(r.ctx, r.admin, content)
+	_, err := r.engine.Alerts.Raise(r.ctx, r.admin, content)
 	return err
 }
 
@@ -142,13 +143,13 @@ func (a Answer) happen(r *run) error {
 		}
 		switch a.Verb {
 		case Acknowledge:
-			_, err = r.engine.Acknowledge(r.ctx, caller, one.ID)
+			_, err = r.engine.Alerts.Acknowledge(r.ctx, caller, one.ID)
 		case Resolve:
-			_, err = r.engine.Resolve(r.ctx, caller, one.ID)
+			_, err = r.engine.Alerts.Resolve(r.ctx, caller, one.ID)
 		case Escalate:
-			_, err = r.engine.Escalate(r.ctx, caller, one.ID)
+			_, err = r.engine.Alerts.Escalate(r.ctx, caller, one.ID)
 		case Reply:
-			_, err = r.engine.Reply(r.ctx, caller, one.ID, a.Reply)
+			_, err = r.engine.Alerts.Reply(r.ctx, caller, one.ID, a.Reply)
 		}
 		if err != nil {
 			return err
@@ -163,8 +164,8 @@ func (r *run) user(name string) (access.Caller, error) {
 
 // alerts returns them all, oldest first. With grouped, groups stand in place of their members.
 func (r *run) alerts(grouped bool) (all []*alert.Alert, err error) {
-	for paging := (engine.Paging{Limit: 1000}); ; {
-		page, err := r.engine.Alerts(r.ctx, r.admin, alert.States(), grouped, paging)
+	for paging := (records.Paging{Limit: 1000}); ; {
+		page, err := r.engine.Alerts.List(r.ctx, r.admin, alert.States(), grouped, paging)
 		all, r.steps = append(all, page.Items...), r.steps+len(page.Items)/readsPerStep
 		if paging.After = page.Next; err != nil || page.Next == "" {
 			slices.Reverse(all)
@@ -185,7 +186,7 @@ type Start struct {
 func (a Start) happen(r *run) error {
 	caller, err := r.user(a.By)
 	if err == nil {
-		_, err = r.engine.Run(r.ctx, caller, a.Process, "", a.Parameters)
+		_, err = r.engine.Processes.Run(r.ctx, caller, a.Process, "", a.Parameters)
 	}
 	return err
 }

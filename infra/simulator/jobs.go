@@ -4,10 +4,11 @@ import (
 	"slices"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/check"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/process"
 )
@@ -67,8 +68,8 @@ func (r *run) followProcesses() error {
 
 func (r *run) findJobs() error {
 	var found []*job
-	for paging := (engine.Paging{Limit: 1}); ; {
-		page, err := r.engine.Processes(r.ctx, r.admin, paging)
+	for paging := (records.Paging{Limit: 1}); ; {
+		page, err := r.engine.Processes.List(r.ctx, r.admin, paging)
 		if err != nil {
 			return err
 		}
@@ -93,7 +94,7 @@ func (r *run) narrate(j *job, what string) {
 
 func (r *run) follow(j *job) error {
 	for {
-		activity, err := r.engine.Activity(r.ctx, r.admin, j.activity())
+		activity, err := r.engine.Processes.Activity(r.ctx, r.admin, j.activity())
 		switch {
 		case fault.Is(err, fault.NotFound):
 			return r.conclude(j)
@@ -112,7 +113,7 @@ func (r *run) follow(j *job) error {
 // conclude has a reaction's check run again at once, as its agent would.
 func (r *run) conclude(j *job) error {
 	r.jobs = slices.DeleteFunc(r.jobs, func(other *job) bool { return other == j })
-	ended, err := r.engine.Process(r.ctx, r.admin, j.ID)
+	ended, err := r.engine.Processes.Get(r.ctx, r.admin, j.ID)
 	if err != nil {
 		return err
 	}
@@ -135,7 +136,7 @@ func (r *run) start(j *job, activity *process.Activity) error {
 	if err != nil {
 		return err
 	}
-	_, err = r.engine.StartActivity(r.ctx, c.caller, activity.ID(), process.Holder{Session: c.session, SuspendAction: process.Retain})
+	_, err = r.engine.Processes.StartActivity(r.ctx, c.caller, activity.ID(), process.Holder{Session: c.session, SuspendAction: process.Retain})
 	if err == nil {
 		j.holder = c
 		j.ending, j.endsAt = work.end(activity, r.now)
@@ -204,6 +205,6 @@ func (w Work) end(activity *process.Activity, now time.Time) (process.Ending, ti
 func (r *run) finish(j *job) error {
 	holder := j.holder
 	j.holder = nil
-	_, err := r.engine.FinishActivity(r.ctx, holder.caller, j.activity(), holder.session, j.ending)
+	_, err := r.engine.Processes.FinishActivity(r.ctx, holder.caller, j.activity(), holder.session, j.ending)
 	return unlessConflict(err)
 }

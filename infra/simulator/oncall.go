@@ -4,9 +4,11 @@ import (
 	"maps"
 	"time"
 
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/schedules"
+
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
@@ -22,7 +24,7 @@ func (a Silence) happen(r *run) error {
 	if err != nil {
 		return err
 	}
-	added, err := r.engine.AddSilence(r.ctx, caller, alert.Silence{Match: a.Match}, a.For)
+	added, err := r.engine.Silences.Add(r.ctx, caller, alert.Silence{Match: a.Match}, a.For)
 	if err == nil {
 		r.causes = append(r.causes, r.entry(alert.EntrySilenced, "%s silences %s for %s (silence %s)", caller, added.Terms(), catalog.Duration(a.For), added.ID))
 	}
@@ -40,7 +42,7 @@ func (a EndSilence) happen(r *run) error {
 	if err != nil {
 		return err
 	}
-	silences, err := r.engine.Silences(r.ctx, r.admin, engine.Paging{Limit: 1000})
+	silences, err := r.engine.Silences.List(r.ctx, r.admin, records.Paging{Limit: 1000})
 	if err != nil {
 		return err
 	}
@@ -49,7 +51,7 @@ func (a EndSilence) happen(r *run) error {
 		if a.Match != nil && !maps.Equal(a.Match, silence.Match) {
 			continue
 		}
-		if _, outcome = r.engine.EndSilence(r.ctx, caller, silence.ID); outcome != nil {
+		if _, outcome = r.engine.Silences.End(r.ctx, caller, silence.ID); outcome != nil {
 			break
 		}
 		r.causes = append(r.causes, r.entry(alert.EntrySilenced, "%s ends silence %s", caller, silence.ID))
@@ -69,7 +71,7 @@ func (a Override) happen(r *run) error {
 		return err
 	}
 	length := catalog.Duration(a.For).String()
-	_, err = r.engine.AddOverride(r.ctx, caller, engine.Cover{Schedule: a.Schedule, User: a.User, InsteadOf: a.InsteadOf, From: "now", To: "+" + length})
+	_, err = r.engine.Schedules.AddOverride(r.ctx, caller, schedules.OverrideRequest{Schedule: a.Schedule, User: a.User, InsteadOf: a.InsteadOf, From: "now", To: "+" + length})
 	if err == nil {
 		r.causes = append(r.causes, r.entry(entryOverride, "%s covers in %s for %s", a.User, a.Schedule, length))
 	}

@@ -4,8 +4,9 @@ import (
 	"context"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/shared/alert"
-	"rouse/shared/engine"
 	"rouse/shared/notify"
 )
 
@@ -39,7 +40,7 @@ func (p postbox) Post(ctx context.Context, to notify.Destination, post notify.Po
 // take notes a notification about an alert, with the stage and the user that it is for.
 func (p postbox) take(ctx context.Context, sent page) error {
 	// The list is newest first, and unlike Alert it reads no timeline.
-	found, err := p.engine.Alerts(ctx, p.admin, []alert.State{alert.Open}, true, engine.Paging{Limit: 1, After: sent.alert + "0"})
+	found, err := p.engine.Alerts.List(ctx, p.admin, []alert.State{alert.Open}, true, records.Paging{Limit: 1, After: sent.alert + "0"})
 	if err != nil || len(found.Items) == 0 || found.Items[0].ID != sent.alert {
 		return err // Word of an alert that is not OPEN only says that it is resolved.
 	}

@@ -123,7 +123,7 @@ func (r *run) alertsAndGroups() ([]*alert.Alert, error) {
 
 func (r *run) timeline(a *alert.Alert, number int) (entries []Entry, err error) {
 	for before := ""; ; {
-		_, page, err := r.engine.Alert(r.ctx, r.admin, a.ID, before)
+		_, page, err := r.engine.Alerts.Get(r.ctx, r.admin, a.ID, before)
 		for _, e := range slices.Backward(page.Items) {
 			entries = append(entries, Entry{Offset(e.At.Sub(r.Start)), number, e.Type, e.Text, e.Output})
 		}

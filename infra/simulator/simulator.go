@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/infra/memory"
 	"rouse/shared/access"
 	"rouse/shared/catalog"
@@ -38,7 +40,7 @@ func New(ctx context.Context, files []catalog.File) (*Simulator, error) {
 	}
 	s := &Simulator{Catalog: definitions, applied: memory.New()}
 	r := s.newRun(ctx, s.applied, Scenario{Start: endOfTime})
-	if _, err := r.engine.Apply(ctx, r.admin, files, catalog.Prune{}, false); err != nil {
+	if _, err := r.engine.Definitions.Apply(ctx, r.admin, files, catalog.Prune{}, false); err != nil {
 		return nil, err
 	}
 	if err := r.setSecrets(); err != nil {
@@ -56,7 +58,7 @@ func (r *run) setSecrets() error {
 		}
 	}
 	for name := range set {
-		if _, err := r.engine.SetSecret(r.ctx, r.admin, name, "https://secret.rouse.invalid/"+name); err != nil {
+		if _, err := r.engine.Secrets.Set(r.ctx, r.admin, name, "https://secret.rouse.invalid/"+name); err != nil {
 			return err
 		}
 	}
@@ -79,7 +81,7 @@ type Scenario struct {
 // Run plays a scenario on an engine that has only the definitions.
 func (s *Simulator) Run(ctx context.Context, scenario Scenario) (*Result, error) {
 	r := s.newRun(ctx, s.applied.Clone(), scenario)
-	r.engine.Tick()
+	r.engine.Scheduler.Tick()
 	if err := r.play(); err != nil {
 		return nil, err
 	}
@@ -125,7 +127,7 @@ func (s *Simulator) newRun(ctx context.Context, records *memory.Store, scenario 
 // noAlarm is enough, because a run asks the store what is due.
 type noAlarm struct{}
 
-func (noAlarm) Set(context.Context, engine.Wakeup) error { return nil }
+func (noAlarm) Set(context.Context, records.Wakeup) error { return nil }
 
 // maxSteps allows a month of a five-minute loop, or a week of a one-minute one.
 const maxSteps = 30_000
@@ -192,11 +194,11 @@ func (r *run) next() (step, error) {
 
 func (r *run) attend(queue store.Queue, key store.Key) error {
 	if queue == store.Sends {
-		_, err := r.engine.Deliver(r.ctx, key)
+		_, err := r.engine.Delivery.Deliver(r.ctx, key)
 		return err
 	}
 	r.stirFailures()
-	return r.engine.Wake(r.ctx, key)
+	return r.engine.Scheduler.Wake(r.ctx, key)
 }
 
 // at does something with the clock at another time.

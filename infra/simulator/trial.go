@@ -6,8 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/schedules"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
 )
@@ -16,10 +18,10 @@ import (
 type Trials struct{}
 
 // Play raises the trial's alert, and follows it.
-func (Trials) Play(ctx context.Context, definitions catalog.File, overrides []oncall.Override, trial engine.Trial) (engine.Forecast, error) {
-	s, err := New(ctx, []catalog.File{definitions})
+func (Trials) Play(ctx context.Context, file catalog.File, overrides []oncall.Override, trial definitions.Simulation) (definitions.Forecast, error) {
+	s, err := New(ctx, []catalog.File{file})
 	if err != nil {
-		return engine.Forecast{}, refusal(ctx, err)
+		return definitions.Forecast{}, refusal(ctx, err)
 	}
 	events := []Event{{Action: planned(overrides)}, {Action: Raise{trial.Content}}}
 	if trial.AckAfter > 0 {
@@ -30,13 +32,13 @@ func (Trials) Play(ctx context.Context, definitions catalog.File, overrides []on
 		err = errors.New("the alert could not be raised")
 	}
 	if err != nil {
-		return engine.Forecast{}, refusal(ctx, err)
+		return definitions.Forecast{}, refusal(ctx, err)
 	}
-	forecast := engine.Forecast{State: result.Alerts[0].State, Outlook: result.Alerts[0].Outlook, Warnings: result.Warnings}
+	forecast := definitions.Forecast{State: result.Alerts[0].State, Outlook: result.Alerts[0].Outlook, Warnings: result.Warnings}
 	for _, entry := range result.Timeline {
 		// Nobody raises it; the administrator only stands in.
 		entry.Text = strings.Replace(entry.Text, "Raised by "+catalog.Administrator+":", "Raised:", 1)
-		forecast.Events = append(forecast.Events, engine.TrialEvent{After: time.Duration(entry.After), Text: entry.Text})
+		forecast.Events = append(forecast.Events, definitions.ForecastEvent{After: time.Duration(entry.After), Text: entry.Text})
 	}
 	return forecast, nil
 }
@@ -57,8 +59,8 @@ func (overrides planned) happen(r *run) error {
 		if !o.To.After(r.now) {
 			continue
 		}
-		cover := engine.Cover{Schedule: o.Schedule, User: o.User, InsteadOf: o.InsteadOf, From: o.From.Format(time.RFC3339Nano), To: o.To.Format(time.RFC3339Nano)}
-		if _, err := r.engine.AddOverride(r.ctx, r.admin, cover); err != nil {
+		cover := schedules.OverrideRequest{Schedule: o.Schedule, User: o.User, InsteadOf: o.InsteadOf, From: o.From.Format(time.RFC3339Nano), To: o.To.Format(time.RFC3339Nano)}
+		if _, err := r.engine.Schedules.AddOverride(r.ctx, r.admin, cover); err != nil {
 			return err
 		}
 	}

@@ -54,7 +54,7 @@ func (s *Server) pingOften(ctx context.Context) {
 		return
 	}
 	s.repeat(ctx, pingEvery, "the outside URL was not pinged", func() error {
-		if err := s.engine.Well(ctx); err != nil {
+		if err := s.engine.Health.Check(ctx); err != nil {
 			return err
 		}
 		return safehttp.Ping(ctx, s.config.PingURL)

@@ -37,7 +37,7 @@ func (s *Server) serve(listener net.Listener) {
 		handler = mux
 	}
 	server := newHTTPServer(s.counters.countRequests(api.Admit(handler)), s.config.Log)
-	server.RegisterOnShutdown(s.engine.Drain)
+	server.RegisterOnShutdown(s.engine.Sessions.Drain)
 	if s.cert != nil {
 		listener = tls.NewListener(listener, &tls.Config{GetCertificate: s.cert.get})
 	}

@@ -27,6 +27,7 @@ import (
 	"rouse/infra/timer"
 	"rouse/shared/datadir"
 	"rouse/shared/engine"
+	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/notify"
 	"rouse/shared/promotion"
@@ -114,18 +115,18 @@ func (s *Server) start(from *mail.Address) error {
 	}
 	s.url = listenURL(listener, s.cert)
 
-	records := countedStore{s.store, s.counters}
-	alarm := timer.New(records, s.config.Log)
+	counted := countedStore{s.store, s.counters}
+	alarm := timer.New(counted, s.config.Log)
 	s.engine = engine.New(engine.Config{
-		Store: records, Mailer: countedMailer{mailer, s.counters}, Poster: countedPoster{channels.New(), s.counters},
+		Store: counted, Mailer: countedMailer{mailer, s.counters}, Poster: countedPoster{channels.New(), s.counters},
 		Simulator: simulator.Trials{}, Alarm: alarm, Log: s.config.Log,
 		PublicURL: cmp.Or(s.config.PublicURL, s.url), Fallback: s.config.Fallback,
 		LongRunning: true, HoldSyncs: true, SyncEvery: syncEvery, Pulse: timer.Pulse,
 		Remotes: remote.New(safehttp.Client(promotion.CallTimeout)),
 	})
-	// Until its first tick, an engine leaves leases to a sweep, and here none comes.
-	s.engine.Tick()
-	if err := s.engine.Ready(context.Background()); errors.Is(err, engine.ErrHalfRestored) {
+	// The time before this counts against no client.
+	s.engine.Scheduler.Tick()
+	if err := s.engine.Health.Ready(context.Background()); errors.Is(err, records.ErrHalfRestored) {
 		return errors.Join(fmt.Errorf("data folder %s: %w", s.config.DataDir, err), listener.Close())
 	}
 	if err := s.ensureAdminToken(); err != nil {
@@ -176,10 +177,10 @@ func (s *Server) ensureAdminToken() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if _, err := s.engine.Authenticate(ctx, strings.TrimSpace(string(saved))); !fault.Is(err, fault.Unauthenticated) {
+	if _, err := s.engine.Auth.Authenticate(ctx, strings.TrimSpace(string(saved))); !fault.Is(err, fault.Unauthenticated) {
 		return err
 	}
-	secret, err := s.engine.CreateAdministratorToken(ctx)
+	secret, err := s.engine.Auth.CreateAdministratorToken(ctx)
 	if err != nil {
 		return fmt.Errorf("making the administrator's token: %w", err)
 	}

@@ -23,7 +23,7 @@ func TestFirstSessionsLeaseIsOnTheTimer(t *testing.T) {
 	}
 	defer func() { _ = s.stop() }()
 	admin, _ := access.BuiltIn(access.Administrator)
-	opened, err := s.engine.OpenSession(t.Context(), admin, session.Terms{Name: "first"})
+	opened, err := s.engine.Sessions.Open(t.Context(), admin, session.Terms{Name: "first"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
-
-	"rouse/shared/engine"
 )
 
 // A start that fails costs a page a minute or two, so it is tried again. But a
@@ -43,7 +43,7 @@ func NewAlarm(config aws.Config, machine string) *Alarm {
 
 // Set starts the execution of an alert's new generation. Every other record is
 // left to the sweep, or to the execution that it has.
-func (a *Alarm) Set(ctx context.Context, wakeup engine.Wakeup) error {
+func (a *Alarm) Set(ctx context.Context, wakeup records.Wakeup) error {
 	if wakeup.Generation == 0 {
 		return nil
 	}

@@ -3,7 +3,7 @@ package stepfunctions
 import (
 	"time"
 
-	"rouse/shared/engine"
+	"rouse/shared/engine/scheduler"
 )
 
 // An execution fails at 25,000 history events or after a year. These keep it
@@ -24,8 +24,8 @@ type Input struct {
 // Output is the Task's answer, which the machine hands back as the next input.
 type Output struct {
 	Input
-	Outcome     engine.Outcome `json:"outcome"`
-	WaitSeconds int            `json:"waitSeconds"`
+	Outcome     scheduler.Outcome `json:"outcome"`
+	WaitSeconds int               `json:"waitSeconds"`
 }
 
 // MustRollOver reports whether the alert has to move to a new execution.
@@ -33,7 +33,7 @@ func (in Input) MustRollOver() bool { return in.Loops >= maxLoops }
 
 // Answer tells the machine of a step. The wait is rounded up, because the
 // machine counts whole seconds and an early wake is a wasted one.
-func (in Input) Answer(step engine.Step) Output {
+func (in Input) Answer(step scheduler.Step) Output {
 	in.Loops++
 	wait := min(step.Wait, maxWait) + time.Second - 1
 	return Output{Input: in, Outcome: step.Outcome, WaitSeconds: int(wait / time.Second)}

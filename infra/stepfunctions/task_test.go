@@ -6,14 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"rouse/shared/engine"
+	"rouse/shared/engine/scheduler"
 )
 
 func TestWaitIsRoundedUp(t *testing.T) {
 	for wait, want := range map[time.Duration]int{
 		0: 0, time.Millisecond: 1, time.Second: 1, 15*time.Minute - time.Millisecond: 900, 30 * 24 * time.Hour: 8 * 3600,
 	} {
-		if got := (Input{}).Answer(engine.Step{Outcome: engine.Waiting, Wait: wait}).WaitSeconds; got != want {
+		if got := (Input{}).Answer(scheduler.Step{Outcome: scheduler.Waiting, Wait: wait}).WaitSeconds; got != want {
 			t.Errorf("a wait of %v became %d s, want %d", wait, got, want)
 		}
 	}
@@ -23,7 +23,7 @@ type state struct {
 	Type    string
 	Retry   []struct{ MaxAttempts int }
 	Choices []struct {
-		StringEquals engine.Outcome
+		StringEquals scheduler.Outcome
 		Next         string
 	}
 }
@@ -49,7 +49,7 @@ func TestExecutionRollsOverWithinItsLimits(t *testing.T) {
 	}
 	events, seconds := 0, 0
 	for in := (Input{}); !in.MustRollOver(); {
-		out := in.Answer(engine.Step{Outcome: engine.Waiting, Wait: 1000 * time.Hour})
+		out := in.Answer(scheduler.Step{Outcome: scheduler.Waiting, Wait: 1000 * time.Hour})
 		events += eventsPerLoop + retries*eventsPerRetry
 		seconds += out.WaitSeconds
 		if retries == 0 || events > 24_000 || seconds > 360*24*3600 {
@@ -61,13 +61,13 @@ func TestExecutionRollsOverWithinItsLimits(t *testing.T) {
 
 func TestMachineKnowsEveryOutcome(t *testing.T) {
 	states := readStates(t)
-	leadsTo := map[engine.Outcome]string{}
+	leadsTo := map[scheduler.Outcome]string{}
 	for _, choice := range states["StillEscalating"].Choices {
 		leadsTo[choice.StringEquals] = states[choice.Next].Type
 	}
-	for outcome, want := range map[engine.Outcome]string{
-		engine.Waiting: "Wait", engine.Acknowledged: "Succeed", engine.Resolved: "Succeed",
-		engine.ChainEnded: "Succeed", engine.Superseded: "Succeed", engine.RolledOver: "Succeed",
+	for outcome, want := range map[scheduler.Outcome]string{
+		scheduler.Waiting: "Wait", scheduler.Acknowledged: "Succeed", scheduler.Resolved: "Succeed",
+		scheduler.ChainEnded: "Succeed", scheduler.Superseded: "Succeed", scheduler.RolledOver: "Succeed",
 	} {
 		if leadsTo[outcome] != want {
 			t.Errorf("%s leads to a %q state, want %s", outcome, leadsTo[outcome], want)

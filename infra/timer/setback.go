@@ -53,11 +53,11 @@ func (w *clockWatch) run(ctx context.Context, e *engine.Engine) {
 	for {
 		select {
 		case <-w.atOnce.C:
-			attempt(w.atOnce, e.Rewind)
+			attempt(w.atOnce, e.Scheduler.Rewind)
 		case <-w.again.C:
-			attempt(w.again, e.Rewind)
+			attempt(w.again, e.Scheduler.Rewind)
 		case <-w.forGood.C:
-			attempt(w.forGood, e.RewindForGood)
+			attempt(w.forGood, e.Scheduler.RewindForGood)
 		case <-ctx.Done():
 			return
 		}

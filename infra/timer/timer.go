@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/shared/engine"
 	"rouse/shared/store"
 )
@@ -37,7 +39,7 @@ func New(records store.Store, log *slog.Logger) *Timer {
 }
 
 // Set implements engine.Alarm.
-func (t *Timer) Set(_ context.Context, wakeup engine.Wakeup) error {
+func (t *Timer) Set(_ context.Context, wakeup records.Wakeup) error {
 	t.wakes.set(wakeup.Key, wakeup.WakeAt)
 	t.sends.set(wakeup.Key, wakeup.SendAt)
 	return nil
@@ -48,14 +50,14 @@ func (t *Timer) Set(_ context.Context, wakeup engine.Wakeup) error {
 func (t *Timer) Run(ctx context.Context, e *engine.Engine, grace time.Duration) {
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	e.Tick()
+	e.Scheduler.Tick()
 	var pumps sync.WaitGroup
 	pumps.Go(func() {
-		t.wakes.run(ctx, wakeWorkers, 0, func(key store.Key) error { return e.Wake(work, key) })
+		t.wakes.run(ctx, wakeWorkers, 0, func(key store.Key) error { return e.Scheduler.Wake(work, key) })
 	})
 	pumps.Go(func() {
 		t.sends.run(ctx, sendWorkers, slowSends, func(key store.Key) error {
-			_, err := e.Deliver(work, key)
+			_, err := e.Delivery.Deliver(work, key)
 			return err
 		})
 	})
@@ -63,7 +65,7 @@ func (t *Timer) Run(ctx context.Context, e *engine.Engine, grace time.Duration) 
 	for ticks := time.Tick(Pulse); ctx.Err() == nil; {
 		select {
 		case <-ticks:
-			e.Tick()
+			e.Scheduler.Tick()
 			t.clock.look()
 			t.wakes.lookIfDue()
 			t.sends.lookIfDue()

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/engine/lifecycle"
+
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 )
@@ -21,19 +22,19 @@ func (s *server) alertRoutes() {
 	route(s, http.MethodGet, "/v1/alerts/{id}", "Read an alert", s.readAlert)
 	route(s, http.MethodPost, "/v1/alerts/{id}/ack", "Acknowledge an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Acknowledge(ctx, caller, in.ID))
+			return viewed(alertView)(s.engine.Alerts.Acknowledge(ctx, caller, in.ID))
 		})
 	route(s, http.MethodPost, "/v1/alerts/{id}/resolve", "Resolve an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Resolve(ctx, caller, in.ID))
+			return viewed(alertView)(s.engine.Alerts.Resolve(ctx, caller, in.ID))
 		})
 	route(s, http.MethodPost, "/v1/alerts/{id}/escalate", "Escalate an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Escalate(ctx, caller, in.ID))
+			return viewed(alertView)(s.engine.Alerts.Escalate(ctx, caller, in.ID))
 		})
 	route(s, http.MethodPost, "/v1/alerts/{id}/reply", "Reply to an alert",
 		func(ctx context.Context, caller access.Caller, in *bodyByID[protocol.ReplyRequest]) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Reply(ctx, caller, in.ID, in.Body.Reply))
+			return viewed(alertView)(s.engine.Alerts.Reply(ctx, caller, in.ID, in.Body.Reply))
 		})
 }
 
@@ -42,7 +43,7 @@ func (s *server) raise(ctx context.Context, caller access.Caller, in *body[proto
 	if err != nil {
 		return protocol.Alert{}, fault.New(fault.Invalid, "severity: %.200v", err)
 	}
-	return viewed(alertView)(s.engine.Raise(ctx, caller, alert.Content{
+	return viewed(alertView)(s.engine.Alerts.Raise(ctx, caller, alert.Content{
 		Type: catalog.SourceAdhoc, Source: in.Body.Source, Key: in.Body.Key, Summary: in.Body.Summary,
 		Details: in.Body.Details, Data: in.Body.Data, Severity: severity, Labels: in.Body.Labels,
 	}))
@@ -59,7 +60,7 @@ func (s *server) listAlerts(ctx context.Context, caller access.Caller, in *alert
 	if err != nil {
 		return protocol.Page[protocol.Alert]{}, err
 	}
-	page, err := s.engine.Alerts(ctx, caller, states, in.Grouped, in.selected())
+	page, err := s.engine.Alerts.List(ctx, caller, states, in.Grouped, in.selected())
 	return pageOf(page, func(a *alert.Alert) protocol.Alert {
 		view := alertView(a)
 		view.Details, view.Data, view.Links = "", "", nil
@@ -88,16 +89,16 @@ type timelineQuery struct {
 }
 
 func (s *server) readAlert(ctx context.Context, caller access.Caller, in *timelineQuery) (protocol.Alert, error) {
-	a, timeline, err := s.engine.Alert(ctx, caller, in.ID, in.Cursor)
+	a, timeline, err := s.engine.Alerts.Get(ctx, caller, in.ID, in.Cursor)
 	if err != nil {
 		return protocol.Alert{}, err
 	}
 	view := alertView(a)
-	members, count, err := s.engine.Members(ctx, a)
+	members, count, err := s.engine.Alerts.Members(ctx, a)
 	if err != nil {
 		return protocol.Alert{}, err
 	}
-	view.Members, view.MemberCount = mapped(members, func(m *engine.Member) protocol.Member { return protocol.Member(*m) }), count
+	view.Members, view.MemberCount = mapped(members, func(m *lifecycle.Member) protocol.Member { return protocol.Member(*m) }), count
 	view.Earlier = timeline.Next
 	view.Timeline = mapped(timeline.Items, func(e alert.Entry) protocol.TimelineEntry {
 		return protocol.TimelineEntry{At: e.At, Type: string(e.Type), Text: e.Text, Output: e.Output}

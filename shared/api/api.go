@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"sync"
 
+	"rouse/shared/engine/records"
+
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/prometheus/client_golang/prometheus"
@@ -46,11 +48,11 @@ func New(e *engine.Engine, log *slog.Logger, ownMetrics ...prometheus.Gatherer) 
 	s.pushRoutes()
 	s.controlRoutes()
 	s.doctorRoutes()
-	tally := e.NewTally()
+	tally := e.Intake.Tally
 	s.inboundRoutes(mux, tally)
-	mux.HandleFunc("GET /metrics", s.metrics(ownMetrics, measureRefusals(tally), measureState(e.NewMeter())))
-	mux.HandleFunc("GET /a/{token}", s.linkPage(e.ViewLink))
-	mux.HandleFunc("POST /a/{token}", s.linkPage(e.AcknowledgeLink))
+	mux.HandleFunc("GET /metrics", s.metrics(ownMetrics, measureRefusals(tally), measureState(e.Health.NewMeter())))
+	mux.HandleFunc("GET /a/{token}", s.linkPage(e.Delivery.ViewLink))
+	mux.HandleFunc("POST /a/{token}", s.linkPage(e.Delivery.AcknowledgeLink))
 	mux.HandleFunc("GET /openapi.json", s.describe())
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.HandleFunc("/", noRoute(mux))
@@ -138,7 +140,7 @@ type Paging struct {
 	Cursor string `query:"cursor" maxLength:"200" pattern:"^[\\w./-]*$" doc:"The next of the previous page"`
 }
 
-func (p Paging) selected() engine.Paging { return engine.Paging{Limit: p.Limit, After: p.Cursor} }
+func (p Paging) selected() records.Paging { return records.Paging{Limit: p.Limit, After: p.Cursor} }
 
 func mapped[From, To any](items []From, view func(From) To) []To {
 	views := make([]To, len(items))
@@ -148,7 +150,7 @@ func mapped[From, To any](items []From, view func(From) To) []To {
 	return views
 }
 
-func pageOf[From, To any](page engine.Page[From], view func(From) To) protocol.Page[To] {
+func pageOf[From, To any](page records.Page[From], view func(From) To) protocol.Page[To] {
 	return protocol.Page[To]{Items: mapped(page.Items, view), Next: page.Next}
 }
 

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"net/http"
 
+	"rouse/shared/engine/schedules"
+
 	ics "github.com/arran4/golang-ical"
 
 	"rouse/shared/access"
-	"rouse/shared/engine"
 	"rouse/shared/protocol"
 )
 
@@ -21,7 +22,7 @@ type calendarBody struct {
 }
 
 func (s *server) calendarURL(ctx context.Context, caller access.Caller, in *calendarBody) (protocol.Calendar, error) {
-	url, err := s.engine.CalendarURL(ctx, caller, in.Name, in.Body.Replace)
+	url, err := s.engine.Schedules.CalendarURL(ctx, caller, in.Name, in.Body.Replace)
 	return protocol.Calendar{User: in.Name, URL: url}, err
 }
 
@@ -31,7 +32,7 @@ func (s *server) calendar(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("X-Robots-Tag", "noindex")
-	calendar, err := s.engine.Calendar(r.Context(), r.PathValue("id"), r.PathValue("file"))
+	calendar, err := s.engine.Schedules.Calendar(r.Context(), r.PathValue("id"), r.PathValue("file"))
 	if err != nil {
 		writeProblem(w, s.problem(r.Context(), err))
 		return
@@ -40,7 +41,7 @@ func (s *server) calendar(w http.ResponseWriter, r *http.Request) {
 	_ = calendarView(calendar).SerializeTo(w, ics.WithNewLineWindows) // The reader has gone.
 }
 
-func calendarView(calendar engine.Calendar) *ics.Calendar {
+func calendarView(calendar schedules.Calendar) *ics.Calendar {
 	feed := ics.NewCalendarFor("Rouse")
 	feed.SetMethod(ics.MethodPublish)
 	feed.SetName("On call: " + calendar.User)

@@ -13,12 +13,12 @@ import (
 func (s *server) channelRoutes() {
 	route(s, http.MethodPost, "/v1/channels/{name}/test", "Test a channel",
 		func(ctx context.Context, caller access.Caller, in *byName) (protocol.Diagnosis, error) {
-			finding, err := s.engine.TestChannel(ctx, caller, in.Name)
+			finding, err := s.engine.Delivery.TestChannel(ctx, caller, in.Name)
 			return diagnosisView([]notify.Finding{finding}), err
 		})
 	route(s, http.MethodGet, "/v1/channels/{name}/key", "Read the signing key of a channel",
 		func(ctx context.Context, caller access.Caller, in *byName) (protocol.ChannelKey, error) {
-			key, err := s.engine.ChannelKey(ctx, caller, in.Name)
+			key, err := s.engine.Delivery.ChannelKey(ctx, caller, in.Name)
 			return protocol.ChannelKey{Key: "whsec_" + base64.StdEncoding.EncodeToString(key)}, err
 		})
 }

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/access"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 )
@@ -17,13 +18,13 @@ func (s *server) definitionRoutes() {
 	route(s, http.MethodPost, "/v1/catalog/delete", "Delete definitions", s.delete)
 	route(s, http.MethodPost, "/v1/catalog/rollback", "Roll the catalog back",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.RollbackRequest]) (protocol.Revised, error) {
-			revised, err := s.engine.Rollback(ctx, caller, in.Body.Revision, in.Body.DryRun)
+			revised, err := s.engine.Definitions.Rollback(ctx, caller, in.Body.Revision, in.Body.DryRun)
 			return revisedView(revised, in.Body.DryRun), err
 		})
 	route(s, http.MethodGet, "/v1/catalog/revisions", "List revisions",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Revision], error) {
-			page, err := s.engine.History(ctx, caller, in.selected())
-			return pageOf(page, func(r *engine.Revision) protocol.Revision {
+			page, err := s.engine.Definitions.History(ctx, caller, in.selected())
+			return pageOf(page, func(r *definitions.Revision) protocol.Revision {
 				return protocol.Revision{Revision: r.Number, At: r.At, By: r.By, Summary: r.Summary}
 			}), err
 		})
@@ -40,7 +41,7 @@ func (s *server) apply(ctx context.Context, caller access.Caller, in *body[proto
 		prune = catalog.Prune(*asked)
 	}
 	files := mapped(in.Body.Files, func(f protocol.File) catalog.File { return catalog.File(f) })
-	revised, err := s.engine.Apply(ctx, caller, files, prune, in.Body.DryRun)
+	revised, err := s.engine.Definitions.Apply(ctx, caller, files, prune, in.Body.DryRun)
 	return revisedView(revised, in.Body.DryRun), err
 }
 
@@ -50,7 +51,7 @@ func (s *server) delete(ctx context.Context, caller access.Caller, in *body[prot
 		return protocol.Revised{}, err
 	}
 	refs := mapped(in.Body.Names, func(name string) catalog.Ref { return catalog.Ref{Kind: kind, Name: name} })
-	revised, err := s.engine.Delete(ctx, caller, refs, in.Body.DryRun)
+	revised, err := s.engine.Definitions.Delete(ctx, caller, refs, in.Body.DryRun)
 	return revisedView(revised, in.Body.DryRun), err
 }
 
@@ -64,7 +65,7 @@ func (s *server) listDefinitions(ctx context.Context, caller access.Caller, in *
 	if err != nil {
 		return list, err
 	}
-	page, err := s.engine.Definitions(ctx, caller, kind, in.selected())
+	page, err := s.engine.Definitions.List(ctx, caller, kind, in.selected())
 	if err == nil {
 		page.Items, err = s.withPingURLs(ctx, caller, kind, page.Items)
 	}
@@ -90,7 +91,7 @@ func (s *server) readDefinition(ctx context.Context, caller access.Caller, in *d
 	if err != nil {
 		return nil, err
 	}
-	definition, err := s.engine.Definition(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
+	definition, err := s.engine.Definitions.Get(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +110,7 @@ func parseKind(word string) (catalog.Kind, error) {
 	return kind, nil
 }
 
-func revisedView(revised engine.Revised, dryRun bool) protocol.Revised {
+func revisedView(revised definitions.Revised, dryRun bool) protocol.Revised {
 	return protocol.Revised{
 		Revision: revised.Revision, DryRun: dryRun, People: impactView(revised.People),
 		Changes: mapped(revised.Changes, func(c catalog.Change) protocol.Change {

@@ -14,7 +14,7 @@ import (
 func (s *server) doctorRoutes() {
 	route(s, http.MethodPost, "/v1/doctor", "Ask whether a page would arrive",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.DoctorRequest]) (protocol.Diagnosis, error) {
-			return viewed(diagnosisView)(s.engine.Doctor(ctx, caller, in.Body.TestMail))
+			return viewed(diagnosisView)(s.engine.Health.Doctor(ctx, caller, in.Body.TestMail))
 		})
 }
 
@@ -28,7 +28,7 @@ func diagnosisView(findings []notify.Finding) protocol.Diagnosis {
 }
 
 func (s *server) health(w http.ResponseWriter, r *http.Request) {
-	if err := s.engine.Ready(r.Context()); err != nil {
+	if err := s.engine.Health.Ready(r.Context()); err != nil {
 		writeProblem(w, s.problem(r.Context(), err))
 		return
 	}

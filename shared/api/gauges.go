@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"runtime"
 
+	"rouse/shared/engine/health"
+
 	"github.com/prometheus/client_golang/prometheus"
 
 	"rouse/shared/access"
-	"rouse/shared/engine"
 	"rouse/shared/version"
 )
 
@@ -37,14 +38,14 @@ func gaugesBy[Label ~string, Number int | float64](name, help, label string, val
 	return g
 }
 
-func measureState(meter *engine.Meter) measure {
+func measureState(meter *health.Meter) measure {
 	return func(ctx context.Context, caller access.Caller) (prometheus.Collector, error) {
 		r, err := meter.Read(ctx, caller)
 		return append(append(unitGauges(r), pagingGauges(r)...), fleetGauges(r)...), err
 	}
 }
 
-func unitGauges(r engine.Reading) gauges {
+func unitGauges(r health.Reading) gauges {
 	online, unit := 0, prometheus.Labels{"unit": r.Unit}
 	if r.Online {
 		online = 1
@@ -60,24 +61,24 @@ func unitGauges(r engine.Reading) gauges {
 	return g
 }
 
-func pagingGauges(r engine.Reading) gauges {
+func pagingGauges(r health.Reading) gauges {
 	g := gaugesBy("rouse_alerts", capped("Unresolved alerts."), "state", r.Alerts)
 	g = append(g, gaugesBy("rouse_overdue_seconds", "How long the oldest due work has waited.", "queue",
 		map[string]float64{"deadlines": r.DeadlineLate.Seconds(), "notifications": r.SendLate.Seconds()})...)
 	return append(g,
 		gauge("rouse_notifications_pending", capped("Alerts and email activities with a notification still to send."), r.PendingSends, nil),
-		gauge("rouse_notifications_failing", fmt.Sprintf("How many of the first %d pending ones await a retry.", engine.MaxSampled), r.FailingSends, nil))
+		gauge("rouse_notifications_failing", fmt.Sprintf("How many of the first %d pending ones await a retry.", health.MaxSampled), r.FailingSends, nil))
 }
 
-func fleetGauges(r engine.Reading) gauges {
-	ofServers := fmt.Sprintf(" of the first %d servers, as counted up to 0.1 s ago for each server.", engine.MaxCounted)
+func fleetGauges(r health.Reading) gauges {
+	ofServers := fmt.Sprintf(" of the first %d servers, as counted up to 0.1 s ago for each server.", health.MaxCounted)
 	g := gaugesBy("rouse_sessions", capped("Sessions that are not terminated."), "state",
 		map[string]int{"connected": r.ConnectedSessions, "lapsed": r.LapsedSessions})
 	g = append(g, gaugesBy("rouse_agents", "Agents"+ofServers, "state",
 		map[string]int{"connected": r.Fleet.Connected, "awaited": r.Fleet.Awaited, "lost": r.Fleet.Lost})...)
 	g = append(g, gaugesBy("rouse_checks", "Checks"+ofServers, "status", r.Fleet.Checks)...)
 	return append(g, gaugesBy("rouse_reactions_last_hour",
-		fmt.Sprintf("Reactions that failed checks started in the last hour, among the newest %d processes.", engine.MaxSampled), "state", r.Reactions)...)
+		fmt.Sprintf("Reactions that failed checks started in the last hour, among the newest %d processes.", health.MaxSampled), "state", r.Reactions)...)
 }
 
-func capped(help string) string { return fmt.Sprintf("%s Capped at %d.", help, engine.MaxCounted) }
+func capped(help string) string { return fmt.Sprintf("%s Capped at %d.", help, health.MaxCounted) }

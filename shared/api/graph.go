@@ -21,7 +21,7 @@ func (s *server) related(ctx context.Context, caller access.Caller, in *definiti
 	if err != nil {
 		return protocol.Related{}, err
 	}
-	return viewed(diagram.Related.Body)(s.engine.Related(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name}))
+	return viewed(diagram.Related.Body)(s.engine.Definitions.Related(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name}))
 }
 
 type diagramQuery struct {
@@ -40,7 +40,7 @@ func (s *server) diagram(ctx context.Context, caller access.Caller, in *diagramQ
 	if err != nil {
 		return protocol.Diagram{}, fault.New(fault.Invalid, "%v", err)
 	}
-	graph, err := s.engine.Diagram(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
+	graph, err := s.engine.Definitions.Diagram(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
 	if err != nil {
 		return protocol.Diagram{}, err
 	}

@@ -6,9 +6,10 @@ import (
 	"net/http"
 	"slices"
 
+	"rouse/shared/engine/heartbeats"
+
 	"rouse/shared/access"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/heartbeat"
 	"rouse/shared/protocol"
 )
@@ -16,21 +17,21 @@ import (
 func (s *server) heartbeatRoutes() {
 	route(s, http.MethodGet, "/v1/heartbeats", "List the states of heartbeats",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Heartbeat], error) {
-			page, err := s.engine.Heartbeats(ctx, caller, in.selected())
+			page, err := s.engine.Heartbeats.List(ctx, caller, in.selected())
 			return pageOf(page, heartbeatView), err
 		})
 	route(s, http.MethodPost, "/v1/heartbeats/{name}/rotate", "Replace the URL of a heartbeat",
 		func(ctx context.Context, caller access.Caller, in *byName) (protocol.Heartbeat, error) {
-			return viewed(heartbeatView)(s.engine.RotateHeartbeat(ctx, caller, in.Name))
+			return viewed(heartbeatView)(s.engine.Heartbeats.Rotate(ctx, caller, in.Name))
 		})
 }
 
 // ping answers in plain text, since its reader is a line of cron.
-func (in intake) ping(w http.ResponseWriter, r *http.Request) {
+func (in webhookServer) ping(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	ctx, cancel := outliveClient(r.Context())
 	defer cancel()
-	sender, err := in.engine.Ping(ctx, r.PathValue("key"), func() (heartbeat.Ping, error) {
+	sender, err := in.engine.Heartbeats.Ping(ctx, r.PathValue("key"), func() (heartbeat.Ping, error) {
 		ping, err := heartbeat.ParsePing(r.PathValue("signal"))
 		if err != nil {
 			return ping, err
@@ -58,7 +59,7 @@ func outliveClient(request context.Context) (context.Context, context.CancelFunc
 	return context.WithCancel(context.WithoutCancel(request))
 }
 
-func heartbeatView(h engine.Heartbeat) protocol.Heartbeat {
+func heartbeatView(h heartbeats.Heartbeat) protocol.Heartbeat {
 	view := protocol.Heartbeat{Name: h.Name, State: "UP", PingURL: h.URL, PingedAt: h.PingedAt, Deadline: h.Deadline, Alert: h.Alert}
 	switch {
 	case h.Alert != "":
@@ -76,7 +77,7 @@ func (s *server) withPingURLs(ctx context.Context, caller access.Caller, kind ca
 	if kind != catalog.KindHeartbeat {
 		return definitions, nil
 	}
-	states, err := s.engine.HeartbeatsOf(ctx, caller, definitions)
+	states, err := s.engine.Heartbeats.StatesOf(ctx, caller, definitions)
 	shown := slices.Clone(definitions)
 	for i, definition := range definitions {
 		if stored, ok := definition.(*catalog.Heartbeat); ok {

@@ -15,7 +15,7 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/alertevent"
-	"rouse/shared/engine"
+	"rouse/shared/engine/intake"
 	"rouse/shared/fault"
 	"rouse/shared/inbound"
 	"rouse/shared/protocol"
@@ -25,14 +25,14 @@ import (
 // count what they refuse.
 const webhooksPath = "/v1/webhooks/"
 
-// An intake serves the routes that speak other products' formats.
-type intake struct {
+// A webhookServer serves the routes that speak other products' formats.
+type webhookServer struct {
 	*server
-	tally *engine.Tally
+	tally *intake.Tally
 }
 
-func (s *server) inboundRoutes(mux *http.ServeMux, tally *engine.Tally) {
-	in := intake{server: s, tally: tally}
+func (s *server) inboundRoutes(mux *http.ServeMux, tally *intake.Tally) {
+	in := webhookServer{server: s, tally: tally}
 	mux.HandleFunc("POST /v2/enqueue", in.enqueue)
 	in.webhookRoute(mux, http.MethodPost, "alertmanager", inbound.Alertmanager)
 	in.webhookRoute(mux, http.MethodPost, "grafana", inbound.Grafana)
@@ -43,7 +43,7 @@ func (s *server) inboundRoutes(mux *http.ServeMux, tally *engine.Tally) {
 	}
 }
 
-func (in intake) webhookRoute(mux *http.ServeMux, method, format string, parse func([]byte) ([]alertevent.Event, error)) {
+func (in webhookServer) webhookRoute(mux *http.ServeMux, method, format string, parse func([]byte) ([]alertevent.Event, error)) {
 	path := webhooksPath + format
 	in.api.OpenAPI().AddOperation(&huma.Operation{
 		Method: method, Path: path, OperationID: method + "-" + format + "-webhook", Summary: "Take a webhook of " + format,
@@ -62,7 +62,7 @@ func (in intake) webhookRoute(mux *http.ServeMux, method, format string, parse f
 	})
 }
 
-func (in intake) takeWebhook(w http.ResponseWriter, r *http.Request, parse func([]byte) ([]alertevent.Event, error)) (caller access.Caller, taken int, err error) {
+func (in webhookServer) takeWebhook(w http.ResponseWriter, r *http.Request, parse func([]byte) ([]alertevent.Event, error)) (caller access.Caller, taken int, err error) {
 	_, password, _ := r.BasicAuth()
 	caller, err = in.sender(r.Context(), cmp.Or(bearerOf(r), strings.TrimSpace(password)), "send a source's token as bearer, or as the password of basic authentication")
 	if err != nil {
@@ -82,14 +82,14 @@ func (in intake) takeWebhook(w http.ResponseWriter, r *http.Request, parse func(
 var tokenForm = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // sender returns the holder of a token, with an error unless that is a source.
-func (in intake) sender(ctx context.Context, secret, howToSend string) (access.Caller, error) {
+func (in webhookServer) sender(ctx context.Context, secret, howToSend string) (access.Caller, error) {
 	switch {
 	case secret == "":
 		return access.Caller{}, fault.New(fault.Unauthenticated, "%s", howToSend)
 	case !tokenForm.MatchString(secret):
 		return access.Caller{}, fault.New(fault.Unauthenticated, "the token is not one of Rouse's, which are 32 characters of 0-9 and a-f")
 	}
-	caller, err := in.engine.Authenticate(ctx, secret)
+	caller, err := in.engine.Auth.Authenticate(ctx, secret)
 	if fault.Is(err, fault.Unauthenticated) {
 		// By its id, the audit trail tells whose it was.
 		return caller, fault.New(fault.Unauthenticated, "%v (its id is %s)", err, access.TokenID(secret))
@@ -97,11 +97,11 @@ func (in intake) sender(ctx context.Context, secret, howToSend string) (access.C
 	if err != nil {
 		return caller, err
 	}
-	return caller, engine.NeedSource(caller)
+	return caller, intake.NeedSource(caller)
 }
 
-func (in intake) take(ctx context.Context, caller access.Caller, events ...alertevent.Event) error {
-	if err := in.engine.TakeEvents(ctx, caller, events); err != nil {
+func (in webhookServer) take(ctx context.Context, caller access.Caller, events ...alertevent.Event) error {
+	if err := in.engine.Intake.TakeEvents(ctx, caller, events); err != nil {
 		return err
 	}
 	in.tally.Save(ctx)
@@ -109,17 +109,17 @@ func (in intake) take(ctx context.Context, caller access.Caller, events ...alert
 }
 
 // refuse counts a refusal, and returns its answer.
-func (in intake) refuse(r *http.Request, sender access.Subject, format string, err error) *huma.ErrorModel {
+func (in webhookServer) refuse(r *http.Request, sender access.Subject, format string, err error) *huma.ErrorModel {
 	problem, ok := errors.AsType[*huma.ErrorModel](err)
 	if !ok {
 		problem = in.problem(r.Context(), err)
 	}
-	kind := engine.RefusalKind{Sender: sender, Format: format, Cause: engine.BadBody}
+	kind := intake.RefusalKind{Sender: sender, Format: format, Cause: intake.BadBody}
 	switch problem.Status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
-		kind.Cause = engine.BadToken
+		kind.Cause = intake.BadToken
 	case http.StatusServiceUnavailable:
-		kind.Cause = engine.Unavailable
+		kind.Cause = intake.Unavailable
 	case http.StatusUnprocessableEntity:
 		problem = newProblem(http.StatusBadRequest, problem.Detail)
 	}

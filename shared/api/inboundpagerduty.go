@@ -15,7 +15,7 @@ type enqueueAnswer struct {
 	Errors   []string `json:"errors,omitempty"`
 }
 
-func (in intake) enqueue(w http.ResponseWriter, r *http.Request) {
+func (in webhookServer) enqueue(w http.ResponseWriter, r *http.Request) {
 	caller, key, err := in.takeEnqueued(w, r)
 	if err == nil {
 		writeJSON(w, http.StatusAccepted, enqueueAnswer{Status: "success", Message: "Event processed", DedupKey: key})
@@ -33,7 +33,7 @@ func (in intake) enqueue(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, status, answer)
 }
 
-func (in intake) takeEnqueued(w http.ResponseWriter, r *http.Request) (caller access.Caller, key string, err error) {
+func (in webhookServer) takeEnqueued(w http.ResponseWriter, r *http.Request) (caller access.Caller, key string, err error) {
 	content, err := readJSON(w, r)
 	if err != nil {
 		return caller, "", err

@@ -58,7 +58,7 @@ func (s *server) linkPage(follow func(ctx context.Context, token string) (notify
 		view := linkView{Notice: notice}
 		if err == nil {
 			// The page does its job without these.
-			view.Alert, view.Replies, _ = s.engine.LinkQuestion(r.Context(), r.PathValue("token"))
+			view.Alert, view.Replies, _ = s.engine.Delivery.LinkQuestion(r.Context(), r.PathValue("token"))
 		}
 		_ = linkTemplate.Execute(w, view) // The reader has gone.
 	}

@@ -4,11 +4,12 @@ import (
 	"context"
 	"net/http"
 
+	"rouse/shared/engine/intake"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"rouse/shared/access"
-	"rouse/shared/engine"
 )
 
 // A measure reads some metrics as they are now, or refuses the caller. They come
@@ -45,7 +46,7 @@ func (s *server) gather(r *http.Request, measures []measure) (*prometheus.Regist
 	return registry, nil
 }
 
-func measureRefusals(tally *engine.Tally) measure {
+func measureRefusals(tally *intake.Tally) measure {
 	return func(ctx context.Context, caller access.Caller) (prometheus.Collector, error) {
 		refusals, err := tally.Refusals(ctx, caller)
 		counter := prometheus.NewCounterVec(prometheus.CounterOpts{

@@ -5,8 +5,10 @@ import (
 	"net/http"
 	"time"
 
+	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/schedules"
+
 	"rouse/shared/access"
-	"rouse/shared/engine"
 	"rouse/shared/oncall"
 	"rouse/shared/protocol"
 )
@@ -38,35 +40,35 @@ type (
 func (s *server) onCallRoutes(mux *http.ServeMux) {
 	route(s, http.MethodGet, "/v1/oncall", "List who is on call",
 		func(ctx context.Context, caller access.Caller, in *rostersQuery) (protocol.Page[protocol.OnCall], error) {
-			page, err := s.engine.EveryOnCall(ctx, caller, in.At, in.selected())
+			page, err := s.engine.Schedules.EveryOnCall(ctx, caller, in.At, in.selected())
 			if err != nil {
 				return protocol.Page[protocol.OnCall]{}, err
 			}
-			return pageOf(page, func(r *engine.Roster) protocol.OnCall { return rosterView(*r) }), nil
+			return pageOf(page, func(r *schedules.Roster) protocol.OnCall { return rosterView(*r) }), nil
 		})
 	route(s, http.MethodGet, "/v1/schedules/{name}/oncall", "Read who is on call",
 		func(ctx context.Context, caller access.Caller, in *rosterQuery) (protocol.OnCall, error) {
-			return viewed(rosterView)(s.engine.OnCall(ctx, caller, in.Name, in.At))
+			return viewed(rosterView)(s.engine.Schedules.OnCall(ctx, caller, in.Name, in.At))
 		})
 	route(s, http.MethodPost, "/v1/schedules/{name}/overrides", "Add an override",
 		func(ctx context.Context, caller access.Caller, in *overrideBody) (protocol.AddedOverride, error) {
-			cover := engine.Cover{Schedule: in.Name, User: in.Body.User, InsteadOf: in.Body.InsteadOf, From: in.Body.From, To: in.Body.To}
-			return viewed(coveredView)(s.engine.AddOverride(ctx, caller, cover))
+			cover := schedules.OverrideRequest{Schedule: in.Name, User: in.Body.User, InsteadOf: in.Body.InsteadOf, From: in.Body.From, To: in.Body.To}
+			return viewed(coveredView)(s.engine.Schedules.AddOverride(ctx, caller, cover))
 		})
 	route(s, http.MethodGet, "/v1/schedules/{name}/overrides", "List overrides",
 		func(ctx context.Context, caller access.Caller, in *overridesQuery) (protocol.Page[protocol.Override], error) {
-			page, err := s.engine.Overrides(ctx, caller, in.Name, in.selected())
+			page, err := s.engine.Schedules.Overrides(ctx, caller, in.Name, in.selected())
 			return pageOf(page, overrideView), err
 		})
 	route(s, http.MethodDelete, "/v1/schedules/{name}/overrides/{id}", "Remove an override",
 		func(ctx context.Context, caller access.Caller, in *overridePath) (protocol.Override, error) {
-			return viewed(overrideView)(s.engine.RemoveOverride(ctx, caller, in.Name, in.ID))
+			return viewed(overrideView)(s.engine.Schedules.RemoveOverride(ctx, caller, in.Name, in.ID))
 		})
 	route(s, http.MethodPost, "/v1/users/{name}/calendar", "Get the URL of a calendar", s.calendarURL)
 	mux.HandleFunc("GET /calendar/{id}/{file}", s.calendar)
 }
 
-func rosterView(r engine.Roster) protocol.OnCall {
+func rosterView(r schedules.Roster) protocol.OnCall {
 	shifts := mapped(r.Shifts, func(s oncall.Shift) protocol.Shift { return protocol.Shift{Users: s.Users, From: s.From, To: s.To} })
 	if r.Open {
 		shifts[len(shifts)-1].To = time.Time{}
@@ -81,26 +83,26 @@ func overrideView(o oncall.Override) protocol.Override {
 	}
 }
 
-func coveredView(c engine.Covered) protocol.AddedOverride {
+func coveredView(c schedules.AddedOverride) protocol.AddedOverride {
 	return protocol.AddedOverride{
 		Override: overrideView(c.Override),
 		Shifts: mapped(c.Changes, func(swing oncall.Swing) protocol.ShiftChange {
-			return shiftChangeView(engine.ShiftChange{Schedule: c.Schedule, Swing: swing})
+			return shiftChangeView(definitions.ShiftChange{Schedule: c.Schedule, Swing: swing})
 		}),
 	}
 }
 
-func shiftChangeView(c engine.ShiftChange) protocol.ShiftChange {
+func shiftChangeView(c definitions.ShiftChange) protocol.ShiftChange {
 	return protocol.ShiftChange{Schedule: c.Schedule, User: c.User, Gains: protocol.InSeconds(c.Gains), Loses: protocol.InSeconds(c.Loses), From: c.From}
 }
 
-func impactView(impact *engine.Impact) *protocol.Impact {
+func impactView(impact *definitions.Impact) *protocol.Impact {
 	if impact == nil {
 		return nil
 	}
 	return &protocol.Impact{
 		Shifts: mapped(impact.Shifts, shiftChangeView), Cut: impact.Cut,
-		FirstPaged: mapped(impact.FirstPaged, func(f engine.FirstPaged) protocol.FirstPaged {
+		FirstPaged: mapped(impact.FirstPaged, func(f definitions.FirstPaged) protocol.FirstPaged {
 			return protocol.FirstPaged{Source: f.Source, Before: append([]string{}, f.Before...), After: append([]string{}, f.After...)}
 		}),
 	}

@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/engine/records"
+
 	"github.com/danielgtaylor/huma/v2"
 
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 	"rouse/shared/text"
@@ -59,8 +60,8 @@ func (s *server) problem(ctx context.Context, err error) *huma.ErrorModel {
 		})
 		return problem
 	}
-	if errors.Is(err, engine.ErrHalfRestored) {
-		return newProblem(http.StatusServiceUnavailable, engine.ErrHalfRestored.Error())
+	if errors.Is(err, records.ErrHalfRestored) {
+		return newProblem(http.StatusServiceUnavailable, records.ErrHalfRestored.Error())
 	}
 	if ctx.Err() == nil {
 		s.log.Error("a request failed", "error", err)

@@ -4,8 +4,9 @@ import (
 	"context"
 	"net/http"
 
+	"rouse/shared/engine/secrets"
+
 	"rouse/shared/access"
-	"rouse/shared/engine"
 	"rouse/shared/protocol"
 )
 
@@ -17,17 +18,17 @@ type secretCall struct {
 func (s *server) secretRoutes() {
 	route(s, http.MethodPost, "/v1/secrets/{name}", "Set a secret",
 		func(ctx context.Context, caller access.Caller, in *secretCall) (protocol.Secret, error) {
-			secret, err := s.engine.SetSecret(ctx, caller, in.Name, in.Body.Value)
+			secret, err := s.engine.Secrets.Set(ctx, caller, in.Name, in.Body.Value)
 			return protocol.Secret(secret), err
 		})
 	route(s, http.MethodDelete, "/v1/secrets/{name}", "Delete a secret",
 		func(ctx context.Context, caller access.Caller, in *byName) (protocol.Secret, error) {
-			secret, err := s.engine.DeleteSecret(ctx, caller, in.Name)
+			secret, err := s.engine.Secrets.Delete(ctx, caller, in.Name)
 			return protocol.Secret(secret), err
 		})
 	route(s, http.MethodGet, "/v1/secrets", "List secrets",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Secret], error) {
-			page, err := s.engine.Secrets(ctx, caller, in.selected())
-			return pageOf(page, func(secret *engine.Secret) protocol.Secret { return protocol.Secret(*secret) }), err
+			page, err := s.engine.Secrets.List(ctx, caller, in.selected())
+			return pageOf(page, func(secret *secrets.Secret) protocol.Secret { return protocol.Secret(*secret) }), err
 		})
 }

@@ -13,16 +13,16 @@ func (s *server) silenceRoutes() {
 	route(s, http.MethodPost, "/v1/silences", "Add a silence",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.SilenceRequest]) (protocol.Silence, error) {
 			asked := alert.Silence{Match: in.Body.Match, From: in.Body.From, Comment: in.Body.Comment}
-			return viewed(silenceView)(s.engine.AddSilence(ctx, caller, asked, in.Body.For.Duration()))
+			return viewed(silenceView)(s.engine.Silences.Add(ctx, caller, asked, in.Body.For.Duration()))
 		})
 	route(s, http.MethodGet, "/v1/silences", "List silences",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Silence], error) {
-			page, err := s.engine.Silences(ctx, caller, in.selected())
+			page, err := s.engine.Silences.List(ctx, caller, in.selected())
 			return pageOf(page, silenceView), err
 		})
 	route(s, http.MethodPost, "/v1/silences/{id}/end", "End a silence",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Silence, error) {
-			return viewed(silenceView)(s.engine.EndSilence(ctx, caller, in.ID))
+			return viewed(silenceView)(s.engine.Silences.End(ctx, caller, in.ID))
 		})
 }
 

@@ -19,12 +19,12 @@ func (s *server) tokenRoutes() {
 	route(s, http.MethodPost, "/v1/tokens", "Create a token", s.createToken)
 	route(s, http.MethodGet, "/v1/tokens", "List tokens",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Token], error) {
-			page, err := s.engine.Tokens(ctx, caller, in.selected())
+			page, err := s.engine.Auth.Tokens(ctx, caller, in.selected())
 			return pageOf(page, tokenView), err
 		})
 	route(s, http.MethodDelete, "/v1/tokens/{id}", "Revoke a token",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Token, error) {
-			return viewed(tokenView)(s.engine.RevokeToken(ctx, caller, in.ID))
+			return viewed(tokenView)(s.engine.Auth.RevokeToken(ctx, caller, in.ID))
 		})
 }
 
@@ -35,7 +35,7 @@ func (s *server) createToken(ctx context.Context, caller access.Caller, in *body
 	if len(named) != 1 {
 		return protocol.Token{}, fault.New(fault.Invalid, "give exactly one of user, server and source")
 	}
-	created, err := s.engine.CreateToken(ctx, caller, named[0])
+	created, err := s.engine.Auth.CreateToken(ctx, caller, named[0])
 	if err != nil {
 		return protocol.Token{}, err
 	}

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/engine/lifecycle"
+
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/diagram"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/text"
 )
@@ -75,7 +76,7 @@ type alertPage struct {
 	Timeline []alert.Entry
 	// Earlier is the link to the part of the timeline before this one.
 	Earlier     string
-	Members     []*engine.Member
+	Members     []*lifecycle.Member
 	MemberCount int
 	Drawn       bool
 	// Process is the id of its reaction's process, or of the one that raised it.
@@ -90,7 +91,7 @@ func (p alertPage) OfferedReplies() []string {
 }
 
 func (c *console) showAlert(v *visit) error {
-	a, timeline, err := c.engine.Alert(v.ctx, v.caller, v.r.PathValue("id"), v.field("before"))
+	a, timeline, err := c.engine.Alerts.Get(v.ctx, v.caller, v.r.PathValue("id"), v.field("before"))
 	if err != nil {
 		return err
 	}
@@ -98,10 +99,10 @@ func (c *console) showAlert(v *visit) error {
 	if timeline.Next != "" {
 		page.Earlier = v.with("before", timeline.Next)
 	}
-	if page.Members, page.MemberCount, err = c.engine.Members(v.ctx, a); err != nil {
+	if page.Members, page.MemberCount, err = c.engine.Alerts.Members(v.ctx, a); err != nil {
 		return err
 	}
-	if page.Barred, err = c.engine.BarredReplies(v.ctx, v.caller, a); err != nil {
+	if page.Barred, err = c.engine.Alerts.BarredReplies(v.ctx, v.caller, a); err != nil {
 		return err
 	}
 	if v.may(catalog.ProcessView) {
@@ -109,7 +110,7 @@ func (c *console) showAlert(v *visit) error {
 	}
 	if a.Chain.Stage != "" {
 		// The stage may have been deleted, or be out of the caller's view.
-		_, err := c.engine.Definition(v.ctx, v.caller, stageOf(a))
+		_, err := c.engine.Definitions.Get(v.ctx, v.caller, stageOf(a))
 		page.Drawn = err == nil
 	}
 	return v.show(page.Title(), "alert", page)
@@ -120,18 +121,18 @@ func stageOf(a *alert.Alert) catalog.Ref {
 }
 
 func (c *console) drawChain(v *visit) error {
-	a, _, err := c.engine.Alert(v.ctx, v.caller, v.r.PathValue("id"), "")
+	a, _, err := c.engine.Alerts.Get(v.ctx, v.caller, v.r.PathValue("id"), "")
 	if err != nil {
 		return err
 	}
 	// The source's drawing leaves out other sources, but may not hold the stage.
-	if graph, err := c.engine.Diagram(v.ctx, v.caller, access.Source(a.Source).Ref()); err == nil {
+	if graph, err := c.engine.Definitions.Diagram(v.ctx, v.caller, access.Source(a.Source).Ref()); err == nil {
 		unmarked := graph.Render(diagram.DOT)
 		if graph.Mark(a.Chain.Stage); graph.Render(diagram.DOT) != unmarked {
 			return v.draw(graph)
 		}
 	}
-	graph, err := c.engine.Diagram(v.ctx, v.caller, stageOf(a))
+	graph, err := c.engine.Definitions.Diagram(v.ctx, v.caller, stageOf(a))
 	if err != nil {
 		return err
 	}
@@ -145,16 +146,16 @@ type alertAnswer func(ctx context.Context, caller access.Caller, id string) (*al
 func (c *console) answerOf(v *visit) (answer alertAnswer, done string, err error) {
 	if reply := v.field("reply"); reply != "" {
 		return func(ctx context.Context, caller access.Caller, id string) (*alert.Alert, error) {
-			return c.engine.Reply(ctx, caller, id, reply)
+			return c.engine.Alerts.Reply(ctx, caller, id, reply)
 		}, "Replied to", nil
 	}
 	switch v.field("action") {
 	case "acknowledge":
-		return c.engine.Acknowledge, "Acknowledged", nil
+		return c.engine.Alerts.Acknowledge, "Acknowledged", nil
 	case "resolve":
-		return c.engine.Resolve, "Resolved", nil
+		return c.engine.Alerts.Resolve, "Resolved", nil
 	case "escalate":
-		return c.engine.Escalate, "Escalated", nil
+		return c.engine.Alerts.Escalate, "Escalated", nil
 	}
 	return nil, "", fault.New(fault.Invalid, "choose Acknowledge, Resolve, Escalate or a reply")
 }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/engine/alerts"
+	"rouse/shared/engine/records"
+
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/text"
 )
@@ -44,8 +46,8 @@ type alertFilter struct {
 	Members                bool
 }
 
-func (f alertFilter) search(paging engine.Paging) (engine.Search, error) {
-	search := engine.Search{Paging: paging, Grouped: !f.Members && f.Query == "", Budget: searchBudget}
+func (f alertFilter) search(paging records.Paging) (alerts.Search, error) {
+	search := alerts.Search{Paging: paging, Grouped: !f.Members && f.Query == "", Budget: searchBudget}
 	switch state := alert.State(strings.ToUpper(f.State)); {
 	case state == "":
 		search.States = unresolvedStates()
@@ -101,7 +103,7 @@ func (c *console) listAlerts(v *visit) error {
 	if err != nil {
 		return err
 	}
-	found, err := c.engine.SearchAlerts(v.ctx, v.caller, search)
+	found, err := c.engine.Alerts.Search(v.ctx, v.caller, search)
 	if err != nil {
 		return err
 	}

@@ -54,12 +54,12 @@ roles: [Accounts]
 func (s *site) RaiseAlert(content alert.Content) string {
 	s.Helper()
 	content.Type, content.Source, content.Severity = catalog.SourceAdhoc, cmp.Or(content.Source, "Ops"), cmp.Or(content.Severity, catalog.Critical)
-	return sure(s.engine.Raise(s.ctx, s.admin, content))(s).ID
+	return sure(s.engine.Alerts.Raise(s.ctx, s.admin, content))(s).ID
 }
 
 func (s *site) ExpectAlert(id string, want alert.State) {
 	s.Helper()
-	if a, _, err := s.engine.Alert(s.ctx, s.admin, id, ""); err != nil || a.State != want {
+	if a, _, err := s.engine.Alerts.Get(s.ctx, s.admin, id, ""); err != nil || a.State != want {
 		s.Fatalf("the alert is %+v (%v), want it %s", a, err, want)
 	}
 }
@@ -95,7 +95,7 @@ func TestManyAreAnsweredAndARefusalIsTold(t *testing.T) {
 	onSite(t, paging, func(s *site) {
 		one, two, gone := s.RaiseAlert(alert.Content{Summary: "one"}), s.RaiseAlert(alert.Content{Summary: "two"}), s.RaiseAlert(alert.Content{Summary: "gone"})
 		list := s.SignIn("duty").Get("/alerts?state=open")
-		sure(s.engine.Resolve(s.ctx, s.admin, gone))(s)
+		sure(s.engine.Alerts.Resolve(s.ctx, s.admin, gone))(s)
 		list.Press("Acknowledge", url.Values{"id": {one, gone, two}}).Expect("Acknowledged 2 of 3 alerts.", "already resolved", "No alerts here")
 		s.ExpectAlert(two, alert.Acknowledged)
 	})

@@ -39,19 +39,19 @@ func BenchmarkPagesWith50000Alerts(b *testing.B) {
 	ctx, log, counted := b.Context(), slog.New(slog.DiscardHandler), &countingStore{Store: records}
 	e := engine.New(engine.Config{Store: counted, Alarm: timer.New(records, log), Log: log, PublicURL: publicURL})
 	admin, _ := access.BuiltIn(access.Administrator)
-	sure(e.Apply(ctx, admin, []catalog.File{{Name: "paging.yaml", Content: paging}}, catalog.Prune{}, false))(b)
+	sure(e.Definitions.Apply(ctx, admin, []catalog.File{{Name: "paging.yaml", Content: paging}}, catalog.Prune{}, false))(b)
 	var raising errgroup.Group
 	raising.SetLimit(64)
 	for i := range 50_000 {
 		raising.Go(func() error {
-			_, err := e.Raise(ctx, admin, alert.Content{Type: catalog.SourceAdhoc, Source: "Ops", Severity: catalog.Critical, Summary: fmt.Sprint("disk ", i)})
+			_, err := e.Alerts.Raise(ctx, admin, alert.Content{Type: catalog.SourceAdhoc, Source: "Ops", Severity: catalog.Critical, Summary: fmt.Sprint("disk ", i)})
 			return err
 		})
 	}
 	if err := raising.Wait(); err != nil {
 		b.Fatal(err)
 	}
-	secret := sure(e.SignInWithToken(ctx, sure(e.CreateAdministratorToken(ctx))(b)))(b)
+	secret := sure(e.Auth.SignInWithToken(ctx, sure(e.Auth.CreateAdministratorToken(ctx))(b)))(b)
 	handler := console.New(console.Config{Engine: e, Log: log})
 
 	for name, path := range map[string]string{"overview": "/", "list": "/alerts?state=all", "fruitless search": "/alerts?state=all&q=nothing"} {

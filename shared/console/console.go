@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"sync"
 
+	"rouse/shared/engine/alerts"
+
 	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
@@ -33,7 +35,7 @@ type console struct {
 	log       *slog.Logger
 	api       http.Handler
 	inbox     func() Inbox
-	recent    engine.Recent
+	recent    alerts.Recent
 	demo      bool
 	mux       *http.ServeMux
 	cookies   cookieJar
@@ -46,7 +48,7 @@ type console struct {
 func New(config Config) http.Handler {
 	c := &console{
 		engine: config.Engine, log: config.Log, api: config.API, inbox: config.Inbox, demo: config.Demo, mux: http.NewServeMux(),
-		cookies: newCookieJar(config.Engine.PublicURL()), origins: ownOrigin(config.Engine.PublicURL()),
+		cookies: newCookieJar(config.Engine.Auth.PublicURL()), origins: ownOrigin(config.Engine.Auth.PublicURL()),
 		assets: sync.OnceValue(gatherAssets),
 	}
 	c.mux.HandleFunc("GET /static/{name}", c.serveAsset)

@@ -3,8 +3,9 @@ package console
 import (
 	"strings"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/text"
 )
 
@@ -76,7 +77,9 @@ func listKind[D catalog.Definition](v *visit, kind catalog.Kind) (l listing, pag
 	return l, page, nil
 }
 
-func (v *visit) edition() (engine.Edition, error) { return v.console.engine.Edition(v.ctx, v.caller) }
+func (v *visit) edition() (definitions.View, error) {
+	return v.console.engine.Definitions.View(v.ctx, v.caller)
+}
 
 func namesOf(definitions []catalog.Definition) []string {
 	names := make([]string, len(definitions))

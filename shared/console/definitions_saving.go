@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
@@ -17,13 +18,13 @@ import (
 type setback struct {
 	Refusal *refusal
 	// Collision is set if someone else was first; Theirs is what they did.
-	Collision *engine.Collision
+	Collision *definitions.Collision
 	Theirs    []difference
 	Warnings  catalog.Problems
 }
 
 func (v *visit) setback(err error) setback {
-	if collision, ok := errors.AsType[*engine.Collision](err); ok {
+	if collision, ok := errors.AsType[*definitions.Collision](err); ok {
 		return setback{Refusal: v.explain(err), Collision: collision, Theirs: differences(collision.Changes)}
 	}
 	return setback{Refusal: v.explain(err)}
@@ -45,12 +46,12 @@ func (s setback) Accepting() string {
 }
 
 // basis is the revision that the form says it started from.
-func (v *visit) basis() (engine.Basis, error) {
+func (v *visit) basis() (definitions.Basis, error) {
 	revision, err := strconv.Atoi(v.field("revision"))
 	if err != nil {
-		return engine.Basis{}, fault.New(fault.Invalid, "the form does not say which revision it started from; load its page again")
+		return definitions.Basis{}, fault.New(fault.Invalid, "the form does not say which revision it started from; load its page again")
 	}
-	return engine.Basis{Revision: revision}, nil
+	return definitions.Basis{Revision: revision}, nil
 }
 
 // An editor is a page on which a definition is typed. It feeds the template "saving".
@@ -67,18 +68,18 @@ type editor struct {
 
 // save hands a draft in. It holds back one with warnings that have not been shown.
 // Unless it returns true, the editor is ready to be shown again.
-func (e *editor) save(v *visit, draft engine.Draft) (revised engine.Revised, saved bool) {
+func (e *editor) save(v *visit, draft definitions.Draft) (revised definitions.Revised, saved bool) {
 	basis, err := v.basis()
 	if draft.Basis, e.Revision = basis, basis.Revision; err == nil {
 		draft.Preview = true
-		revised, err = v.console.engine.SaveDraft(v.ctx, v.caller, draft)
+		revised, err = v.console.engine.Definitions.SaveDraft(v.ctx, v.caller, draft)
 	}
 	if e.Warnings = revised.Warnings; err == nil {
 		if v.field("preview") != "" || len(e.Warnings) > 0 && e.Accepting() != v.field("accepting") {
 			return revised, false
 		}
 		draft.Preview = false
-		revised, err = v.console.engine.SaveDraft(v.ctx, v.caller, draft)
+		revised, err = v.console.engine.Definitions.SaveDraft(v.ctx, v.caller, draft)
 	}
 	if err != nil {
 		e.refuse(v, err)
@@ -114,7 +115,7 @@ func (e editor) Title() string {
 }
 
 // saved ends a POST that changed the catalog, or had no need to.
-func (v *visit) saved(to string, revised engine.Revised) error {
+func (v *visit) saved(to string, revised definitions.Revised) error {
 	if len(revised.Changes) == 0 {
 		return v.done(to, "Nothing had changed.")
 	}
@@ -129,9 +130,9 @@ func (v *visit) saved(to string, revised engine.Revised) error {
 }
 
 // draftOf replaces definitions that a page has shown, and adds the others.
-func draftOf(basis engine.Basis, edition engine.Edition, definitions ...catalog.Definition) engine.Draft {
-	draft := engine.Draft{Basis: basis}
-	for _, definition := range definitions {
+func draftOf(basis definitions.Basis, edition definitions.View, saved ...catalog.Definition) definitions.Draft {
+	draft := definitions.Draft{Basis: basis}
+	for _, definition := range saved {
 		ref := definition.Head().Ref()
 		if edition.Find(ref) != nil {
 			draft.Opened = append(draft.Opened, ref)

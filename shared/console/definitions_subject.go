@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 )
 
 type tab struct {
@@ -23,7 +24,7 @@ type subject struct {
 	Tabs                          []tab
 	MayEdit, MayCreate, MayDelete bool
 	definition                    catalog.Definition
-	edition                       engine.Edition
+	edition                       definitions.View
 }
 
 // Revision is the one that a form on the page starts from.
@@ -91,7 +92,7 @@ type relation struct {
 func (r relation) Home() string { return homeOf(r.Ref) }
 
 func (c *console) relations(v *visit, s *subject) (refersTo, referredToBy []relation, err error) {
-	related, err := c.engine.Related(v.ctx, v.caller, s.Ref())
+	related, err := c.engine.Definitions.Related(v.ctx, v.caller, s.Ref())
 	for _, link := range related.RefersTo {
 		refersTo = append(refersTo, relation{link.To, link.Field, link.ByExpression})
 	}
@@ -117,7 +118,7 @@ func (c *console) showDiagram(v *visit, s *subject) error {
 }
 
 func (c *console) drawDefinition(v *visit, s *subject) error {
-	graph, err := c.engine.Diagram(v.ctx, v.caller, s.Ref())
+	graph, err := c.engine.Definitions.Diagram(v.ctx, v.caller, s.Ref())
 	if err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func (c *console) previewDelete(v *visit, s *subject) error {
 
 func (c *console) offerDelete(v *visit, page deletePage) error {
 	s := page.Subject
-	revised, err := c.engine.DeleteFrom(v.ctx, v.caller, engine.Basis{Revision: s.Revision(), Preview: true}, s.Ref())
+	revised, err := c.engine.Definitions.DeleteFrom(v.ctx, v.caller, definitions.Basis{Revision: s.Revision(), Preview: true}, s.Ref())
 	page.Warnings, page.Blocked = revised.Warnings, err != nil
 	if mistakes, ok := errors.AsType[catalog.Problems](err); ok {
 		_, referrers, err := c.relations(v, s)
@@ -164,7 +165,7 @@ func (c *console) offerDelete(v *visit, page deletePage) error {
 func (c *console) deleteDefinition(v *visit, s *subject) error {
 	basis, err := v.basis()
 	if err == nil {
-		_, err = c.engine.DeleteFrom(v.ctx, v.caller, basis, s.Ref())
+		_, err = c.engine.Definitions.DeleteFrom(v.ctx, v.caller, basis, s.Ref())
 	}
 	if err != nil {
 		return c.offerDelete(v, deletePage{Subject: s, setback: v.setback(err)})

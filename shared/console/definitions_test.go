@@ -9,8 +9,9 @@ import (
 	"sync"
 	"testing"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
@@ -46,7 +47,7 @@ func form(pairs ...string) url.Values {
 // Stored is a definition's YAML, or "" if there is none.
 func (s *site) Stored(kind catalog.Kind, name string) string {
 	s.Helper()
-	definition, err := s.engine.Definition(s.ctx, s.admin, catalog.Ref{Kind: kind, Name: name})
+	definition, err := s.engine.Definitions.Get(s.ctx, s.admin, catalog.Ref{Kind: kind, Name: name})
 	if fault.Is(err, fault.NotFound) {
 		return ""
 	}
@@ -64,7 +65,7 @@ func (s *site) ExpectStored(kind catalog.Kind, name string, parts ...string) {
 
 func (s *site) ExpectRevision(want int) {
 	s.Helper()
-	if got := sure(s.engine.Edition(s.ctx, s.admin))(s).Revision(); got != want {
+	if got := sure(s.engine.Definitions.View(s.ctx, s.admin))(s).Revision(); got != want {
 		s.Fatalf("revision %d is in force, want %d", got, want)
 	}
 }
@@ -161,8 +162,8 @@ func TestOfManyEditorsAtOnceOneWinsEachDefinition(t *testing.T) {
 		var editors sync.WaitGroup
 		for i := range outcomes {
 			editors.Go(func() {
-				_, outcomes[i] = s.engine.SaveDraft(s.ctx, s.admin, engine.Draft{
-					Basis: engine.Basis{Revision: 1}, Opened: []catalog.Ref{{Kind: catalog.KindUser, Name: names[i%2]}},
+				_, outcomes[i] = s.engine.Definitions.SaveDraft(s.ctx, s.admin, definitions.Draft{
+					Basis: definitions.Basis{Revision: 1}, Opened: []catalog.Ref{{Kind: catalog.KindUser, Name: names[i%2]}},
 					Files: []catalog.File{{Name: "mine", Content: fmt.Sprintf("{kind: User, name: %s, description: by-%d-}", names[i%2], i)}},
 				})
 			})

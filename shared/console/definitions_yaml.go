@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/text"
 )
 
@@ -63,7 +64,7 @@ func (c *console) showYAML(v *visit, s *subject) error {
 }
 
 // newEditor returns one for a new definition, and the one to duplicate if the query names it.
-func (v *visit) newEditor() (e editor, edition engine.Edition, original catalog.Definition, err error) {
+func (v *visit) newEditor() (e editor, edition definitions.View, original catalog.Definition, err error) {
 	if e.Shelf, err = v.shelf(); err != nil {
 		return e, edition, nil, err
 	}
@@ -115,7 +116,7 @@ func (c *console) saveYAML(v *visit) error {
 		return err
 	}
 	page := yamlPage{editor: editor{Shelf: shelf}, Text: v.text("yaml")}
-	draft := engine.Draft{Files: []catalog.File{{Name: "YAML", Content: page.Text}}}
+	draft := definitions.Draft{Files: []catalog.File{{Name: "YAML", Content: page.Text}}}
 	if name := v.r.PathValue("name"); name != "" {
 		draft.Opened = []catalog.Ref{{Kind: shelf.Kind, Name: name}}
 	}
@@ -128,7 +129,7 @@ func (c *console) saveYAML(v *visit) error {
 	return v.showAs(page.status(), page.Title(), "definition-yaml", page)
 }
 
-func whereAfter(draft engine.Draft, revised engine.Revised) string {
+func whereAfter(draft definitions.Draft, revised definitions.Revised) string {
 	if len(draft.Opened) > 0 {
 		return homeOf(draft.Opened[0]) + "/yaml"
 	}

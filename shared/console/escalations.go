@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 )
 
 const escalationsPath = "/escalations"
@@ -94,7 +95,7 @@ func valuesOfStage(stage *catalog.Escalation) url.Values {
 	return values
 }
 
-func (v *visit) showEscalationForm(e editor, edition engine.Edition, form filledForm) error {
+func (v *visit) showEscalationForm(e editor, edition definitions.View, form filledForm) error {
 	page := escalationPage{
 		editor: e, Form: form, MayCreateNext: v.may(catalog.KindEscalation.Privilege(catalog.VerbCreate)),
 		Applications: optionsOf(edition.Applications()...), Actors: optionsOf(namesOf(edition.OfKind(catalog.KindUser))...),

@@ -5,19 +5,20 @@ import (
 	"net/url"
 	"slices"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/access"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
 // A regrant is a change of Roles and Users that the Security view asks for.
 type regrant struct {
 	Question string
-	draft    engine.Draft
+	draft    definitions.Draft
 }
 
-func (v *visit) regrant(s *subject, basis engine.Basis) (regrant, error) {
+func (v *visit) regrant(s *subject, basis definitions.Basis) (regrant, error) {
 	user, role := v.field("user"), v.field("role")
 	var privileges []catalog.Privilege
 	for _, verb := range v.fields("verb") {
@@ -45,7 +46,7 @@ func (v *visit) regrant(s *subject, basis engine.Basis) (regrant, error) {
 	return regrant{}, fault.New(fault.Invalid, "choose a change in the Security view")
 }
 
-func withRole(edition engine.Edition, name, role string, has bool) (*catalog.User, error) {
+func withRole(edition definitions.View, name, role string, has bool) (*catalog.User, error) {
 	definition, err := edition.Get(access.User(name).Ref())
 	if err != nil {
 		return new(catalog.User), err
@@ -98,11 +99,11 @@ type grantPage struct {
 }
 
 func (c *console) offerGrant(v *visit, s *subject, met setback) error {
-	change, err := v.regrant(s, engine.Basis{Revision: s.Revision()})
+	change, err := v.regrant(s, definitions.Basis{Revision: s.Revision()})
 	if err != nil {
 		return v.failed(s.Home+"/security", err)
 	}
-	revised, reaches, err := c.engine.Reach(v.ctx, v.caller, change.draft, s.Header)
+	revised, reaches, err := c.engine.Definitions.Reach(v.ctx, v.caller, change.draft, s.Header)
 	if err != nil {
 		return v.failed(s.Home+"/security", err)
 	}
@@ -127,7 +128,7 @@ func (c *console) grant(v *visit, s *subject) error {
 	if role := (catalog.Ref{Kind: catalog.KindRole, Name: v.field("role")}); s.edition.Find(role) != nil {
 		change.draft.Read = []catalog.Ref{role}
 	}
-	revised, err := c.engine.SaveDraft(v.ctx, v.caller, change.draft)
+	revised, err := c.engine.Definitions.SaveDraft(v.ctx, v.caller, change.draft)
 	if err != nil {
 		return c.offerGrant(v, s, v.setback(err))
 	}

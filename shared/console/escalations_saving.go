@@ -3,8 +3,9 @@ package console
 import (
 	"strings"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 )
 
 // A typedStage is an escalation as it was typed, for the catalog to judge.
@@ -51,7 +52,7 @@ const (
 	newStageFile = "new stage"
 )
 
-func (v *visit) stageDraft() (draft engine.Draft, stage *typedStage) {
+func (v *visit) stageDraft() (draft definitions.Draft, stage *typedStage) {
 	stage = v.typedStage("")
 	if name := v.r.PathValue("name"); name != "" {
 		stage.Name = name

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/timeparse"
 )
 
@@ -21,13 +22,13 @@ type simulationPage struct {
 	Form       filledForm
 	Severities []option
 	Refusal    *refusal
-	Trial      engine.Trial
-	Forecast   *engine.Forecast
+	Trial      definitions.Simulation
+	Forecast   *definitions.Forecast
 	More       int
 }
 
 // At is the time of an event on the clock of the trial.
-func (p simulationPage) At(event engine.TrialEvent) string {
+func (p simulationPage) At(event definitions.ForecastEvent) string {
 	return p.Trial.Start.Add(event.After).Format("Mon 15:04 MST")
 }
 
@@ -44,7 +45,7 @@ func (c *console) simulate(v *visit, s *subject) error {
 		page.Form = fillForm(v.r.PostForm)
 		if page.Trial = v.typedTrial(s.Name, page.Form); len(page.Form.errors) > 0 {
 			status = http.StatusUnprocessableEntity
-		} else if forecast, err := c.engine.Simulate(v.ctx, v.caller, page.Trial); err != nil {
+		} else if forecast, err := c.engine.Definitions.Simulate(v.ctx, v.caller, page.Trial); err != nil {
 			page.Refusal = v.explain(err)
 			status = page.Refusal.Status
 		} else {
@@ -55,7 +56,7 @@ func (c *console) simulate(v *visit, s *subject) error {
 	return v.showAs(status, s.Name+": simulation", "escalation-simulation", page)
 }
 
-func (v *visit) typedTrial(stage string, form filledForm) engine.Trial {
+func (v *visit) typedTrial(stage string, form filledForm) definitions.Simulation {
 	judge := func(field string, err error) {
 		if err != nil {
 			form.refuse(field, sentence(err.Error()))
@@ -66,11 +67,11 @@ func (v *visit) typedTrial(stage string, form filledForm) engine.Trial {
 		judge(field, err)
 		return time.Duration(d)
 	}
-	trial := engine.Trial{Stage: stage, For: duration("for"), AckAfter: duration("ackAfter"), Content: alert.Content{
+	trial := definitions.Simulation{Stage: stage, For: duration("for"), AckAfter: duration("ackAfter"), Content: alert.Content{
 		Source: v.field("source"), Summary: v.field("summary"), Server: v.field("server"), Check: v.field("check"), Labels: map[string]string{},
 	}}
-	if trial.For <= 0 || trial.For > engine.LongestTrial {
-		form.refuse("for", "Give a length of up to "+catalog.Duration(engine.LongestTrial).String()+".")
+	if trial.For <= 0 || trial.For > definitions.LongestSimulation {
+		form.refuse("for", "Give a length of up to "+catalog.Duration(definitions.LongestSimulation).String()+".")
 	}
 	judge("source", catalog.CheckName(trial.Content.Source))
 	var err error

@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/schedules"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 )
 
 func TestAnEscalationIsCreatedWithItsNextStageInOneRevision(t *testing.T) {
@@ -17,7 +19,7 @@ func TestAnEscalationIsCreatedWithItsNextStageInOneRevision(t *testing.T) {
 		)).Expect("Saved Boss and Night in revision 2.")
 		s.ExpectStored(catalog.KindEscalation, "Night", "application: Databases", "- b@example.com\n  - c@", "next: Boss", "(\"one\");\n  jcsOutLog")
 		s.ExpectStored(catalog.KindEscalation, "Boss", "application: Databases")
-		audit := sure(s.engine.Audit(s.ctx, s.admin, engine.Paging{Limit: 1}))(s).Items[0]
+		audit := sure(s.engine.Audit.List(s.ctx, s.admin, records.Paging{Limit: 1}))(s).Items[0]
 		if audit.By != "dana" || !strings.Contains(audit.Detail, "create AlertEscalation Night") {
 			s.Fatalf("the audit trail ends with %+v", audit)
 		}
@@ -189,7 +191,7 @@ func TestASimulationCountsOverrides(t *testing.T) {
 ---
 {kind: AlertEscalation, name: Duty, address: "schedule:Primary"}
 `, func(s *site) {
-		sure(s.engine.AddOverride(s.ctx, s.admin, engine.Cover{Schedule: "Primary", User: "vic", From: "+1h", To: "+1h"}))(s)
+		sure(s.engine.Schedules.AddOverride(s.ctx, s.admin, schedules.OverrideRequest{Schedule: "Primary", User: "vic", From: "+1h", To: "+1h"}))(s)
 		page := s.SignIn("vic").Get("/escalations/Duty/simulation")
 		page.Press("Simulate", nil).Expect("dana@example.com").ExpectNo("vic@example.com")
 		page.Press("Simulate", form("at", "+90m")).Expect("vic@example.com").ExpectNo("dana@example.com")

@@ -19,6 +19,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"rouse/shared/engine/auth"
+
 	"golang.org/x/net/html"
 
 	"rouse/infra/inbox"
@@ -80,7 +82,7 @@ func onSite(t *testing.T, definitions string, story func(s *site)) {
 		})
 		s.handler = console.New(console.Config{Engine: s.engine, Log: log, API: api.New(s.engine, log)})
 		ctx, stop := context.WithCancel(s.ctx)
-		s.engine.Tick() // Before the first request, as serve does.
+		s.engine.Scheduler.Tick() // Before the first request, as serve does.
 		go alarm.Run(ctx, s.engine, time.Second)
 		defer synctest.Wait()
 		defer stop()
@@ -104,7 +106,7 @@ func sure[T any](value T, err error) func(testing.TB) T {
 
 func (s *site) Define(yaml string) {
 	s.Helper()
-	sure(s.engine.Apply(s.ctx, s.admin, []catalog.File{{Name: "test.yaml", Content: yaml}}, catalog.Prune{}, false))(s)
+	sure(s.engine.Definitions.Apply(s.ctx, s.admin, []catalog.File{{Name: "test.yaml", Content: yaml}}, catalog.Prune{}, false))(s)
 }
 
 func (s *site) Pass(d time.Duration) {
@@ -112,9 +114,9 @@ func (s *site) Pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (s *site) Token(user string) engine.NewToken {
+func (s *site) Token(user string) auth.NewToken {
 	s.Helper()
-	return sure(s.engine.CreateToken(s.ctx, s.admin, access.User(user)))(s)
+	return sure(s.engine.Auth.CreateToken(s.ctx, s.admin, access.User(user)))(s)
 }
 
 // RoundTrip calls the handler without a network.

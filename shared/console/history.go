@@ -3,7 +3,8 @@ package console
 import (
 	"strconv"
 
-	"rouse/shared/engine"
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/fault"
 )
 
@@ -17,12 +18,12 @@ func (c *console) historyRoutes() {
 }
 
 func (c *console) listRevisions(v *visit) error {
-	history, err := c.engine.History(v.ctx, v.caller, v.paging())
+	history, err := c.engine.Definitions.History(v.ctx, v.caller, v.paging())
 	if err != nil {
 		return err
 	}
 	return v.show("History", "history", struct {
-		Revisions []*engine.Revision
+		Revisions []*definitions.Revision
 		Pager     pager
 	}{history.Items, v.pager(history.Next)})
 }
@@ -36,7 +37,7 @@ func (v *visit) revision() (int, error) {
 }
 
 type revisionPage struct {
-	engine.Revision
+	definitions.Revision
 	Changes              []difference
 	InForce, MayRollBack bool
 	// Target is the revision to roll back to: this one or, if it is in force, the one before.
@@ -48,7 +49,7 @@ func (c *console) showRevision(v *visit) error {
 	if err != nil {
 		return err
 	}
-	made, err := c.engine.Difference(v.ctx, v.caller, number)
+	made, err := c.engine.Definitions.Difference(v.ctx, v.caller, number)
 	if err != nil {
 		return err
 	}
@@ -60,7 +61,7 @@ func (c *console) showRevision(v *visit) error {
 	if page.InForce {
 		page.Target--
 	}
-	_, err = c.engine.RollbackFrom(v.ctx, v.caller, engine.Basis{Revision: edition.Revision(), Preview: true}, page.Target)
+	_, err = c.engine.Definitions.RollbackFrom(v.ctx, v.caller, definitions.Basis{Revision: edition.Revision(), Preview: true}, page.Target)
 	page.MayRollBack = err == nil
 	return v.show("Revision "+strconv.Itoa(number), "history-revision", page)
 }
@@ -80,7 +81,7 @@ func (c *console) offerRollback(v *visit, met setback) error {
 	if err != nil {
 		return err
 	}
-	revised, err := c.engine.RollbackFrom(v.ctx, v.caller, engine.Basis{Revision: edition.Revision(), Preview: true}, number)
+	revised, err := c.engine.Definitions.RollbackFrom(v.ctx, v.caller, definitions.Basis{Revision: edition.Revision(), Preview: true}, number)
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (c *console) rollBack(v *visit) error {
 	if err != nil {
 		return err
 	}
-	revised, err := c.engine.RollbackFrom(v.ctx, v.caller, basis, number)
+	revised, err := c.engine.Definitions.RollbackFrom(v.ctx, v.caller, basis, number)
 	if err != nil {
 		return c.offerRollback(v, v.setback(err))
 	}

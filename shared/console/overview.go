@@ -6,12 +6,16 @@ import (
 	"strconv"
 	"time"
 
+	"rouse/shared/engine/alerts"
+	"rouse/shared/engine/health"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/schedules"
+
 	"golang.org/x/sync/errgroup"
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 )
 
 const (
@@ -50,12 +54,12 @@ func (c alertCard) Count() string {
 
 type overviewPage struct {
 	SeesAlerts                   bool
-	Hazards                      engine.Hazards
+	Hazards                      health.Hazards
 	Unanswered, InHand, Failing  alertCard
 	Unrouted                     alertCard
 	Week                         week
 	SeesSchedules, MoreSchedules bool
-	OnCall                       []*engine.Roster
+	OnCall                       []*schedules.Roster
 	Inbox                        *Inbox
 	// Pace is the seconds between refreshes.
 	Pace int
@@ -69,7 +73,7 @@ func (c *console) overview(v *visit) error {
 	}
 	if page.SeesSchedules {
 		reading.Go(func() error {
-			rosters, err := c.engine.EveryOnCall(v.ctx, v.caller, "", engine.Paging{Limit: sideRows})
+			rosters, err := c.engine.Schedules.EveryOnCall(v.ctx, v.caller, "", records.Paging{Limit: sideRows})
 			page.OnCall, page.MoreSchedules = rosters.Items, rosters.Next != ""
 			return err
 		})
@@ -90,22 +94,22 @@ func (c *console) overview(v *visit) error {
 }
 
 func (c *console) readAlertCards(v *visit, reading *errgroup.Group, page *overviewPage) {
-	fill := func(card *alertCard, rows int, search engine.Search) {
+	fill := func(card *alertCard, rows int, search alerts.Search) {
 		reading.Go(func() error {
 			search.Limit, search.Budget = rows, cardBudget
-			found, err := c.engine.SearchAlerts(v.ctx, v.caller, search)
+			found, err := c.engine.Alerts.Search(v.ctx, v.caller, search)
 			slices.SortStableFunc(found.Items, worstFirst)
 			*card = alertCard{v.alertViews(found.Items), found.Next != ""}
 			return err
 		})
 	}
-	fill(&page.Unanswered, cardRows, engine.Search{States: []alert.State{alert.Open, alert.Unrouted}, Grouped: true})
-	fill(&page.InHand, sideRows, engine.Search{States: []alert.State{alert.Repairing, alert.Acknowledged}, Grouped: true})
-	fill(&page.Unrouted, 1, engine.Search{States: []alert.State{alert.Unrouted}})
+	fill(&page.Unanswered, cardRows, alerts.Search{States: []alert.State{alert.Open, alert.Unrouted}, Grouped: true})
+	fill(&page.InHand, sideRows, alerts.Search{States: []alert.State{alert.Repairing, alert.Acknowledged}, Grouped: true})
+	fill(&page.Unrouted, 1, alerts.Search{States: []alert.State{alert.Unrouted}})
 	// A failing check has an unresolved alert, and those are far fewer than checks.
-	fill(&page.Failing, sideRows, engine.Search{States: unresolvedStates(), Keep: func(a *alert.Alert) bool { return a.Type == catalog.SourceCheck }})
+	fill(&page.Failing, sideRows, alerts.Search{States: unresolvedStates(), Keep: func(a *alert.Alert) bool { return a.Type == catalog.SourceCheck }})
 	reading.Go(func() (err error) {
-		page.Hazards, err = c.engine.Hazards(v.ctx, v.caller)
+		page.Hazards, err = c.engine.Health.Hazards(v.ctx, v.caller)
 		return err
 	})
 	reading.Go(func() (err error) {

@@ -6,11 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"rouse/shared/engine/checks"
+
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/check"
-	"rouse/shared/engine"
 	"rouse/shared/process"
 	"rouse/shared/session"
 )
@@ -58,17 +59,17 @@ func TestTheOverviewLeadsWithTheWorstUnanswered(t *testing.T) {
 func TestTheOverviewShowsAFailingCheckAndThenThatItHealed(t *testing.T) {
 	onSite(t, healing, func(s *site) {
 		agent, _ := access.BuiltIn(access.Server("db1"))
-		opened := sure(s.engine.OpenSession(s.ctx, agent, session.Terms{Name: "db1"}))(s)
-		result := engine.CheckResult{Server: "db1", Check: "postgres", Status: check.Fail}
-		receipt := sure(s.engine.ReportCheck(s.ctx, agent, result))(s)
+		opened := sure(s.engine.Sessions.Open(s.ctx, agent, session.Terms{Name: "db1"}))(s)
+		result := checks.Result{Server: "db1", Check: "postgres", Status: check.Fail}
+		receipt := sure(s.engine.Checks.Report(s.ctx, agent, result))(s)
 		duty := s.SignIn("duty")
 		duty.Get("/").Expect("1 Failing checks", "Trying Restart", "0 Healed")
 
-		sure(s.engine.StartActivity(s.ctx, agent, receipt.Activity, process.Holder{Session: opened.ID}))(s)
-		sure(s.engine.FinishActivity(s.ctx, agent, receipt.Activity, opened.ID, process.Ending{State: process.Completed, Output: "server started"}))(s)
+		sure(s.engine.Processes.StartActivity(s.ctx, agent, receipt.Activity, process.Holder{Session: opened.ID}))(s)
+		sure(s.engine.Processes.FinishActivity(s.ctx, agent, receipt.Activity, opened.ID, process.Ending{State: process.Completed, Output: "server started"}))(s)
 		s.Pass(time.Second)
 		result.Status = check.Pass
-		sure(s.engine.ReportCheck(s.ctx, agent, result))(s)
+		sure(s.engine.Checks.Report(s.ctx, agent, result))(s)
 		duty.Get("/").Expect("0 Failing checks", "1 Healed").Follow("postgres on db1").Expect("Healed by Restart")
 		duty.Get("/alerts/"+receipt.Alert.ID).Expect("What was tried", "server started")
 	})
@@ -84,7 +85,7 @@ func TestBannersComeAndGo(t *testing.T) {
 		s.RaiseAlert(alert.Content{Summary: "disk full"})
 		s.Define("kind: ProcessServer\nname: db1\nchecks: [{name: disk, command: df}]\n---\nkind: AlertSource\nname: Nowhere\n")
 		s.RaiseAlert(alert.Content{Source: "Nowhere", Summary: "lost"})
-		sure(s.engine.Standby(s.ctx, s.admin, ""))(s)
+		sure(s.engine.Sessions.Standby(s.ctx, s.admin, ""))(s)
 		s.Pass(time.Second)
 		admin.Get("/").Expect(banners...).Follow("See why").Expect("connection refused")
 

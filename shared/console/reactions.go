@@ -5,8 +5,9 @@ import (
 	"net/url"
 	"slices"
 
+	"rouse/shared/engine/definitions"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
@@ -94,7 +95,7 @@ func (c *console) runProcess(v *visit, s *subject) error {
 			form.refuse(parameterField+parameter.Name, "Give it a value.")
 		}
 	}
-	run, err := c.engine.Run(v.ctx, v.caller, s.Name, v.field("key"), given)
+	run, err := c.engine.Processes.Run(v.ctx, v.caller, s.Name, v.field("key"), given)
 	if err != nil {
 		return v.showReaction(s, v.setback(err), form)
 	}
@@ -126,7 +127,7 @@ func (c *console) offerType(v *visit, s *subject, met setback) error {
 		return err
 	}
 	page := retypePage{Subject: s, setback: met, Retyping: retyping, Parameters: parametersOf(retyping.Process)}
-	revised, err := c.engine.SaveDraft(v.ctx, v.caller, draftOf(engine.Basis{Revision: s.Revision(), Preview: true}, s.edition, retyping.Process))
+	revised, err := c.engine.Definitions.SaveDraft(v.ctx, v.caller, draftOf(definitions.Basis{Revision: s.Revision(), Preview: true}, s.edition, retyping.Process))
 	if page.Warnings, page.Blocked = revised.Warnings, err != nil; page.Blocked {
 		page.setback = v.setback(err)
 	}
@@ -142,7 +143,7 @@ func (c *console) retype(v *visit, s *subject) error {
 	if err != nil {
 		return err
 	}
-	revised, err := c.engine.SaveDraft(v.ctx, v.caller, draftOf(basis, s.edition, retyping.Process))
+	revised, err := c.engine.Definitions.SaveDraft(v.ctx, v.caller, draftOf(basis, s.edition, retyping.Process))
 	if err != nil {
 		return c.offerType(v, s, v.setback(err))
 	}

@@ -5,9 +5,10 @@ import (
 	"path"
 	"testing"
 
+	"rouse/shared/engine/checks"
+
 	"rouse/shared/catalog"
 	"rouse/shared/check"
-	"rouse/shared/engine"
 	"rouse/shared/process"
 	"rouse/shared/session"
 )
@@ -54,7 +55,7 @@ func TestATypeThatWouldBreakACheckIsRefused(t *testing.T) {
 
 func TestChecksShowTheirStateAndOnlyReactionsThatFit(t *testing.T) {
 	onSite(t, workshop, func(s *site) {
-		sure(s.engine.ReportCheck(s.ctx, s.admin, engine.CheckResult{Server: "db1", Check: "postgres", Status: check.Fail, Output: "<b>no response</b>"}))(s)
+		sure(s.engine.Checks.Report(s.ctx, s.admin, checks.Result{Server: "db1", Check: "postgres", Status: check.Fail, Output: "<b>no response</b>"}))(s)
 		page := s.SignIn("admin").Get("/servers").Expect("fail postgres", "1 with no result yet").Follow("db1").
 			Expect("no result sshd", "fail postgres", "<b>no response</b>", "its alert", "No reaction Restart Set").ExpectNo("Gate", "Needy", "Chore", "Plain")
 		page.Press("Set", form("reaction", "Restart")).Expect("Saved Linux")
@@ -76,9 +77,9 @@ func TestAProcessIsRunWatchedAndAborted(t *testing.T) {
 			s.Fatal("sending the form twice started two processes")
 		}
 
-		worker, look := sure(s.engine.OpenSession(s.ctx, s.admin, session.Terms{Name: "worker"}))(s), process.ActivityID(path.Base(started.URL.Path), 1)
-		sure(s.engine.StartActivity(s.ctx, s.admin, look, process.Holder{Session: worker.ID}))(s)
-		sure(s.engine.FinishActivity(s.ctx, s.admin, look, worker.ID, process.Ending{State: process.Completed, Output: "<i>all well</i>"}))(s)
+		worker, look := sure(s.engine.Sessions.Open(s.ctx, s.admin, session.Terms{Name: "worker"}))(s), process.ActivityID(path.Base(started.URL.Path), 1)
+		sure(s.engine.Processes.StartActivity(s.ctx, s.admin, look, process.Holder{Session: worker.ID}))(s)
+		sure(s.engine.Processes.FinishActivity(s.ctx, s.admin, look, worker.ID, process.Ending{State: process.Completed, Output: "<i>all well</i>"}))(s)
 		s.SignIn("vic").Get("/processes").Follow("Chore").Expect("COMPLETED Look", "<i>all well</i>", "READY Tidy").ExpectNo("Abort").
 			Follow("Look").Expect("all well").ExpectNo("Tidy")
 		s.SignIn("vic").Get("/reactions/Chore").ExpectNo("Run it now", "Change…")

@@ -7,8 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/schedules"
+
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
 )
@@ -42,7 +45,7 @@ func (c *console) listSchedules(v *visit) error {
 	}
 	rows := make([]scheduleRow, len(schedules))
 	for i, schedule := range schedules {
-		roster, err := c.engine.OnCall(v.ctx, v.caller, schedule.Name, "")
+		roster, err := c.engine.Schedules.OnCall(v.ctx, v.caller, schedule.Name, "")
 		if err != nil {
 			return err
 		}
@@ -80,11 +83,11 @@ func (c *console) showCalendar(v *visit, s *subject, met setback, form filledFor
 	if page.calendar, err = newCalendar(v.field("week"), now); err != nil {
 		return err
 	}
-	shifts, err := c.engine.ShiftsBetween(v.ctx, v.caller, s.Name, page.from(), page.until())
+	shifts, err := c.engine.Schedules.ShiftsBetween(v.ctx, v.caller, s.Name, page.from(), page.until())
 	if err != nil {
 		return err
 	}
-	overrides, err := c.engine.Overrides(v.ctx, v.caller, s.Name, engine.Paging{Limit: allOverrides})
+	overrides, err := c.engine.Schedules.Overrides(v.ctx, v.caller, s.Name, records.Paging{Limit: allOverrides})
 	if err != nil {
 		return err
 	}
@@ -119,13 +122,13 @@ func membersOf(schedule *catalog.Schedule, overrides []oncall.Override) (members
 	return members
 }
 
-func reachableUsers(edition engine.Edition) []string {
+func reachableUsers(edition definitions.View) []string {
 	return namesOf(slices.DeleteFunc(edition.OfKind(catalog.KindUser), func(d catalog.Definition) bool { return !oncall.Reachable(d.(*catalog.User)) }))
 }
 
 func (c *console) addOverride(v *visit, s *subject) error {
-	cover := engine.Cover{Schedule: s.Name, User: v.field("user"), InsteadOf: v.field("insteadOf"), From: v.field("from"), To: v.field("to")}
-	covered, err := c.engine.AddOverride(v.ctx, v.caller, cover)
+	cover := schedules.OverrideRequest{Schedule: s.Name, User: v.field("user"), InsteadOf: v.field("insteadOf"), From: v.field("from"), To: v.field("to")}
+	covered, err := c.engine.Schedules.AddOverride(v.ctx, v.caller, cover)
 	if err != nil {
 		met, form := v.setback(err), fillForm(v.r.PostForm)
 		if field := overrideField(err, cover); field != "" {
@@ -143,7 +146,7 @@ func (c *console) addOverride(v *visit, s *subject) error {
 }
 
 // overrideField returns the field that a refusal is about, or "".
-func overrideField(err error, cover engine.Cover) string {
+func overrideField(err error, cover schedules.OverrideRequest) string {
 	refused, ok := errors.AsType[*fault.Error](err)
 	switch {
 	case !ok || refused.Code != fault.Invalid && refused.Code != fault.NotFound:
@@ -160,7 +163,7 @@ func overrideField(err error, cover engine.Cover) string {
 
 func (c *console) removeOverride(v *visit, s *subject) error {
 	back := s.Home + "?" + url.Values{"week": {v.field("week")}}.Encode()
-	removed, err := c.engine.RemoveOverride(v.ctx, v.caller, s.Name, v.r.PathValue("id"))
+	removed, err := c.engine.Schedules.RemoveOverride(v.ctx, v.caller, s.Name, v.r.PathValue("id"))
 	if err != nil {
 		return v.failed(back, err)
 	}

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"rouse/shared/engine/checks"
+	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/records"
+
 	"rouse/shared/catalog"
 	"rouse/shared/check"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 )
 
@@ -21,7 +24,7 @@ func (c *console) serverRoutes() {
 type serverRow struct {
 	*catalog.Server
 	// Troubled are the checks that have run and do not pass.
-	Troubled        []*engine.CheckState
+	Troubled        []*checks.State
 	Passing, Silent int
 }
 
@@ -32,7 +35,7 @@ func (c *console) listServers(v *visit) error {
 	}
 	rows := make([]serverRow, len(servers))
 	for i, server := range servers {
-		states, err := c.engine.CheckStates(v.ctx, v.caller, server.Name, engine.Paging{Limit: 1})
+		states, err := c.engine.Checks.States(v.ctx, v.caller, server.Name, records.Paging{Limit: 1})
 		if err != nil && !fault.Is(err, fault.NotFound) {
 			return err
 		}
@@ -82,18 +85,18 @@ func (r checkRow) Target() option {
 }
 
 func (c *console) showChecks(v *visit, s *subject, met setback) error {
-	checks, err := c.engine.AgentChecks(v.ctx, v.caller, s.Name)
+	defined, err := c.engine.Checks.ForAgent(v.ctx, v.caller, s.Name)
 	if err != nil {
 		return err
 	}
-	states, err := c.engine.CheckStates(v.ctx, v.caller, s.Name, engine.Paging{Limit: 1})
+	states, err := c.engine.Checks.States(v.ctx, v.caller, s.Name, records.Paging{Limit: 1})
 	if err != nil {
 		return err
 	}
 	page, fitting := checksPage{Subject: s, setback: met}, fittingReactions(s.edition)
-	for _, one := range checks {
+	for _, one := range defined {
 		row := checkRow{Check: one.Check, Reactions: fitting}
-		if i := slices.IndexFunc(states.Items, func(state *engine.CheckState) bool { return state.Check == one.Name }); i >= 0 {
+		if i := slices.IndexFunc(states.Items, func(state *checks.State) bool { return state.Check == one.Name }); i >= 0 {
 			row.State = states.Items[i].State
 			if a := states.Items[i].Alert; a != nil && v.caller.Has(catalog.AlertView, a.Application) {
 				row.Alert = a.ID
@@ -111,7 +114,7 @@ func (c *console) showChecks(v *visit, s *subject, met setback) error {
 	return v.showAs(page.status(), s.Name, "server", page)
 }
 
-func fittingReactions(edition engine.Edition) []string {
+func fittingReactions(edition definitions.View) []string {
 	return namesOf(slices.DeleteFunc(edition.OfKind(catalog.KindProcess), func(d catalog.Definition) bool { return !d.(*catalog.Process).FitsCheck() }))
 }
 
@@ -147,7 +150,7 @@ func (c *console) chooseReaction(v *visit, s *subject) error {
 	draft := draftOf(basis, s.edition, holder)
 	// The server decides whether the check is its own or a set's.
 	draft.Read = []catalog.Ref{s.Ref()}
-	revised, err := c.engine.SaveDraft(v.ctx, v.caller, draft)
+	revised, err := c.engine.Definitions.SaveDraft(v.ctx, v.caller, draft)
 	if err != nil {
 		return c.showChecks(v, s, v.setback(err))
 	}

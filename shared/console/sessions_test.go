@@ -23,8 +23,8 @@ roles: [viewer]
 
 func TestSessionsAreSuspendedOnlyAfterAPreview(t *testing.T) {
 	onSite(t, team, func(s *site) {
-		one := sure(s.engine.OpenSession(s.ctx, s.admin, session.Terms{Name: "one"}))(s)
-		two := sure(s.engine.OpenSession(s.ctx, s.admin, session.Terms{Name: "two"}))(s)
+		one := sure(s.engine.Sessions.Open(s.ctx, s.admin, session.Terms{Name: "one"}))(s)
+		two := sure(s.engine.Sessions.Open(s.ctx, s.admin, session.Terms{Name: "two"}))(s)
 		admin := s.SignIn("admin")
 		admin.Get("/sessions").Press("Suspend…", nil).Expect("Tick from 1 to 50 sessions first")
 
@@ -37,9 +37,9 @@ func TestSessionsAreSuspendedOnlyAfterAPreview(t *testing.T) {
 
 func TestThePreviewNamesWhatWouldBeAborted(t *testing.T) {
 	onSite(t, "kind: ProcessDefinition\nname: Failover\nactivities: [{name: Promote, task: Promote the standby}]\n", func(s *site) {
-		worker := sure(s.engine.OpenSession(s.ctx, s.admin, session.Terms{Name: "worker"}))(s)
-		run := sure(s.engine.Run(s.ctx, s.admin, "Failover", "", nil))(s)
-		sure(s.engine.StartActivity(s.ctx, s.admin, run.Activities[0].ID(), process.Holder{Session: worker.ID}))(s)
+		worker := sure(s.engine.Sessions.Open(s.ctx, s.admin, session.Terms{Name: "worker"}))(s)
+		run := sure(s.engine.Processes.Run(s.ctx, s.admin, "Failover", "", nil))(s)
+		sure(s.engine.Processes.StartActivity(s.ctx, s.admin, run.Activities[0].ID(), process.Holder{Session: worker.ID}))(s)
 		s.SignIn("admin").Get("/sessions").Press("Terminate…", url.Values{"id": {worker.ID}}).Expect("Failover: Promote becomes ABORTED").
 			Press("Terminate", nil).Expect("Terminated 1 session.", "No sessions")
 	})
@@ -54,7 +54,7 @@ func TestStandbyAndBack(t *testing.T) {
 
 func TestAViewerIsOfferedNoOrders(t *testing.T) {
 	onSite(t, team, func(s *site) {
-		sure(s.engine.OpenSession(s.ctx, s.admin, session.Terms{Name: "worker"}))(s)
+		sure(s.engine.Sessions.Open(s.ctx, s.admin, session.Terms{Name: "worker"}))(s)
 		guest := s.SignIn("guest")
 		guest.Get("/sessions").Expect("worker").ExpectNo("Suspend", "Terminate", "Go to STANDBY")
 		guest.Get("/sessions/standby").ExpectStatus(http.StatusForbidden).Expect("lacks the privilege Engine.Standby")

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"rouse/shared/engine"
+	"rouse/shared/engine/auth"
 )
 
 // DemoPath comes before the token in the URL that signs in to a demo.
@@ -16,8 +16,8 @@ func (c *console) signInRoutes() {
 	c.publicPage("POST /signin/mail", c.mailLink)
 	c.publicPage("GET /signin/sent", func(v *visit) error { return v.show("Check your mail", "signin-sent", v.signInPage()) })
 	c.publicPage("POST /signin/token", c.signInWithToken)
-	c.publicPage("GET "+engine.SignInLinkPath+"{secret}", c.viewLink)
-	c.publicPage("POST "+engine.SignInLinkPath+"{secret}", c.signInWithLink)
+	c.publicPage("GET "+auth.SignInLinkPath+"{secret}", c.viewLink)
+	c.publicPage("POST "+auth.SignInLinkPath+"{secret}", c.signInWithLink)
 	c.page("POST /signout", c.signOut)
 }
 
@@ -56,7 +56,7 @@ func (c *console) signInForm(v *visit) error {
 
 func (c *console) mailLink(v *visit) error {
 	page := v.signInPage()
-	if err := c.engine.MailSignInLink(v.ctx, page.Address, page.Next); err != nil {
+	if err := c.engine.Auth.MailSignInLink(v.ctx, page.Address, page.Next); err != nil {
 		page.MailRefusal = v.explain(err)
 		return v.showAs(page.MailRefusal.Status, "Sign in", "signin", page)
 	}
@@ -65,7 +65,7 @@ func (c *console) mailLink(v *visit) error {
 
 func (c *console) signInWithToken(v *visit) error {
 	page := v.signInPage()
-	secret, err := c.engine.SignInWithToken(v.ctx, strings.TrimSpace(v.r.PostForm.Get("token")))
+	secret, err := c.engine.Auth.SignInWithToken(v.ctx, strings.TrimSpace(v.r.PostForm.Get("token")))
 	if err != nil {
 		page.TokenRefusal = v.explain(err)
 		return v.showAs(page.TokenRefusal.Status, "Sign in", "signin", page)
@@ -74,7 +74,7 @@ func (c *console) signInWithToken(v *visit) error {
 }
 
 func (c *console) enterDemo(v *visit) error {
-	secret, err := c.engine.SignInWithToken(v.ctx, v.r.PathValue("token"))
+	secret, err := c.engine.Auth.SignInWithToken(v.ctx, v.r.PathValue("token"))
 	if err != nil {
 		return v.failed("/signin", err)
 	}
@@ -82,7 +82,7 @@ func (c *console) enterDemo(v *visit) error {
 }
 
 func (c *console) viewLink(v *visit) error {
-	user, err := c.engine.ViewSignInLink(v.ctx, v.r.PathValue("secret"))
+	user, err := c.engine.Auth.ViewSignInLink(v.ctx, v.r.PathValue("secret"))
 	if err != nil {
 		return v.failed("/signin", err)
 	}
@@ -90,7 +90,7 @@ func (c *console) viewLink(v *visit) error {
 }
 
 func (c *console) signInWithLink(v *visit) error {
-	secret, next, err := c.engine.SignInWithLink(v.ctx, v.r.PathValue("secret"))
+	secret, next, err := c.engine.Auth.SignInWithLink(v.ctx, v.r.PathValue("secret"))
 	if err != nil {
 		return v.failed("/signin", err)
 	}
@@ -100,16 +100,16 @@ func (c *console) signInWithLink(v *visit) error {
 // enter gives the browser its new session, and ends the one that it had.
 func (v *visit) enter(secret, next string) error {
 	if old := v.console.cookies.get(v.r, sessionCookie); old != "" {
-		if err := v.console.engine.SignOut(v.ctx, old); err != nil {
+		if err := v.console.engine.Auth.SignOut(v.ctx, old); err != nil {
 			return err
 		}
 	}
-	v.console.cookies.set(v.w, sessionCookie, secret, engine.SignInLasts)
+	v.console.cookies.set(v.w, sessionCookie, secret, auth.SignInLasts)
 	return v.redirect(next)
 }
 
 func (c *console) signOut(v *visit) error {
-	if err := c.engine.SignOut(v.ctx, v.secret); err != nil {
+	if err := c.engine.Auth.SignOut(v.ctx, v.secret); err != nil {
 		return err
 	}
 	c.cookies.clear(v.w, sessionCookie)

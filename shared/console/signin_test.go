@@ -11,9 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"rouse/shared/engine/auth"
+	"rouse/shared/engine/records"
+
 	"rouse/shared/access"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 )
 
 const signInForm = "Mail me a link"
@@ -113,7 +115,7 @@ func TestSignInMailIsRationedByTheDayAndOverall(t *testing.T) {
 
 func TestOnlyAUsersTokenSignsIn(t *testing.T) {
 	onSite(t, "kind: ProcessServer\nname: db1\n", func(s *site) {
-		agent := sure(s.engine.CreateToken(s.ctx, s.admin, access.Server("db1")))(s).Secret
+		agent := sure(s.engine.Auth.CreateToken(s.ctx, s.admin, access.Server("db1")))(s).Secret
 		for token, want := range map[string]string{agent: "only a user can sign in", "wrong": "The token is unknown", " " + s.Token("admin").Secret + "\n": "Sign out"} {
 			if page := s.Stranger().Post("/signin/token", url.Values{"token": {token}}).Expect(want); strings.Contains(page.Source, strings.TrimSpace(token)) {
 				s.Errorf("the page repeats the token")
@@ -125,11 +127,11 @@ func TestOnlyAUsersTokenSignsIn(t *testing.T) {
 
 func TestASignInEnds(t *testing.T) {
 	deleteDuty := func(s *site) {
-		sure(s.engine.Delete(s.ctx, s.admin, []catalog.Ref{access.User("duty").Ref()}, false))(s)
+		sure(s.engine.Definitions.Delete(s.ctx, s.admin, []catalog.Ref{access.User("duty").Ref()}, false))(s)
 	}
 	revokeNewestToken := func(s *site, _ *browser) {
-		token := sure(s.engine.Tokens(s.ctx, s.admin, engine.Paging{Limit: 1}))(s).Items[0]
-		sure(s.engine.RevokeToken(s.ctx, s.admin, token.ID))(s)
+		token := sure(s.engine.Auth.Tokens(s.ctx, s.admin, records.Paging{Limit: 1}))(s).Items[0]
+		sure(s.engine.Auth.RevokeToken(s.ctx, s.admin, token.ID))(s)
 	}
 	readdress := func(s *site) { s.Define(strings.Replace(team, "duty@", "other@", 1)) }
 	for name, ending := range map[string]struct {
@@ -152,7 +154,7 @@ func TestASignInEnds(t *testing.T) {
 			s.Define(team)
 			s.Define("{kind: User, name: another}")
 		}},
-		"in time": {false, func(s *site, _ *browser) { s.skew.Store(int64(engine.SignInLasts)) }},
+		"in time": {false, func(s *site, _ *browser) { s.skew.Store(int64(auth.SignInLasts)) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onSite(t, team, func(s *site) {
@@ -181,7 +183,7 @@ func TestASignInByLinkIsListedAsATokenWhileItLasts(t *testing.T) {
 		}
 		expectListed := func(want int) {
 			s.Helper()
-			tokens := sure(s.engine.Tokens(s.ctx, s.admin, engine.Paging{Limit: 10}))(s).Items
+			tokens := sure(s.engine.Auth.Tokens(s.ctx, s.admin, records.Paging{Limit: 10}))(s).Items
 			tokens = slices.DeleteFunc(tokens, func(token *access.Token) bool { return token.Subject != access.User("duty") })
 			if len(tokens) != want {
 				s.Fatalf("%d tokens are listed, want %d", len(tokens), want)
@@ -195,7 +197,7 @@ func TestASignInByLinkIsListedAsATokenWhileItLasts(t *testing.T) {
 		laptop.Get("/").Press("Sign out", nil)
 		expectListed(1)
 		phone.Get("/alerts").Expect("Sign out")
-		s.skew.Store(int64(engine.SignInLasts))
+		s.skew.Store(int64(auth.SignInLasts))
 		expectListed(0)
 	})
 }
@@ -204,7 +206,7 @@ func TestSigningOutKeepsAPastedToken(t *testing.T) {
 	onSite(t, team, func(s *site) {
 		b, token := s.Stranger(), s.Token("duty").Secret
 		b.Post("/signin/token", url.Values{"token": {token}}).Press("Sign out", nil)
-		sure(s.engine.Authenticate(s.ctx, token))(s)
+		sure(s.engine.Auth.Authenticate(s.ctx, token))(s)
 	})
 }
 

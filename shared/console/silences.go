@@ -33,7 +33,7 @@ type silencesPage struct {
 }
 
 func (c *console) listSilences(v *visit) error {
-	silences, err := c.engine.Silences(v.ctx, v.caller, v.paging())
+	silences, err := c.engine.Silences.List(v.ctx, v.caller, v.paging())
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (c *console) silenceForm(v *visit) error {
 	}
 	draft := silenceDraft{For: "1h"}
 	if id := v.field("alert"); id != "" {
-		a, _, err := c.engine.Alert(v.ctx, v.caller, id, "")
+		a, _, err := c.engine.Alerts.Get(v.ctx, v.caller, id, "")
 		if err != nil {
 			return err
 		}
@@ -117,7 +117,7 @@ func (c *console) addSilence(v *visit) error {
 	draft := silenceDraft{Match: v.text("match"), For: v.field("for"), From: v.field("from"), Comment: v.field("comment")}
 	silence, lasts, err := draft.parse()
 	if err == nil {
-		silence, err = c.engine.AddSilence(v.ctx, v.caller, silence, lasts)
+		silence, err = c.engine.Silences.Add(v.ctx, v.caller, silence, lasts)
 	}
 	if err != nil {
 		draft.Refusal = v.explain(err)
@@ -131,7 +131,7 @@ func (c *console) addSilence(v *visit) error {
 }
 
 func (c *console) endSilence(v *visit) error {
-	silence, err := c.engine.EndSilence(v.ctx, v.caller, v.r.PathValue("id"))
+	silence, err := c.engine.Silences.End(v.ctx, v.caller, v.r.PathValue("id"))
 	if err != nil {
 		return v.failed(silencesPath, err)
 	}

@@ -8,10 +8,11 @@ import (
 	"net/url"
 	"strings"
 
+	"rouse/shared/engine/records"
+
 	"rouse/shared/access"
 	"rouse/shared/api"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 	"rouse/shared/text"
@@ -41,7 +42,7 @@ func (v *visit) identify() (err error) {
 	if secret == "" {
 		return fault.New(fault.Unauthenticated, "nobody is signed in")
 	}
-	if v.caller, err = v.console.engine.SignedIn(v.ctx, secret); err == nil {
+	if v.caller, err = v.console.engine.Auth.SignedIn(v.ctx, secret); err == nil {
 		v.secret = secret
 	}
 	return err
@@ -85,8 +86,8 @@ func (v *visit) may(privilege catalog.Privilege) bool {
 }
 
 // paging selects the page of a list that the query asks for.
-func (v *visit) paging() engine.Paging {
-	return engine.Paging{Limit: pageSize, After: v.field("after")}
+func (v *visit) paging() records.Paging {
+	return records.Paging{Limit: pageSize, After: v.field("after")}
 }
 
 // A pager feeds the template "pager". Either link may be empty.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"rouse/shared/engine"
+	"rouse/shared/engine/alerts"
 	"rouse/shared/protocol"
 	"rouse/shared/report"
 )
@@ -39,14 +39,14 @@ func (w week) HealedRows() []report.Row { return w.Healed.Rows[:min(len(w.Healed
 
 func (c *console) readWeek(v *visit) (week, error) {
 	start := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-weekDays)
-	alerts, cutAt, err := c.engine.RecentAlerts(v.ctx, v.caller, &c.recent, start)
+	recent, cutAt, err := c.engine.Alerts.Recent(v.ctx, v.caller, &c.recent, start)
 	if err != nil {
 		return week{}, err
 	}
-	w := week{Report: reportOf(alerts, start, start.AddDate(0, 0, weekDays+1)), CutAt: cutAt, Most: engine.MaxRecent}
+	w := week{Report: reportOf(recent, start, start.AddDate(0, 0, weekDays+1)), CutAt: cutAt, Most: alerts.MaxRecent}
 	for i := range weekDays {
 		from, to := start.AddDate(0, 0, i), start.AddDate(0, 0, i+1)
-		day, name := reportOf(alerts, from, to), from.Format("Mon")
+		day, name := reportOf(recent, from, to), from.Format("Mon")
 		raised, waited := bar{Name: name}, bar{Name: name}
 		if to.After(cutAt) {
 			paged := min(day.Paged.Count, day.Alerts-day.Healed.Count)
@@ -66,11 +66,11 @@ func (c *console) readWeek(v *visit) (week, error) {
 	return w, nil
 }
 
-func reportOf(alerts []protocol.Alert, from, to time.Time) report.Report {
+func reportOf(recent []protocol.Alert, from, to time.Time) report.Report {
 	// It fails only if its source does.
 	summary, _ := report.Of(func(yield func(protocol.Alert, error) bool) {
-		for i := range alerts {
-			if at := alerts[i].RaisedAt; !at.Before(from) && at.Before(to) && !yield(alerts[i], nil) {
+		for i := range recent {
+			if at := recent[i].RaisedAt; !at.Before(from) && at.Before(to) && !yield(recent[i], nil) {
 				return
 			}
 		}

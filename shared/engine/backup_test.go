@@ -14,6 +14,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"rouse/shared/engine/backup"
+	"rouse/shared/engine/records"
+
 	"rouse/infra/sqlite"
 	"rouse/shared/archive"
 	"rouse/shared/engine"
@@ -38,7 +41,7 @@ func (n *night) MoveOut(alarm *clocks) {
 
 // Restore works beside the running engine, as it does on a deployed stack.
 func (n *night) Restore(saved *archive.Archive) error {
-	return engine.New(engine.Config{Store: n.store}).Restore(n.ctx, sqlite.Snapshot(n.path), saved)
+	return engine.New(engine.Config{Store: n.store}).Backup.Restore(n.ctx, sqlite.Snapshot(n.path), saved)
 }
 
 func (n *night) MoveTo(alarm *clocks, saved *archive.Archive) {
@@ -59,9 +62,9 @@ func TestAlertEscalatesThroughAMoveAndBack(t *testing.T) {
 		n.MoveTo(&clocks{}, n.BackUp(sqlite.Snapshot(n.path)))
 		expect(n, "the alert that a repeat meets", n.Page("disk full"), open)
 		n.Pass(17 * time.Minute)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 
-		n.MoveTo(nil, n.BackUp(n.engine.Steady(sqlite.Snapshot(n.path))))
+		n.MoveTo(nil, n.BackUp(n.engine.Backup.ConsistentScan(sqlite.Snapshot(n.path))))
 		n.Pass(time.Hour)
 		n.ExpectMail(manager)
 		n.ExpectState(answered, "ACKNOWLEDGED")
@@ -97,13 +100,13 @@ func TestRestoreTakesOnlyAnUnusedStore(t *testing.T) {
 		n.ExpectIn(fmt.Sprint(n.Restore(saved)), "has been put to use")
 
 		n.MoveOut(&clocks{})
-		owner := n.With(sure(n.engine.CreateAdministratorToken(n.ctx))(n))
+		owner := n.With(sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n))
 		sure(owner.SetSecret(n.ctx, "mine", "value"))(n)
 		n.ExpectIn(fmt.Sprint(n.Restore(saved)), "has been put to use")
 		sure(owner.Secrets(n.ctx, firstPage))(n)
 
 		n.MoveOut(&clocks{})
-		owner = n.With(sure(n.engine.CreateAdministratorToken(n.ctx))(n))
+		owner = n.With(sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n))
 		n.Sweep()
 		expect(n, "the error on a bootstrapped store", n.Restore(saved), nil)
 		sure(owner.Definition(n.ctx, "AlertSource", "Ops"))(n)
@@ -133,19 +136,19 @@ func TestHalfARestoreStopsTheEngineUntilItIsFinished(t *testing.T) {
 		saved, other := n.BackUp(sqlite.Snapshot(n.path)), n.BackUp(sqlite.Snapshot(n.path))
 
 		n.MoveOut(&clocks{})
-		err := engine.New(engine.Config{Store: &failsLate{n.store, 2}}).Restore(n.ctx, sqlite.Snapshot(n.path), saved)
+		err := engine.New(engine.Config{Store: &failsLate{n.store, 2}}).Backup.Restore(n.ctx, sqlite.Snapshot(n.path), saved)
 		n.ExpectIn(fmt.Sprint(err), "has not finished", "the line is down")
 		n.Pass(17 * time.Minute)
 		n.ExpectNoMail()
 		status, body := n.Send(http.MethodPost, "/v1/alerts", n.token, `{"source": "Ops", "summary": "new"}`)
 		expect(n, "the status of a raise ("+body+")", status, http.StatusServiceUnavailable)
 		n.ExpectIn(body, "a restore has begun")
-		expect(n, "a backup's error", errors.Is(engine.RefuseHalfRestored(sqlite.Snapshot(n.path))(n.ctx, func(store.Item) error { return nil }), engine.ErrHalfRestored), true)
+		expect(n, "a backup's error", errors.Is(backup.RefuseHalfRestored(sqlite.Snapshot(n.path))(n.ctx, func(store.Item) error { return nil }), records.ErrHalfRestored), true)
 		n.ExpectIn(fmt.Sprint(n.Restore(other)), "another backup")
 
 		expect(n, "the second try's error", n.Restore(saved), nil)
 		n.Sweep()
-		n.ExpectMail(slices.Repeat([]string{backup}, alerts)...)
+		n.ExpectMail(slices.Repeat([]string{backupOperator}, alerts)...)
 	}, threeStages)
 }
 
@@ -173,7 +176,7 @@ func TestBackupOfABusyTableGoesOn(t *testing.T) {
 			tonight(t, func(n *night) {
 				id, ann := n.Page("disk full"), n.Worker("ann")
 				var chore string
-				n.MoveTo(nil, n.BackUp(n.engine.Steady(n.tornScan(func(key store.Key) bool { return strings.Contains(key.String(), early) }, func() {
+				n.MoveTo(nil, n.BackUp(n.engine.Backup.ConsistentScan(n.tornScan(func(key store.Key) bool { return strings.Contains(key.String(), early) }, func() {
 					n.Define("{kind: User, name: cy}")
 					n.Ack(id)
 					chore = n.Launch("Chore")
@@ -196,7 +199,7 @@ func TestBackupOfABusyTableStillMissesAnAgent(t *testing.T) {
 		connect := func() {
 			sure(n.As(protocol.Subject{Server: "db1"}).OpenSession(n.ctx, protocol.OpenRequest{Name: "db1"}))(n)
 		}
-		n.MoveTo(nil, n.BackUp(n.engine.Steady(n.tornScan(func(key store.Key) bool { return key.Sort == "presence" }, connect))))
+		n.MoveTo(nil, n.BackUp(n.engine.Backup.ConsistentScan(n.tornScan(func(key store.Key) bool { return key.Sort == "presence" }, connect))))
 		for range 2 {
 			n.Pass(5 * time.Minute)
 			if open := sure(n.Alerts(n.ctx, "OPEN", firstPage))(n).Items; len(open) != 1 || !strings.HasSuffix(open[0].Summary, "is lost") {

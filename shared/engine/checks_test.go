@@ -211,12 +211,12 @@ func TestReactionThatOnlyNotifiesIsNoRepair(t *testing.T) {
 		db1 := &host{Client: n.Client, n: n, name: "db1"}
 		for range 12 {
 			id := db1.Report(protocol.Fail).Alert.ID
-			mails := n.ExpectMail(backup, "dba@example.com")
+			mails := n.ExpectMail(backupOperator, "dba@example.com")
 			n.ExpectIn(mails[0].Subject+mails[1].Text, "Look at db1", "postgres says fail")
 			db1.Report(protocol.Fail)
 			expect(n, "the source", n.ExpectState(id, "OPEN").Source, "Ops")
 			db1.Report(protocol.Pass)
-			n.ExpectMail(backup)
+			n.ExpectMail(backupOperator)
 			n.Pass(4 * time.Minute)
 		}
 		expect(n, "the last process", n.ExpectProcesses(12)[0].State, protocol.Completed)

@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/scheduler"
+
 	"rouse/shared/engine"
 	"rouse/shared/protocol"
 	"rouse/shared/store"
@@ -25,8 +28,8 @@ type clocks struct {
 	broken, sweepIsOff atomic.Bool
 
 	mu       sync.Mutex
-	outcomes []engine.Outcome
-	sweeps   []engine.SweepReport
+	outcomes []scheduler.Outcome
+	sweeps   []scheduler.SweepReport
 }
 
 func (c *clocks) attach(ctx context.Context, e *engine.Engine) (run func()) {
@@ -37,7 +40,7 @@ func (c *clocks) attach(ctx context.Context, e *engine.Engine) (run func()) {
 			if c.sweepIsOff.Load() {
 				continue
 			}
-			report, _ := e.Sweep(ctx)
+			report, _ := e.Scheduler.Sweep(ctx)
 			c.mu.Lock()
 			c.sweeps = append(c.sweeps, report)
 			c.mu.Unlock()
@@ -45,7 +48,7 @@ func (c *clocks) attach(ctx context.Context, e *engine.Engine) (run func()) {
 	}
 }
 
-func (c *clocks) Set(_ context.Context, wakeup engine.Wakeup) error {
+func (c *clocks) Set(_ context.Context, wakeup records.Wakeup) error {
 	switch {
 	case wakeup.Generation == 0:
 	case c.broken.Load():
@@ -56,10 +59,10 @@ func (c *clocks) Set(_ context.Context, wakeup engine.Wakeup) error {
 	return nil
 }
 
-func (c *clocks) ring(wakeup engine.Wakeup) {
+func (c *clocks) ring(wakeup records.Wakeup) {
 	for loop := 1; ; loop++ {
-		step, err := c.engine.Step(c.ctx, wakeup.Alert, wakeup.Generation, loop == c.rollOverAt)
-		if err != nil || step.Outcome != engine.Waiting {
+		step, err := c.engine.Scheduler.Step(c.ctx, wakeup.Alert, wakeup.Generation, loop == c.rollOverAt)
+		if err != nil || step.Outcome != scheduler.Waiting {
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.outcomes = append(c.outcomes, step.Outcome)
@@ -71,13 +74,13 @@ func (c *clocks) ring(wakeup engine.Wakeup) {
 	}
 }
 
-func (c *clocks) ended(outcome engine.Outcome) bool {
+func (c *clocks) ended(outcome scheduler.Outcome) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Contains(c.outcomes, outcome)
 }
 
-func (c *clocks) lastSweep() engine.SweepReport {
+func (c *clocks) lastSweep() scheduler.SweepReport {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.sweeps[len(c.sweeps)-1]
@@ -97,7 +100,7 @@ func TestClockWalksALoopAcrossRollOvers(t *testing.T) {
 	tonightOn(t, c, func(n *night) {
 		id := n.Page("disk full")
 		n.Pass(30 * time.Minute)
-		n.ExpectMail(duty, backup, manager)
+		n.ExpectMail(duty, backupOperator, manager)
 		for range 10 {
 			n.Pass(5 * time.Minute)
 			n.ExpectMail(manager)
@@ -105,9 +108,9 @@ func TestClockWalksALoopAcrossRollOvers(t *testing.T) {
 		n.Ack(id)
 		n.Pass(time.Hour)
 		n.ExpectNoMail()
-		expect(n, "rolled over", c.ended(engine.RolledOver), true)
-		expect(n, "ended by the acknowledgement", c.ended(engine.Acknowledged), true)
-		expect(n, "the sweep", c.lastSweep(), engine.SweepReport{Well: true})
+		expect(n, "rolled over", c.ended(scheduler.RolledOver), true)
+		expect(n, "ended by the acknowledgement", c.ended(scheduler.Acknowledged), true)
+		expect(n, "the sweep", c.lastSweep(), scheduler.SweepReport{Well: true})
 	}, threeStageLoop)
 }
 
@@ -120,7 +123,7 @@ func TestEarlierWorkStartsANewClock(t *testing.T) {
 		n.ExpectMail(duty)
 		n.Pass(15 * time.Minute)
 		n.ExpectNoMail()
-		expect(n, "the old clock gave way", c.ended(engine.Superseded), true)
+		expect(n, "the old clock gave way", c.ended(scheduler.Superseded), true)
 	}, threeStages)
 }
 
@@ -132,13 +135,13 @@ func TestSweepPagesWhenNoClockStarts(t *testing.T) {
 		n.ExpectNoMail()
 		n.Pass(time.Minute)
 		n.ExpectMail(duty)
-		expect(n, "the sweep", c.lastSweep(), engine.SweepReport{Woken: 1, Overdue: 1})
+		expect(n, "the sweep", c.lastSweep(), scheduler.SweepReport{Woken: 1, Overdue: 1})
 		c.broken.Store(false)
 		n.Pass(15 * time.Minute)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		n.Pass(15 * time.Minute)
 		n.ExpectMail(manager)
-		expect(n, "the chain ended", c.ended(engine.ChainEnded), true)
+		expect(n, "the chain ended", c.ended(scheduler.ChainEnded), true)
 	}, threeStages)
 }
 
@@ -152,7 +155,7 @@ func TestClockRetriesAnOutage(t *testing.T) {
 		expect(n, "well", c.lastSweep().Well, false)
 		n.post.become(nil)
 		n.Pass(time.Minute)
-		n.ExpectMail("a@example.com", "b@example.com", backup)
+		n.ExpectMail("a@example.com", "b@example.com", backupOperator)
 	}, threeStages)
 }
 

@@ -36,7 +36,7 @@ func TestStageThatReachesNobodyIsSkipped(t *testing.T) {
 		n.post.become(refusing("a@example.com", "b@example.com"))
 		id := n.Page("disk full")
 		n.Pass(time.Second)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		n.ExpectIn(n.Timeline(id), "StageOne reached nobody")
 	}, threeStages)
 }
@@ -45,7 +45,7 @@ func TestChainThatReachesNobodyGoesToTheFallbackOnce(t *testing.T) {
 	for name, chain := range map[string]string{"straight": threeStages, "loop": threeStageLoop} {
 		t.Run(name, func(t *testing.T) {
 			tonight(t, func(n *night) {
-				n.post.become(refusing(duty, backup, manager))
+				n.post.become(refusing(duty, backupOperator, manager))
 				n.Page("disk full")
 				n.ExpectMail(fallback)
 				n.Pass(10 * time.Minute)
@@ -73,7 +73,7 @@ func TestOutageIsRetriedAndSkipsNobody(t *testing.T) {
 		n.Restart()
 		n.post.become(nil)
 		n.Pass(time.Minute)
-		n.ExpectMail(duty, backup, manager)
+		n.ExpectMail(duty, backupOperator, manager)
 		expect(n, "the reports of one outage", strings.Count(n.Timeline(id), "Could not mail "+duty), 1)
 	}, threeStageLoop)
 }
@@ -104,7 +104,7 @@ func TestHangingMailServerHoldsUpNoStage(t *testing.T) {
 		expect(n, "the stage", n.ExpectState(last, "OPEN").Escalation, "StageTwo")
 		n.post.become(nil)
 		n.Pass(time.Minute)
-		n.ExpectMail(slices.Repeat([]string{"a@example.com", backup}, 100)...)
+		n.ExpectMail(slices.Repeat([]string{"a@example.com", backupOperator}, 100)...)
 	}, threeStages)
 }
 
@@ -135,7 +135,7 @@ func TestFullDiskRefusesAlertsAndRepeatsNoMail(t *testing.T) {
 		n.post.become(nil)
 		n.store.full.Store(false)
 		n.Pass(14 * time.Minute)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		n.ExpectIn(n.Timeline(id), "Mailed "+duty)
 	}, threeStages)
 }
@@ -182,14 +182,14 @@ func TestBounceEndsTheWaitOnlyIfNobodyElseWasReached(t *testing.T) {
 		id := n.Page("disk full")
 		mails := n.ExpectMail("a@example.com", "b@example.com")
 		bounce := func(mail notify.Mail) {
-			if err := n.engine.Bounce(n.ctx, mail.Alert, mail.Delivery, "550 gone"); err != nil {
+			if err := n.engine.Delivery.Bounce(n.ctx, mail.Alert, mail.Delivery, "550 gone"); err != nil {
 				n.Fatal(err)
 			}
 		}
 		bounce(mails[0])
 		n.ExpectNoMail()
 		bounce(mails[1])
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		bounce(mails[1])
 		n.ExpectNoMail()
 		n.ExpectIn(n.Timeline(id), "a@example.com bounced: 550 gone")

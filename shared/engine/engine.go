@@ -1,41 +1,51 @@
-// Package engine carries out Rouse's use cases, the same in every runtime. Each
-// loads records, applies a rule, commits, and then carries out the effects.
+// Package engine wires together the services that carry out Rouse's use cases, the
+// same in every runtime. Each service is a package below this one. A use case loads
+// records, applies a rule, commits, and then carries out the effects.
 package engine
 
 import (
-	"cmp"
-	"context"
-	"crypto/rand"
-	"io"
 	"log/slog"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/oklog/ulid/v2"
-	"golang.org/x/sync/semaphore"
-
+	"rouse/shared/engine/alerts"
+	"rouse/shared/engine/audit"
+	"rouse/shared/engine/auth"
+	"rouse/shared/engine/backup"
+	"rouse/shared/engine/checks"
+	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/delivery"
+	"rouse/shared/engine/health"
+	"rouse/shared/engine/heartbeats"
+	"rouse/shared/engine/intake"
+	"rouse/shared/engine/processes"
+	"rouse/shared/engine/promotions"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/scheduler"
+	"rouse/shared/engine/schedules"
+	"rouse/shared/engine/secrets"
+	"rouse/shared/engine/sessions"
+	"rouse/shared/engine/silences"
 	"rouse/shared/notify"
 	"rouse/shared/promotion"
 	"rouse/shared/store"
 )
 
-// Config is what a runtime gives the engine.
+// Config is what a runtime gives the engine. A process leaves out the adapters that its
+// use cases do not call, and so does not link them.
 type Config struct {
 	Store  store.Store
 	Mailer notify.Mailer
 	Poster notify.Poster
-	Alarm  Alarm
+	Alarm  records.Alarm
 	// Remotes carries promotions to other instances.
 	Remotes promotion.Remotes
-	// Simulator plays the trials that people ask for.
-	Simulator Simulator
+	// Simulator plays the simulations that people ask for.
+	Simulator definitions.Simulator
 	// PublicURL starts every link. It is never taken from a request.
 	PublicURL string
 	// Fallback is mailed when a whole chain reaches nobody.
 	Fallback string
-	// Unit names this engine among those that share the store; by default, PrimaryUnit.
+	// Unit names this engine among those that share the store; by default, records.PrimaryUnit.
 	Unit string
 	// LongRunning says that the process stays up, and has a timer that wakes every
 	// record on time. Otherwise a sweep wakes the records that have no timer of their own.
@@ -51,70 +61,54 @@ type Config struct {
 	Log *slog.Logger
 }
 
-// An Alarm sees to it that a record is woken on time. The record's place in the
-// store's queues is the truth, so an alarm that fails only delays it.
-type Alarm interface {
-	// Set is called after each commit that leaves a record due.
-	Set(ctx context.Context, wakeup Wakeup) error
-}
-
-// A Wakeup says when a record needs Wake, and when Deliver. Either may be zero.
-type Wakeup struct {
-	Key    store.Key
-	WakeAt time.Time
-	SendAt time.Time
-	// Generation is not zero if the record is the alert or email activity with
-	// the id Alert, and is now due sooner than any alarm clock that it has. Step takes both.
-	Alert      string
-	Generation int
-}
-
 // An Engine is safe for concurrent use, and several may share one store.
 type Engine struct {
-	config    Config
-	revisions *revisionCache
-	bell      *bell
-	lanes     lanes
-	entropy   io.Reader
-	outbox    outbox
-	decoded   decodedRecords
-	uptime    uptime
-	// commitFailed holds until a probe of the store succeeds.
-	commitFailed atomic.Bool
-	// simulating is held by the one trial that may run at a time.
-	simulating sync.Mutex
-	// revising is held by the edits and pushes in hand, since YAML takes hundreds of
-	// times its size to read.
-	revising *semaphore.Weighted
+	Alerts      *alerts.Service
+	Audit       *audit.Service
+	Auth        *auth.Service
+	Backup      *backup.Service
+	Checks      *checks.Service
+	Definitions *definitions.Service
+	Delivery    *delivery.Service
+	Health      *health.Service
+	Heartbeats  *heartbeats.Service
+	Intake      *intake.Service
+	Processes   *processes.Service
+	Promotions  *promotions.Service
+	Scheduler   *scheduler.Service
+	Schedules   *schedules.Service
+	Secrets     *secrets.Service
+	Sessions    *sessions.Service
+	Silences    *silences.Service
 }
 
 // New returns an engine. It starts no goroutine: the runtime drives it.
-func New(config Config) *Engine {
-	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
-	if config.Now == nil {
-		config.Now = time.Now
+func New(c Config) *Engine {
+	db := records.New(records.Config{
+		Store: c.Store, Alarm: c.Alarm, PublicURL: c.PublicURL, Fallback: c.Fallback,
+		Unit: c.Unit, LongRunning: c.LongRunning, Pulse: c.Pulse, Clock: c.Now, Log: c.Log,
+	})
+	e := &Engine{
+		Alerts:      alerts.New(db),
+		Audit:       audit.New(db),
+		Auth:        auth.New(db, c.Mailer),
+		Backup:      backup.New(db),
+		Checks:      checks.New(db),
+		Definitions: definitions.New(db, c.Simulator),
+		Delivery:    delivery.New(db, c.Mailer, c.Poster),
+		Health:      health.New(db, c.Mailer, c.Poster),
+		Heartbeats:  heartbeats.New(db),
+		Intake:      intake.New(db),
+		Processes:   processes.New(db),
+		Schedules:   schedules.New(db),
+		Secrets:     secrets.New(db),
+		Sessions:    sessions.New(db, c.SyncEvery, c.HoldSyncs),
+		Silences:    silences.New(db),
 	}
-	config.Pulse = cmp.Or(config.Pulse, time.Minute)
-	config.Unit = cmp.Or(config.Unit, PrimaryUnit)
-	return &Engine{config: config, entropy: &ulid.LockedMonotonicReader{MonotonicReader: ulid.Monotonic(rand.Reader, 0)},
-		bell: newBell(), revising: semaphore.NewWeighted(editsAtOnce), lanes: lanes{byName: map[string]*lane{}},
-		revisions: newRevisionCache(config.Store), outbox: outbox{claims: map[deliveryKey]claim{}}}
-}
-
-// now has the precision of the store's queues, so that what is due there is
-// due here.
-func (e *Engine) now() time.Time { return e.config.Now().UTC().Truncate(time.Millisecond) }
-
-// newID returns an id that sorts after the engine's earlier ones, even within a
-// millisecond. Ids are names, not secrets.
-func (e *Engine) newID() string { return ulid.MustNew(ulid.Now(), e.entropy).String() }
-
-// canonicalID accepts an id in any letter case. A malformed one becomes an id
-// that nothing has, so that free text never reaches a key.
-func canonicalID(id string) string {
-	parsed, err := ulid.ParseStrict(id)
-	if err != nil {
-		return ulid.Zero.String()
-	}
-	return parsed.String()
+	e.Promotions = promotions.New(db, e.Definitions, c.Remotes)
+	e.Scheduler = scheduler.New(db, scheduler.Services{
+		Alerts: e.Alerts, Checks: e.Checks, Delivery: e.Delivery, Processes: e.Processes, Promotions: e.Promotions, Sessions: e.Sessions,
+	})
+	db.Wake = e.Scheduler.Wake
+	return e
 }

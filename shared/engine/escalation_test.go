@@ -20,12 +20,12 @@ func TestThreeStagesArePagedInTurn(t *testing.T) {
 		id := n.Page("disk full")
 		first := n.ExpectMail(duty)[0]
 		n.ExpectIn(first.Subject, "disk full")
-		n.ExpectIn(first.Text, backup, "in 15m, at 00:15:00 UTC")
-		n.ExpectIn(first.HTML, backup, linkIn(first))
+		n.ExpectIn(first.Text, backupOperator, "in 15m, at 00:15:00 UTC")
+		n.ExpectIn(first.HTML, backupOperator, linkIn(first))
 		n.Pass(15*time.Minute - time.Second)
 		n.ExpectNoMail()
 		n.Pass(time.Second)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		n.Pass(15 * time.Minute)
 		n.ExpectIn(n.ExpectMail(manager)[0].Text, "last stage")
 		n.Pass(3 * time.Hour)
@@ -38,7 +38,7 @@ func TestLoopEndsWhenAcknowledged(t *testing.T) {
 	tonight(t, func(n *night) {
 		id := n.Page("disk full")
 		n.Pass(30 * time.Minute)
-		n.ExpectMail(duty, backup, manager)
+		n.ExpectMail(duty, backupOperator, manager)
 		for range 24 {
 			n.Pass(5 * time.Minute)
 			n.ExpectMail(manager)
@@ -75,7 +75,7 @@ func TestDowntimeRaisesOneStageAndNoBurst(t *testing.T) {
 		n.Stop()
 		n.Pass(6 * time.Hour)
 		n.Start()
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		n.Pass(15*time.Minute - time.Second)
 		n.ExpectNoMail()
 		n.Pass(time.Second)
@@ -108,14 +108,14 @@ func TestKeyIsOneAlertUntilItIsResolved(t *testing.T) {
 	tonight(t, func(n *night) {
 		id := n.Page("disk full")
 		n.Pass(15 * time.Minute)
-		n.ExpectMail(duty, backup)
+		n.ExpectMail(duty, backupOperator)
 		expect(n, "a repeat's id", n.Page("disk full"), id)
 		commits := n.store.commits.Load()
 		n.Page("disk full")
 		expect(n, "the writes of a repeat", n.store.commits.Load(), commits)
 
 		sure(n.Resolve(n.ctx, id))(n)
-		for _, mail := range n.ExpectMail(duty, backup) {
+		for _, mail := range n.ExpectMail(duty, backupOperator) {
 			n.ExpectIn(mail.Subject, "[RESOLVED]", "disk full")
 		}
 		sure(n.Resolve(n.ctx, id))(n)
@@ -234,7 +234,7 @@ func TestLinkAcknowledgesOnlyByPost(t *testing.T) {
 	tonight(t, func(n *night) {
 		id := n.Page("disk full")
 		n.Pass(15 * time.Minute)
-		link := linkIn(n.ExpectMail(duty, backup)[0])
+		link := linkIn(n.ExpectMail(duty, backupOperator)[0])
 		other := n.Page("other")
 		n.ExpectMail(duty)
 		for range 3 {
@@ -250,8 +250,8 @@ func TestLinkAcknowledgesOnlyByPost(t *testing.T) {
 		n.ExpectState(id, "OPEN")
 
 		_, page := n.Send(http.MethodPost, link, "", "")
-		n.ExpectIn(page, "Acknowledged by "+backup)
-		expect(n, "who acknowledged", n.ExpectState(id, "ACKNOWLEDGED").AcknowledgedBy, backup)
+		n.ExpectIn(page, "Acknowledged by "+backupOperator)
+		expect(n, "who acknowledged", n.ExpectState(id, "ACKNOWLEDGED").AcknowledgedBy, backupOperator)
 		n.ExpectState(other, "OPEN")
 
 		sure(n.Resolve(n.ctx, id))(n)

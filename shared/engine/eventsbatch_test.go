@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/shared/api"
 	"rouse/shared/engine"
 	"rouse/shared/store"
@@ -80,7 +82,7 @@ func (s *distantStore) use(writes []store.Write, using bool) bool {
 // A distantAlarm takes as long as starting an execution, and counts those.
 type distantAlarm struct{ started atomic.Int64 }
 
-func (a *distantAlarm) Set(_ context.Context, wakeup engine.Wakeup) error {
+func (a *distantAlarm) Set(_ context.Context, wakeup records.Wakeup) error {
 	if wakeup.Generation != 0 {
 		time.Sleep(callLatency)
 		a.started.Add(1)

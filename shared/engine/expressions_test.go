@@ -87,7 +87,7 @@ func TestStageWhoseAddressFailsIsSkipped(t *testing.T) {
 		n.ExpectMail("db@example.com")
 		for _, labels := range []map[string]string{nil, {"team": "x@example.org, db"}} {
 			id := n.PageWith(labels, "")
-			n.ExpectMail(backup)
+			n.ExpectMail(backupOperator)
 			n.ExpectIn(n.Timeline(id), "reached nobody")
 		}
 		n.Define(`{kind: AlertEscalation, name: StageOne, address: "${labels.team}@example.com", delay: 0s, next: StageOne}`)
@@ -103,7 +103,7 @@ func TestEscalateRaisesTheNextStageNow(t *testing.T) {
 		n.Pass(time.Minute)
 		sure(n.Escalate(n.ctx, id))(n)
 		n.Pass(15*time.Minute - time.Second)
-		n.ExpectMail(duty, backup)
+		n.ExpectMail(duty, backupOperator)
 		n.Pass(time.Second)
 		n.ExpectMail(manager)
 		n.ExpectRefusal(failure(n.Escalate(n.ctx, id)), http.StatusConflict, "last stage")

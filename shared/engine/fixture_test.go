@@ -14,6 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/infra/sqlite"
 	"rouse/shared/api"
 	"rouse/shared/archive"
@@ -51,7 +53,7 @@ func TestFixtureStoryStoresEveryKind(t *testing.T) {
 		s.stopAmidAGroupsWork()
 
 		found := s.decodeStrictly(sqlite.Snapshot(s.path))
-		if missing := slices.DeleteFunc(slices.Sorted(maps.Keys(engine.RecordKinds)), func(kind string) bool { return found[kind] }); len(missing) > 0 {
+		if missing := slices.DeleteFunc(slices.Sorted(maps.Keys(RecordKinds)), func(kind string) bool { return found[kind] }); len(missing) > 0 {
 			t.Fatalf("the story stores no %q", missing)
 		}
 		if *writeFixture {
@@ -69,16 +71,16 @@ func (s *site) useEverything() {
 	sure(s.AddOverride(s.ctx, "Primary", protocol.OverrideRequest{User: "bob", From: "2000-01-03 09:00", To: "+8h"}))(s)
 	sure(s.AddSilence(s.ctx, protocol.SilenceRequest{Match: map[string]string{"server": "web*"}, For: 3600}))(s)
 	sure(s.Calendar(s.ctx, "ann", protocol.CalendarRequest{}))(s)
-	sure(s.engine.SignInWithToken(s.ctx, s.token))(s)
-	expect(s, "the sign-in's error", s.engine.MailSignInLink(s.ctx, "ann@example.com", "/"), nil)
+	sure(s.engine.Auth.SignInWithToken(s.ctx, s.token))(s)
+	expect(s, "the sign-in's error", s.engine.Auth.MailSignInLink(s.ctx, "ann@example.com", "/"), nil)
 	s.Send(http.MethodPost, "/v2/enqueue", "", "{}")
-	expect(s, "the engine's health", s.engine.Well(s.ctx), nil)
-	sure(s.engine.Sweep(s.ctx))(s)
+	expect(s, "the engine's health", s.engine.Health.Check(s.ctx), nil)
+	sure(s.engine.Scheduler.Sweep(s.ctx))(s)
 }
 
 type deafAlarm struct{}
 
-func (deafAlarm) Set(context.Context, engine.Wakeup) error { return nil }
+func (deafAlarm) Set(context.Context, records.Wakeup) error { return nil }
 
 // stopAmidAGroupsWork leaves the records that last only until the timer comes.
 func (s *site) stopAmidAGroupsWork() {
@@ -93,7 +95,7 @@ func (s *site) stopAmidAGroupsWork() {
 	config := s.config()
 	config.Store, config.Alarm, config.LongRunning = records, deafAlarm{}, true
 	s.engine = engine.New(config)
-	s.engine.Tick()
+	s.engine.Scheduler.Tick()
 	s.handler = api.New(s.engine, config.Log)
 	sure(s.Resolve(s.ctx, member.ID))(s)
 	sure(s.Acknowledge(s.ctx, member.Group))(s)
@@ -116,10 +118,10 @@ func (n *night) write(path string, content []byte) {
 func (n *night) decodeStrictly(records store.Scan) map[string]bool {
 	found := map[string]bool{}
 	expect(n, "the scan's error", records(n.ctx, func(item store.Item) error {
-		kind := engine.RecordKind(item.Key)
+		kind := RecordKind(item.Key)
 		if kind == "" {
 			n.Errorf("%s is of no known kind", item.Key)
-		} else if err := engine.RecordKinds[kind](item.Value); err != nil {
+		} else if err := RecordKinds[kind](item.Value); err != nil {
 			n.Errorf("%s: %v", item.Key, err)
 		}
 		found[kind] = true
@@ -162,10 +164,10 @@ func (n *night) goOnFrom(known facts) {
 	sure(n.Definition(n.ctx, "Schedule", "Primary"))(n)
 	expect(n, "the alert that a repeat meets", n.Page("Disk full on db1"), known.Alert)
 	n.Pass(15 * time.Minute)
-	n.ExpectIn(n.Timeline(known.Alert), duty, backup)
+	n.ExpectIn(n.Timeline(known.Alert), duty, backupOperator)
 	n.Ack(known.Alert)
 	n.Define("{kind: User, name: newcomer}")
 	n.Pass(time.Hour)
 	n.ExpectState(known.Alert, "ACKNOWLEDGED")
-	expect(n, "the engine's health", n.engine.Well(n.ctx), nil)
+	expect(n, "the engine's health", n.engine.Health.Check(n.ctx), nil)
 }

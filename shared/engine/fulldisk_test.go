@@ -19,14 +19,14 @@ func TestFullDiskHoldsUpNoMailAndSpinsNoLoop(t *testing.T) {
 
 		reads := n.store.gets.Load()
 		n.Pass(time.Minute)
-		n.ExpectMail(backup, duty, manager)
+		n.ExpectMail(backupOperator, duty, manager)
 		if reads = n.store.gets.Load() - reads; reads > 1000 {
 			n.Errorf("one alert cost %d reads in a minute", reads)
 		}
 		n.store.full.Store(false)
 		n.Pass(time.Minute)
 		n.ExpectNoMail()
-	}, "{kind: AlertSource, name: Ops, escalation: All}\n---\n{kind: AlertEscalation, name: All, address: ["+duty+", "+backup+", "+manager+"]}")
+	}, "{kind: AlertSource, name: Ops, escalation: All}\n---\n{kind: AlertEscalation, name: All, address: ["+duty+", "+backupOperator+", "+manager+"]}")
 }
 
 func TestHealthIsBadWhileTheStoreTakesNoWrites(t *testing.T) {

@@ -20,9 +20,9 @@ func TestGroupNeverKeepsAPageFromAnotherTeam(t *testing.T) {
 				n.Define(routing...)
 				for range 2 {
 					n.PageWith(map[string]string{"stage": "One", "owner": duty}, "")
-					n.PageWith(map[string]string{"stage": "Two", "owner": backup}, "")
+					n.PageWith(map[string]string{"stage": "Two", "owner": backupOperator}, "")
 				}
-				n.ExpectMail(duty, backup)
+				n.ExpectMail(duty, backupOperator)
 			}, threeStages)
 		})
 	}
@@ -65,7 +65,7 @@ func TestGroupIsRoutedByItsFirstMembersKey(t *testing.T) {
 		n.Define(`{kind: AlertSource, name: Ops, escalationExpression: "Stage${key}", groupBy: labels.team}`)
 		id := n.Member("Two", "").ID
 		n.ExpectState(id, "OPEN")
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 	}, threeStages)
 }
 
@@ -91,7 +91,7 @@ func TestGroupPagesAboutAMemberThatIsStillDown(t *testing.T) {
 		n.ExpectMail(duty)
 		sure(n.Resolve(n.ctx, a.ID))(n)
 		n.Pass(15 * time.Minute)
-		expect(n, "the subject", n.ExpectMail(backup)[0].Subject, "[CRITICAL] b is down (and 1 more)")
+		expect(n, "the subject", n.ExpectMail(backupOperator)[0].Subject, "[CRITICAL] b is down (and 1 more)")
 		sure(n.Resolve(n.ctx, b.ID))(n)
 		sure(n.Escalate(n.ctx, c.ID))(n)
 		expect(n, "the subject", n.ExpectMail(manager)[0].Subject, "[CRITICAL] c is down")

@@ -57,21 +57,21 @@ func TestStormMakesOnePageAndOneRecovery(t *testing.T) {
 		expect(n, "the groups", len(sure(n.GroupedAlerts(n.ctx, "", firstPage))(n).Items), 1)
 		sure(n.Resolve(n.ctx, ids[0]))(n)
 		n.Pass(15 * time.Minute)
-		later := n.ExpectMail(backup)[0]
+		later := n.ExpectMail(backupOperator)[0]
 		n.ExpectIn(later.Subject+later.Text, "(and 48 more)", "host1 is down", "host49 is down")
 		expect(n, "a member's stage", n.ExpectState(ids[1], "OPEN").Escalation, "StageTwo")
 
 		n.Send(http.MethodPost, linkIn(later), "", "")
 		expect(n, "the acknowledged", n.Count("ACKNOWLEDGED"), 49)
 		n.Pass(4 * time.Hour)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		expect(n, "the open once the acknowledgement has run out", n.Count("OPEN"), 49)
 
 		for _, id := range ids[1:] {
 			n.ExpectNoMail()
 			sure(n.Resolve(n.ctx, id))(n)
 		}
-		n.ExpectIn(n.ExpectMail(duty, backup)[0].Subject, "[RESOLVED]")
+		n.ExpectIn(n.ExpectMail(duty, backupOperator)[0].Subject, "[RESOLVED]")
 	}, threeStages)
 }
 
@@ -107,7 +107,7 @@ func TestSilencedMembersLeaveTheirGroupQuietly(t *testing.T) {
 		n.Member("b", "")
 		n.Silence(time.Hour, "host", "a")
 		n.Pass(15 * time.Minute)
-		n.ExpectIn(n.ExpectMail(duty, backup)[0].Text, "Unresolved in this group: 1")
+		n.ExpectIn(n.ExpectMail(duty, backupOperator)[0].Text, "Unresolved in this group: 1")
 		n.Silence(45*time.Minute, "host", "b")
 		n.Pass(44 * time.Minute)
 		n.ExpectNoMail()
@@ -121,9 +121,9 @@ func TestGroupHoldsFiveThousandMembers(t *testing.T) {
 		n.Define(grouping)
 		ids := n.Storm(5000)
 		n.Pass(15 * time.Minute)
-		n.ExpectIn(n.ExpectMail(duty, backup)[0].Text, "Unresolved in this group: 5000", "and 4950 more")
+		n.ExpectIn(n.ExpectMail(duty, backupOperator)[0].Text, "Unresolved in this group: 5000", "and 4950 more")
 		sure(n.Resolve(n.ctx, n.ExpectState(ids[0], "OPEN").Group))(n)
 		expect(n, "the open", n.Count("OPEN"), 0)
-		n.ExpectMail(duty, backup)
+		n.ExpectMail(duty, backupOperator)
 	}, threeStages)
 }

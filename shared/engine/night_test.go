@@ -23,11 +23,11 @@ import (
 )
 
 const (
-	publicURL = "https://rouse.example.com"
-	fallback  = "fallback@example.com"
-	duty      = "duty-operator@example.com"
-	backup    = "backup-operator@example.com"
-	manager   = "it-manager@example.com"
+	publicURL      = "https://rouse.example.com"
+	fallback       = "fallback@example.com"
+	duty           = "duty-operator@example.com"
+	backupOperator = "backup-operator@example.com"
+	manager        = "it-manager@example.com"
 
 	threeStages    = "../../examples/three-stage.yaml"
 	threeStageLoop = "testdata/three-stage-loop.yaml"
@@ -65,7 +65,7 @@ func tonightOn(t *testing.T, alarm *clocks, story func(*night), definitions ...s
 		n := &night{T: t, ctx: t.Context(), path: filepath.Join(t.TempDir(), "rouse.db"), post: &postOffice{}, clocks: alarm}
 		n.Start()
 		defer func() { n.Stop() }()
-		n.token = sure(n.engine.CreateAdministratorToken(n.ctx))(n)
+		n.token = sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n)
 		n.Client = n.With(n.token)
 		if len(definitions) > 0 {
 			n.Define(definitions...)

@@ -64,7 +64,7 @@ func TestScheduleWithNobodyOnCallIsSkipped(t *testing.T) {
 	tonight(t, func(n *night) {
 		n.StageOnePages(`"schedule:Weekdays"`)
 		id := n.Page("on Saturday")
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		n.ExpectIn(n.Timeline(id), "Schedule Weekdays has nobody on call")
 		n.Ack(id)
 
@@ -151,13 +151,13 @@ func TestAckTimeoutResumesAtTheStageReached(t *testing.T) {
 		n.Define("{kind: AlertSource, name: Ops, escalation: StageOne, ackTimeout: 1h}")
 		id := n.Page("disk full")
 		n.Pass(20 * time.Minute)
-		n.ExpectMail(duty, backup)
+		n.ExpectMail(duty, backupOperator)
 		n.Ack(id)
 		n.Pass(time.Hour - time.Second)
 		expect(n, "a repeat", n.Page("disk full"), id)
 		n.ExpectNoMail()
 		n.Pass(time.Second)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 		n.Pass(15 * time.Minute)
 		n.ExpectMail(manager)
 

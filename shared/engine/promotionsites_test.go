@@ -79,7 +79,7 @@ func (w *network) open(name string) *site {
 	s := &site{night: n, name: name, network: w}
 	s.Start()
 	w.t.Cleanup(func() { n.stop() })
-	n.token = sure(n.engine.CreateAdministratorToken(n.ctx))(n)
+	n.token = sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n)
 	n.Client = n.With(n.token)
 	w.sites.Store(name+".example.com", s)
 	return s

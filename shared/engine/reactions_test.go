@@ -141,17 +141,17 @@ func TestReactionThatOnlyAsksLendsItsQuestionToTheCheck(t *testing.T) {
 		db1 := n.reacting(`{name: Ask, operatorMessage: {source: Ops, summary: "Tell them?", replies: Tell}, onComplete: Tell}`,
 			`{name: Tell, email: {to: "${Address}", subject: s}}`)
 		a := db1.Report(protocol.Fail).Alert
-		n.ExpectIn(n.ExpectMail(backup)[0].Subject, "Tell them?")
+		n.ExpectIn(n.ExpectMail(backupOperator)[0].Subject, "Tell them?")
 		sure(n.Reply(n.ctx, a.ID, "Tell"))(n)
 		n.ExpectMail("dba@example.com")
 		n.ExpectState(a.ID, "ACKNOWLEDGED")
 		db1.Report(protocol.Pass)
 
 		a = db1.Report(protocol.Fail).Alert
-		n.ExpectMail(backup, backup)
+		n.ExpectMail(backupOperator, backupOperator)
 		db1.Report(protocol.Pass)
 		n.ExpectCourse(a.Process, "ABORTED: Ask ABORTED")
-		n.ExpectIn(n.ExpectMail(backup)[0].Subject, "[RESOLVED]")
+		n.ExpectIn(n.ExpectMail(backupOperator)[0].Subject, "[RESOLVED]")
 	}, fleet, abortsPageTheManager)
 }
 

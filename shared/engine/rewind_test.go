@@ -26,7 +26,7 @@ func inSpells(t *testing.T, definitions []string, spells ...spell) {
 			n.Start()
 			defer n.Stop()
 			if i == 0 {
-				n.token = sure(n.engine.CreateAdministratorToken(n.ctx))(n)
+				n.token = sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n)
 				n.Client = n.With(n.token)
 				n.Define(definitions...)
 			}
@@ -52,7 +52,7 @@ const rewoundStages = `
 ---
 {kind: AlertEscalation, name: One, address: ` + duty + `, delay: 15m, next: Two}
 ---
-{kind: AlertEscalation, name: Two, address: ` + backup + `}`
+{kind: AlertEscalation, name: Two, address: ` + backupOperator + `}`
 
 func (n *night) raiseOps() string {
 	n.Helper()
@@ -71,7 +71,7 @@ func TestStageAndRetryGoOnAfterTheClockIsSetBack(t *testing.T) {
 		n.Pass(8 * time.Minute)
 		n.ExpectNoMail()
 		n.Pass(2 * time.Minute)
-		n.ExpectMail(backup)
+		n.ExpectMail(backupOperator)
 	}, rewoundStages)
 }
 

@@ -90,7 +90,7 @@ func TestHeldSyncsNeverOutlastTheLease(t *testing.T) {
 func TestDrainingAnswersHeldSyncs(t *testing.T) {
 	holding(t, func(n *night) {
 		bob := n.Worker("bob")
-		_, took := bob.Await(protocol.SyncRequest{Wait: 20}, n.engine.Drain)
+		_, took := bob.Await(protocol.SyncRequest{Wait: 20}, n.engine.Sessions.Drain)
 		expect(n, "the wait", took, 5*time.Second)
 		news, took := bob.Await(protocol.SyncRequest{Wait: 20}, func() {})
 		expect(n, "the next wait", took, 0)

@@ -20,7 +20,7 @@ func (n *night) Partner(unit string) *night {
 	})
 	partner.handler = api.New(partner.engine, log)
 	partner.Client = partner.With(n.token)
-	sure(partner.engine.Sweep(n.ctx))(n)
+	sure(partner.engine.Scheduler.Sweep(n.ctx))(n)
 	return &partner
 }
 

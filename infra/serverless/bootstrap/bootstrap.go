@@ -61,7 +61,7 @@ func Run(ctx context.Context, c Config) (Access, error) {
 	if err != nil {
 		return Access{}, err
 	}
-	token, err := engine.New(engine.Config{Store: records}).CreateAdministratorToken(ctx)
+	token, err := engine.New(engine.Config{Store: records}).Auth.CreateAdministratorToken(ctx)
 	return Access{URL: url, Token: token}, err
 }
 

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"rouse/shared/engine/checks"
+	"rouse/shared/engine/processes"
+
 	"rouse/shared/access"
 	"rouse/shared/check"
-	"rouse/shared/engine"
 	"rouse/shared/fault"
 	"rouse/shared/process"
 	"rouse/shared/session"
@@ -53,7 +55,7 @@ func (n *night) startAgent(server string) *agent {
 		for ok := true; ok; ok = n.sleep(ctx, 25*time.Second+n.upTo(10*time.Second)) {
 			if a.sync(ctx); n.weather.stormy && n.chance(0.03) {
 				n.tell("an agent of %s is cut off", server)
-				a.session = pick(n.scheduler, a.session, "")
+				a.session = pick(n.interleaver, a.session, "")
 				n.sleep(ctx, n.upTo(4*time.Minute))
 			}
 		}
@@ -63,17 +65,17 @@ func (n *night) startAgent(server string) *agent {
 
 func (a *agent) sync(ctx context.Context) {
 	if a.session == "" {
-		if opened, err := a.engine().OpenSession(ctx, a.caller, session.Terms{Name: "agent"}); err == nil {
+		if opened, err := a.engine().Sessions.Open(ctx, a.caller, session.Terms{Name: "agent"}); err == nil {
 			a.session = opened.ID
 		}
 		return
 	}
-	news, err := a.engine().Sync(ctx, a.caller, a.session, 0, nil)
+	news, err := a.engine().Sessions.Sync(ctx, a.caller, a.session, 0, nil)
 	if err != nil {
 		return
 	}
 	if news.Session.State == session.Suspended {
-		_, _ = a.engine().ReopenSession(ctx, a.caller, a.session, false, nil)
+		_, _ = a.engine().Sessions.Reopen(ctx, a.caller, a.session, false, nil)
 	}
 	for _, activity := range news.Activities {
 		if _, unanswered := a.claims[activity.ID()]; unanswered || activity.State == process.Ready {
@@ -86,9 +88,9 @@ func (a *agent) take(id string) {
 	a.after(a.ctx, a.latency(), func(ctx context.Context) {
 		holder, unanswered := a.claims[id]
 		if delete(a.claims, id); !unanswered {
-			holder = process.Holder{Session: a.session, SuspendAction: pick(a.scheduler, process.Retain, process.Remove), Claim: fmt.Sprint(a.turn)}
+			holder = process.Holder{Session: a.session, SuspendAction: pick(a.interleaver, process.Retain, process.Remove), Claim: fmt.Sprint(a.turn)}
 		}
-		work, err := a.engine().StartActivity(ctx, a.caller, id, holder)
+		work, err := a.engine().Processes.StartActivity(ctx, a.caller, id, holder)
 		switch {
 		case err == nil:
 			a.run(ctx, work, holder)
@@ -98,17 +100,17 @@ func (a *agent) take(id string) {
 	})
 }
 
-func (a *agent) run(ctx context.Context, work engine.Work, holder process.Holder) {
+func (a *agent) run(ctx context.Context, work processes.Work, holder process.Holder) {
 	a.started(work)
-	a.sleep(ctx, a.upTo(pick(a.scheduler, time.Second, 80*time.Second)))
-	ending := process.Ending{State: pick(a.scheduler, process.Completed, process.Completed, process.Aborted)}
+	a.sleep(ctx, a.upTo(pick(a.interleaver, time.Second, 80*time.Second)))
+	ending := process.Ending{State: pick(a.interleaver, process.Completed, process.Completed, process.Aborted)}
 	for _, p := range a.checks {
 		if p.agent.caller.Subject == a.caller.Subject && a.chance(0.4) {
 			p.status = check.Pass
 		}
 	}
 	for range 4 {
-		_, err := a.engine().FinishActivity(ctx, a.caller, work.Activity.ID(), holder.Session, ending)
+		_, err := a.engine().Processes.FinishActivity(ctx, a.caller, work.Activity.ID(), holder.Session, ending)
 		if err == nil && !a.chance(a.weather.repeatedWake) || !a.sleep(ctx, a.upTo(10*time.Second)) {
 			return
 		}
@@ -119,7 +121,7 @@ func (p *probe) String() string { return p.agent.caller.Name + " " + p.name }
 
 // upset changes what the check finds, and has it run now.
 func (p *probe) upset() {
-	p.status = pick(p.scheduler, check.Fail, check.Fail, check.Fail, check.Fail, check.Pass, check.Pass, check.Warn, check.Unknown)
+	p.status = pick(p.interleaver, check.Fail, check.Fail, check.Fail, check.Fail, check.Pass, check.Pass, check.Warn, check.Unknown)
 	p.after(p.ctx, 0, func(ctx context.Context) { p.report(ctx) })
 }
 
@@ -139,8 +141,8 @@ func (p *probe) report(ctx context.Context) time.Duration {
 	}
 	p.reporting, ctx = true, p.newTask(ctx)
 	taskOf(ctx).failure = fmt.Sprintf("the failure of %s after pass %d", p, p.passes)
-	result := engine.CheckResult{Server: p.agent.caller.Name, Check: p.name, Status: p.status, ObservedAt: p.now}
-	receipt, err := p.engine().ReportCheck(ctx, p.agent.caller, result)
+	result := checks.Result{Server: p.agent.caller.Name, Check: p.name, Status: p.status, ObservedAt: p.now}
+	receipt, err := p.engine().Checks.Report(ctx, p.agent.caller, result)
 	if p.reporting = false; result.Status == check.Pass && taskOf(ctx).committed {
 		p.passes++
 	}

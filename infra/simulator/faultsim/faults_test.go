@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/engine/records"
+
 	"rouse/infra/memory"
 	"rouse/shared/engine"
 	"rouse/shared/notify"
@@ -29,7 +31,7 @@ type weather struct {
 
 // forecast leaves some faults out of each night, so that they do not hide the others.
 func (n *night) forecast() weather {
-	some := func(p float64) float64 { return pick(n.scheduler, 0, p/5, p) }
+	some := func(p float64) float64 { return pick(n.interleaver, 0, p/5, p) }
 	return weather{
 		stormy: true, slow: some(0.3), storeError: some(0.04), timeout: some(0.2), meddling: some(0.2),
 		lostWake: some(0.5), repeatedWake: some(0.5), senderError: some(0.5),
@@ -38,7 +40,7 @@ func (n *night) forecast() weather {
 
 func (n *night) latency() time.Duration {
 	if n.chance(n.weather.slow) {
-		return n.upTo(pick(n.scheduler, 100*time.Millisecond, time.Second, 5*time.Second))
+		return n.upTo(pick(n.interleaver, 100*time.Millisecond, time.Second, 5*time.Second))
 	}
 	return n.upTo(10 * time.Millisecond)
 }
@@ -55,7 +57,7 @@ func (n *night) brew(ctx context.Context) {
 			n.weather.mailDownUntil = n.now.Add(n.upTo(5 * time.Minute))
 		case 2, 3:
 			n.tell("the engine is killed")
-			pick(n.scheduler, n.processes...).restart(n.upTo(pick(n.scheduler, time.Second, longestRestart)))
+			pick(n.interleaver, n.processes...).restart(n.upTo(pick(n.interleaver, time.Second, longestRestart)))
 		default:
 			n.stale = n.records.Clone()
 			n.sleep(ctx, n.upTo(30*time.Second))
@@ -95,7 +97,7 @@ func (i *instance) restart(downFor time.Duration) {
 	i.current = l
 }
 
-func (n *night) process() *life { return pick(n.scheduler, n.processes...).current }
+func (n *night) process() *life { return pick(n.interleaver, n.processes...).current }
 
 func (n *night) engine() *engine.Engine { return n.process().engine }
 
@@ -219,7 +221,7 @@ func (l *life) Send(ctx context.Context, mail notify.Mail) error {
 
 func (*life) Examine(context.Context, []string) []notify.Finding { return nil }
 
-func (l *life) Set(_ context.Context, wakeup engine.Wakeup) error {
+func (l *life) Set(_ context.Context, wakeup records.Wakeup) error {
 	if l.down() || l.chance(l.weather.lostWake) {
 		return errOutage
 	}

@@ -5,11 +5,12 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/engine/processes"
+
 	"github.com/fxamacker/cbor/v2"
 
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine"
 	"rouse/shared/notify"
 	"rouse/shared/store"
 )
@@ -171,7 +172,7 @@ func (n *night) receive(by *task, mail notify.Mail) {
 	}
 }
 
-func (n *night) started(work engine.Work) {
+func (n *night) started(work processes.Work) {
 	run := work.Activity.Name + " for " + n.failures[work.Process.ID]
 	if n.tell("an agent starts %s", run); n.runs[run] {
 		n.breach(noneTwice, "%s is started again", run)

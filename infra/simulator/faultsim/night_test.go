@@ -31,7 +31,7 @@ var dusk = time.Date(2030, time.March, 1, 22, 0, 0, 0, time.UTC)
 
 // A night is the real engine, with everything around it played.
 type night struct {
-	*scheduler
+	*interleaver
 	ctx   context.Context
 	admin access.Caller
 	lie   lie
@@ -57,7 +57,7 @@ func play(t *testing.T, seed uint64, lie lie) (n *night) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, end := context.WithCancel(t.Context())
 		defer end()
-		n = &night{scheduler: newScheduler(seed, dusk), ctx: ctx, lie: lie, records: memory.New(), ledger: newLedger()}
+		n = &night{interleaver: newInterleaver(seed, dusk), ctx: ctx, lie: lie, records: memory.New(), ledger: newLedger()}
 		n.admin, _ = access.BuiltIn(access.Administrator)
 		if n.runtime = (&clocks{night: n}); seed%2 == 0 {
 			n.runtime = &queues{night: n}
@@ -94,7 +94,7 @@ func (n *night) direct(ctx context.Context) error {
 	n.weather, n.stale = weather{}, nil
 	n.tell("the faults stop")
 	n.sleep(ctx, longestRestart)
-	if _, err := n.engine().Online(ctx, n.admin, ""); err != nil || !n.sleep(ctx, calm) {
+	if _, err := n.engine().Sessions.Online(ctx, n.admin, ""); err != nil || !n.sleep(ctx, calm) {
 		return err
 	}
 	n.checkAlerts()
@@ -106,7 +106,7 @@ func (n *night) direct(ctx context.Context) error {
 	}
 	for _, id := range n.order {
 		if a := n.alerts[id]; a.State != alert.Resolved && !a.Group.Leads && n.stored(id) != nil {
-			if _, err := n.engine().Resolve(ctx, n.admin, id); err != nil {
+			if _, err := n.engine().Alerts.Resolve(ctx, n.admin, id); err != nil {
 				return err
 			}
 		}

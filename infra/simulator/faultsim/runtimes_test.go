@@ -4,6 +4,9 @@ import (
 	"context"
 	"time"
 
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/scheduler"
+
 	"rouse/shared/engine"
 	"rouse/shared/store"
 )
@@ -13,7 +16,7 @@ type driver interface {
 	start()
 	boot(engine.Config) *engine.Engine
 	pulse() time.Duration
-	set(engine.Wakeup)
+	set(records.Wakeup)
 }
 
 // queues is the one binary: Wake and Deliver, on an alarm or a look at what is due.
@@ -33,7 +36,7 @@ func (*queues) pulse() time.Duration { return 10 * time.Second }
 func (*queues) boot(config engine.Config) *engine.Engine {
 	config.LongRunning = true
 	e := engine.New(config)
-	e.Tick()
+	e.Scheduler.Tick()
 	return e
 }
 
@@ -52,7 +55,7 @@ func (q *queues) look(ctx context.Context) {
 	if l.down() {
 		return
 	}
-	l.engine.Tick()
+	l.engine.Scheduler.Tick()
 	for _, queue := range []store.Queue{store.Wakes, store.Sends} {
 		due, _ := l.indexes().Due(ctx, queue, q.now, store.Due{}, 1000)
 		for _, d := range due {
@@ -61,7 +64,7 @@ func (q *queues) look(ctx context.Context) {
 	}
 }
 
-func (q *queues) set(wakeup engine.Wakeup) {
+func (q *queues) set(wakeup records.Wakeup) {
 	q.ring(alarm{store.Wakes, store.Due{Key: wakeup.Key, At: wakeup.WakeAt}})
 	q.ring(alarm{store.Sends, store.Due{Key: wakeup.Key, At: wakeup.SendAt}})
 }
@@ -77,11 +80,11 @@ func (q *queues) ring(a alarm) {
 		switch q.alarms[a]--; {
 		case l.down():
 		case a.queue == store.Wakes:
-			l.engine.Tick()
-			_ = l.engine.Wake(ctx, a.due.Key)
+			l.engine.Scheduler.Tick()
+			_ = l.engine.Scheduler.Wake(ctx, a.due.Key)
 		default:
 			taskOf(ctx).sends = true
-			_, _ = l.engine.Deliver(ctx, a.due.Key)
+			_, _ = l.engine.Delivery.Deliver(ctx, a.due.Key)
 		}
 	})
 }
@@ -113,7 +116,7 @@ func (c *clocks) start() {
 
 func (c *clocks) sweep(ctx context.Context) {
 	taskOf(ctx).sends = true
-	report, err := c.engine().Sweep(ctx)
+	report, err := c.engine().Scheduler.Sweep(ctx)
 	// A clock that the last fault stopped is missed only when its alert is next due.
 	settled := dusk.Add(stormy + longestRestart + loopsEvery + 3*time.Minute)
 	if c.now.After(settled) && c.ctx.Err() == nil && (err != nil || report.Overdue > 0) {
@@ -121,22 +124,22 @@ func (c *clocks) sweep(ctx context.Context) {
 	}
 }
 
-func (c *clocks) set(wakeup engine.Wakeup) {
+func (c *clocks) set(wakeup records.Wakeup) {
 	if wakeup.Generation != 0 {
 		c.after(c.ctx, c.latency(), func(ctx context.Context) { c.execute(ctx, wakeup) })
 	}
 }
 
-func (c *clocks) execute(ctx context.Context, wakeup engine.Wakeup) {
+func (c *clocks) execute(ctx context.Context, wakeup records.Wakeup) {
 	for failures := 0; failures < stepAttempts; {
 		call := c.newTask(ctx)
 		taskOf(call).sends = true
-		step, err := c.engine().Step(call, wakeup.Alert, wakeup.Generation, c.chance(0.05))
+		step, err := c.engine().Scheduler.Step(call, wakeup.Alert, wakeup.Generation, c.chance(0.05))
 		switch {
 		case err != nil:
 			failures++
 			step.Wait = c.upTo(4 * time.Second)
-		case step.Outcome != engine.Waiting, c.chance(c.weather.lostWake / 5):
+		case step.Outcome != scheduler.Waiting, c.chance(c.weather.lostWake / 5):
 			return
 		default:
 			failures = 0

@@ -12,10 +12,10 @@ import (
 	"time"
 )
 
-// A scheduler lets one goroutine go on at a time, in an order that its seed
+// A interleaver lets one goroutine go on at a time, in an order that its seed
 // decides, and jumps its clock from each to the next. So whoever has just been
 // let go may use the night and its dice without a lock.
-type scheduler struct {
+type interleaver struct {
 	dice *rand.Rand
 	now  time.Time
 	// turn counts those that were let go, and tasks those that were begun.
@@ -32,8 +32,8 @@ type scheduler struct {
 	reads map[string]int
 }
 
-func newScheduler(seed uint64, now time.Time) *scheduler {
-	return &scheduler{dice: rand.New(rand.NewPCG(seed, 0)), now: now, marks: map[int]string{}, reads: map[string]int{}}
+func newInterleaver(seed uint64, now time.Time) *interleaver {
+	return &interleaver{dice: rand.New(rand.NewPCG(seed, 0)), now: now, marks: map[int]string{}, reads: map[string]int{}}
 }
 
 // A task is one actor, or one call of the engine with all its goroutines.
@@ -60,12 +60,12 @@ type pause struct {
 	asked     chan struct{}
 }
 
-func (s *scheduler) newTask(ctx context.Context) context.Context {
+func (s *interleaver) newTask(ctx context.Context) context.Context {
 	s.tasks++
 	return context.WithValue(ctx, taskKey{}, &task{number: s.tasks, began: s.turn})
 }
 
-func (s *scheduler) pause(ctx context.Context, label string, until time.Time) {
+func (s *interleaver) pause(ctx context.Context, label string, until time.Time) {
 	p := &pause{task: taskOf(ctx).number, label: label, until: until, asked: make(chan struct{})}
 	s.mu.Lock()
 	if len(s.marks) > 0 {
@@ -78,7 +78,7 @@ func (s *scheduler) pause(ctx context.Context, label string, until time.Time) {
 	}
 }
 
-func (s *scheduler) mark(key string) {
+func (s *interleaver) mark(key string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.reads[key]++
@@ -94,16 +94,16 @@ func goroutine() (number int) {
 }
 
 // travel is the way of one call to the store or the mail service.
-func (s *scheduler) travel(ctx context.Context, label string) { s.pause(ctx, label, time.Time{}) }
+func (s *interleaver) travel(ctx context.Context, label string) { s.pause(ctx, label, time.Time{}) }
 
 // sleep says whether the night goes on.
-func (s *scheduler) sleep(ctx context.Context, d time.Duration) bool {
+func (s *interleaver) sleep(ctx context.Context, d time.Duration) bool {
 	s.pause(ctx, "", s.now.Add(max(d, 0)))
 	return ctx.Err() == nil
 }
 
 // after begins a task later.
-func (s *scheduler) after(ctx context.Context, d time.Duration, do func(context.Context)) {
+func (s *interleaver) after(ctx context.Context, d time.Duration, do func(context.Context)) {
 	waiting := s.newTask(ctx)
 	go func() {
 		if s.sleep(waiting, d) {
@@ -113,7 +113,7 @@ func (s *scheduler) after(ctx context.Context, d time.Duration, do func(context.
 }
 
 // advance lets the next goroutine go on, and says whether there was one.
-func (s *scheduler) advance(latency func() time.Duration) bool {
+func (s *interleaver) advance(latency func() time.Duration) bool {
 	// The engine's ids and its pauses after a conflict go by the bubble's clock, not
 	// by ours. Moving that on puts the ids in order, and ends the pauses.
 	synctest.Wait()
@@ -141,7 +141,7 @@ func (s *scheduler) advance(latency func() time.Duration) bool {
 }
 
 // sortArrivals gives them an order that does not depend on which came first.
-func (s *scheduler) sortArrivals() {
+func (s *interleaver) sortArrivals() {
 	clear(s.marks)
 	clear(s.reads)
 	for i, p := range s.arrived {
@@ -158,10 +158,10 @@ func (s *scheduler) sortArrivals() {
 	})
 }
 
-func (s *scheduler) chance(p float64) bool { return s.dice.Float64() < p }
+func (s *interleaver) chance(p float64) bool { return s.dice.Float64() < p }
 
-func (s *scheduler) upTo(d time.Duration) time.Duration {
+func (s *interleaver) upTo(d time.Duration) time.Duration {
 	return time.Duration(s.dice.Int64N(d.Milliseconds())+1) * time.Millisecond
 }
 
-func pick[T any](s *scheduler, among ...T) T { return among[s.dice.IntN(len(among))] }
+func pick[T any](s *interleaver, among ...T) T { return among[s.dice.IntN(len(among))] }

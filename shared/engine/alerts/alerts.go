@@ -1,0 +1,80 @@
+package alerts
+
+import (
+	"context"
+	"slices"
+
+	"rouse/shared/access"
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// timelinePage is how many commits' entries are read at once.
+const timelinePage = 1000
+
+// List lists the alerts in the states, newest first. With grouped, groups stand
+// in place of their members.
+func (svc *Service) List(ctx context.Context, caller access.Caller, states []alert.State, grouped bool, paging records.Paging) (records.Page[*alert.Alert], error) {
+	if err := caller.NeedSomewhere(catalog.AlertView); err != nil && caller.Kind != catalog.KindSource {
+		return records.Page[*alert.Alert]{}, err
+	}
+	return records.List(ctx, svc.db, alertLists(states, grouped), paging, func(a *alert.Alert) bool {
+		return caller.Subject == access.Source(a.Source) || caller.Has(catalog.AlertView, a.Application)
+	})
+}
+
+// Get returns an alert and the newest part of its timeline, oldest entry
+// first. The page's Next, given as before, reads the part before it.
+func (svc *Service) Get(ctx context.Context, caller access.Caller, id, before string) (*alert.Alert, records.Page[alert.Entry], error) {
+	t := svc.db.Begin(ctx)
+	a, err := alertFor(t, caller, catalog.AlertView, id)
+	if err != nil {
+		return nil, records.Page[alert.Entry]{}, err
+	}
+	pager, err := lifecycle.PagingAlert(t, a)
+	if err != nil {
+		return nil, records.Page[alert.Entry]{}, err
+	}
+	a.Chain = pager.Chain
+	newestFirst := store.Range{Prefix: lifecycle.TimelinePrefix, After: before, Descending: true, Limit: timelinePage}
+	saves, err := records.Query[[]alert.Entry](ctx, svc.db, lifecycle.AlertKey(a.ID).Partition, newestFirst)
+	timeline := records.Page[alert.Entry]{Next: saves.Next}
+	for _, entries := range slices.Backward(saves.Items) {
+		timeline.Items = append(timeline.Items, *entries...)
+	}
+	return a, timeline, err
+}
+
+func alertLists(states []alert.State, grouped bool) (lists []string) {
+	gathered := lifecycle.MemberList
+	if grouped {
+		gathered = lifecycle.GroupList
+	}
+	for _, state := range states {
+		lists = append(lists, lifecycle.AlertList(state), gathered(state))
+	}
+	return lists
+}
+
+// Raise raises an alert by the name of its source. While an alert with that
+// source and key is unresolved, this is a repeat of it.
+func (svc *Service) Raise(ctx context.Context, caller access.Caller, content alert.Content) (*alert.Alert, error) {
+	source := access.Source(content.Source)
+	content = content.Cut()
+	return svc.actOnAlert(ctx, caller, func(t *records.Tx) (*alert.Alert, error) {
+		current, err := t.Catalog()
+		if err != nil {
+			return nil, err
+		}
+		if err := caller.NeedUnless(source, catalog.AlertRaise, current.ApplicationOf(source.Ref())); err != nil {
+			return nil, err
+		}
+		if err := content.Validate(); err != nil {
+			return nil, err
+		}
+		return lifecycle.Raise(t, content, caller.String(), access.Everywhere)
+	})
+}

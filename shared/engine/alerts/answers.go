@@ -1,0 +1,176 @@
+package alerts
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"rouse/shared/access"
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/processes"
+	"rouse/shared/engine/records"
+	"rouse/shared/fault"
+	"rouse/shared/process"
+)
+
+// Acknowledge stops an alert's escalation.
+func (svc *Service) Acknowledge(ctx context.Context, caller access.Caller, id string) (*alert.Alert, error) {
+	return svc.actOnAlert(ctx, caller, func(t *records.Tx) (*alert.Alert, error) { return acknowledgeAs(t, caller, id) })
+}
+
+func acknowledgeAs(t *records.Tx, caller access.Caller, id string) (*alert.Alert, error) {
+	a, err := alertFor(t, caller, catalog.AlertAcknowledge, id)
+	if err != nil {
+		return nil, err
+	}
+	return a, lifecycle.Acknowledge(t, a, caller.String())
+}
+
+// Resolve ends an alert by hand.
+func (svc *Service) Resolve(ctx context.Context, caller access.Caller, id string) (*alert.Alert, error) {
+	return svc.actOnAlert(ctx, caller, func(t *records.Tx) (*alert.Alert, error) { return resolveAs(t, caller, id) })
+}
+
+func resolveAs(t *records.Tx, caller access.Caller, id string) (*alert.Alert, error) {
+	a, err := alertFor(t, caller, catalog.AlertResolve, id)
+	if err != nil {
+		return nil, err
+	}
+	// Resolving a question sends its process down onAbort.
+	if a.Question.Awaited {
+		if err := caller.Need(catalog.AlertReply, a.Application); err != nil {
+			return nil, err
+		}
+	}
+	if !a.Resolve(caller.String(), t.Now) {
+		return a, nil
+	}
+	return a, lifecycle.SaveAnswer(t, a, caller.String(), catalog.AlertResolve, "")
+}
+
+// Escalate raises an alert's next stage now.
+func (svc *Service) Escalate(ctx context.Context, caller access.Caller, id string) (*alert.Alert, error) {
+	return svc.actOnAlert(ctx, caller, func(t *records.Tx) (*alert.Alert, error) {
+		_, a, err := pagingAlertFor(t, caller, catalog.AlertEscalate, id)
+		if err != nil {
+			return nil, err
+		}
+		world, err := lifecycle.LoadWorld(t, a)
+		if err == nil && a.Group.Leads {
+			_, err = chooseRepresentative(t, a, world)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if err := a.Escalate(caller.String(), world, t.Now); err != nil {
+			return nil, err
+		}
+		return a, lifecycle.SaveAnswer(t, a, caller.String(), catalog.AlertEscalate, a.Chain.Stage)
+	})
+}
+
+// Reply answers an alert with one of its replies, and runs or continues the
+// process that goes with it. If that is refused, so is the reply.
+func (svc *Service) Reply(ctx context.Context, caller access.Caller, id, reply string) (*alert.Alert, error) {
+	return svc.actOnAlert(ctx, caller, func(t *records.Tx) (*alert.Alert, error) {
+		named, a, err := pagingAlertFor(t, caller, catalog.AlertReply, id)
+		if err != nil {
+			return nil, err
+		}
+		if news, err := a.Reply(reply, caller.String(), t.Now); !news {
+			return a, err
+		}
+		if a.Question.Step == "" {
+			if err := runReply(t, caller, a, named); err != nil {
+				return nil, err
+			}
+		}
+		return a, lifecycle.SaveAnswer(t, a, caller.String(), catalog.AlertReply, a.Question.Reply)
+	})
+}
+
+// BarredReplies returns the replies of an alert that would run a process which the caller may not run.
+func (svc *Service) BarredReplies(ctx context.Context, caller access.Caller, a *alert.Alert) (barred []string, err error) {
+	current, err := svc.db.Begin(ctx).Catalog()
+	if err != nil || a.Question.Step != "" || current.Source(a.Source) == nil {
+		return nil, err
+	}
+	for _, reply := range current.Source(a.Source).Replies {
+		application := current.ApplicationOf(catalog.Ref{Kind: catalog.KindProcess, Name: reply.Run})
+		if reply.Run != "" && slices.Contains(a.Question.Replies, reply.Name) && !caller.Has(catalog.ProcessRun, application) {
+			barred = append(barred, reply.Name)
+		}
+	}
+	return barred, nil
+}
+
+// runReply runs the process of a's reply for the alert that the caller named, which
+// may be a member other than the one that its group speaks of.
+func runReply(t *records.Tx, caller access.Caller, a, named *alert.Alert) error {
+	current, err := t.Catalog()
+	if err != nil {
+		return err
+	}
+	var replies []catalog.Reply
+	if source := current.Source(a.Source); source != nil {
+		replies = source.Replies
+	}
+	i := slices.IndexFunc(replies, func(reply catalog.Reply) bool { return reply.Name == a.Question.Reply })
+	if i < 0 {
+		return fault.New(fault.Conflict, "AlertSource %s no longer has the reply %s", a.Source, a.Question.Reply)
+	}
+	if replies[i].Run == "" {
+		return nil
+	}
+	given := map[string]string{catalog.ParamMessage: process.Passable(named.Headline()), catalog.ParamData: process.Passable(named.Data)}
+	if user := current.User(caller.Name); user != nil {
+		given[catalog.ParamAddress] = user.Email
+	}
+	p, err := processes.RunByHand(t, caller, replies[i].Run, named.Server, given)
+	if err == nil {
+		a.Note(alert.EntryReplied, fmt.Sprintf("The reply started %s (process %s)", p.Definition, p.ID), t.Now)
+	}
+	return err
+}
+
+// actOnAlert is transact for a use case that answers with its alert.
+func (svc *Service) actOnAlert(ctx context.Context, caller access.Caller, work func(*records.Tx) (*alert.Alert, error)) (*alert.Alert, error) {
+	a, err := records.Transact(ctx, svc.db, work)
+	return lifecycle.ShownTo(caller, a), err
+}
+
+// alertFor returns an alert to a caller that has the privilege or is its source.
+func alertFor(t *records.Tx, caller access.Caller, privilege catalog.Privilege, id string) (*alert.Alert, error) {
+	if caller.Kind != catalog.KindSource {
+		return alertForUser(t, caller, privilege, id)
+	}
+	a, err := lifecycle.NeedAlert(t, id)
+	if err != nil {
+		return nil, err
+	}
+	return a, caller.NeedUnless(access.Source(a.Source), privilege, a.Application)
+}
+
+func alertForUser(t *records.Tx, caller access.Caller, privilege catalog.Privilege, id string) (*alert.Alert, error) {
+	if err := caller.NeedSomewhere(privilege); err != nil {
+		return nil, err
+	}
+	a, err := lifecycle.NeedAlert(t, id)
+	if err != nil {
+		return nil, err
+	}
+	return a, caller.Need(privilege, a.Application)
+}
+
+func pagingAlertFor(t *records.Tx, caller access.Caller, privilege catalog.Privilege, id string) (named, pager *alert.Alert, err error) {
+	if named, err = alertForUser(t, caller, privilege, id); err != nil {
+		return nil, nil, err
+	}
+	if err := lifecycle.FollowGroup(t, named.ID); err != nil {
+		return nil, nil, err
+	}
+	pager, err = lifecycle.PagingAlert(t, named)
+	return named, pager, err
+}

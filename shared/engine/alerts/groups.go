@@ -1,0 +1,132 @@
+package alerts
+
+import (
+	"context"
+
+	"rouse/shared/alert"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// Members returns the first of a group's unresolved members, and their number.
+func (svc *Service) Members(ctx context.Context, group *alert.Alert) (first []*lifecycle.Member, count int, err error) {
+	return lifecycle.GroupMembers(svc.db.Begin(ctx), group)
+}
+
+// WakeDeparture resolves a group whose last member has left.
+func WakeDeparture(t *records.Tx, key store.Key) error {
+	left, err := records.Load[lifecycle.Departure](t, key)
+	if left == nil {
+		return err
+	}
+	t.Remove(key)
+	// The group is read first, so that an answer to a member who joins meanwhile conflicts.
+	group, err := lifecycle.UnresolvedAlert(t, records.IDOf(key))
+	if group == nil {
+		return err
+	}
+	remaining, err := t.DB.Store.Query(t.Ctx, key.Partition, store.Range{Prefix: lifecycle.MemberPrefix, Limit: 1})
+	if err != nil || len(remaining) > 0 {
+		return err
+	}
+	// An all-clear would name this member, which may have left earlier.
+	stillDown, err := lifecycle.UnresolvedAlert(t, group.Group.Face)
+	if err != nil || !group.Empty(!left.Unresolved && stillDown == nil, t.Now) {
+		return err
+	}
+	return lifecycle.SaveAlert(t, group)
+}
+
+// WakeGroupUpdate gives each member the state that its group has by then.
+func (svc *Service) WakeGroupUpdate(ctx context.Context, key store.Key) error {
+	for members, err := range records.Pages[lifecycle.Member](ctx, svc.db, key.Partition, store.Range{Prefix: lifecycle.MemberPrefix, Limit: records.PageSize}) {
+		if err != nil {
+			return err
+		}
+		if err := records.Each(ctx, members, func(ctx context.Context, member *lifecycle.Member) error {
+			return svc.db.Update(ctx, func(t *records.Tx) error { return lifecycle.FollowGroup(t, member.ID) })
+		}); err != nil {
+			return err
+		}
+	}
+	return svc.db.Update(ctx, func(t *records.Tx) error {
+		tidings, err := records.Load[struct{}](t, key)
+		if tidings != nil {
+			t.Remove(key)
+		}
+		return err
+	})
+}
+
+// chooseRepresentative has a group that is about to page speak of a member that is still
+// down and not silenced. It reports a group whose members are all silenced: they
+// learn of a silence late, and not at all while they are acknowledged.
+func chooseRepresentative(t *records.Tx, group *alert.Alert, world alert.World) (allSilenced bool, err error) {
+	face, err := lifecycle.UnresolvedAlert(t, group.Group.Face)
+	if err != nil || face != nil && face.IsMemberOf(group) && !face.IsCovered(world, t.Now) {
+		return false, err
+	}
+	for r := (store.Range{Prefix: lifecycle.MemberPrefix, Limit: records.ParallelReads}); ; {
+		members, err := memberAlerts(t, group, r)
+		if err != nil {
+			return false, err
+		}
+		for _, member := range members.Items {
+			if !member.IsCovered(world, t.Now) {
+				group.SpeakOf(member)
+				return false, nil
+			}
+			allSilenced = true
+		}
+		if r.After = members.Next; r.After == "" {
+			return allSilenced, nil
+		}
+	}
+}
+
+// memberAlerts reads a page of a group's members, not to change them.
+func memberAlerts(t *records.Tx, group *alert.Alert, r store.Range) (page records.Page[*alert.Alert], err error) {
+	members, err := records.Query[lifecycle.Member](t.Ctx, t.DB, lifecycle.MemberKey(group.ID, "").Partition, r)
+	if err != nil {
+		return page, err
+	}
+	keys := make([]store.Member, len(members.Items))
+	for i, member := range members.Items {
+		keys[i].Key = lifecycle.AlertKey(member.ID)
+	}
+	items, err := t.DB.ReadAll(t.Ctx, keys)
+	if err != nil {
+		return page, err
+	}
+	for _, item := range items {
+		if item.Version == store.Absent {
+			continue
+		}
+		member, err := records.Decode[alert.Alert](item)
+		if err != nil {
+			return page, err
+		}
+		page.Items = append(page.Items, member)
+	}
+	page.Next = members.Next
+	return page, nil
+}
+
+// wakeGroup is the wake of a group that is due to page again.
+func wakeGroup(t *records.Tx, group *alert.Alert) error {
+	world, err := lifecycle.LoadWorld(t, group)
+	if err != nil {
+		return err
+	}
+	allSilenced, err := chooseRepresentative(t, group, world)
+	switch {
+	case err != nil:
+		return err
+	case allSilenced:
+		group.Empty(false, t.Now)
+	default:
+		group.Wake(world, t.Now)
+	}
+	return lifecycle.SaveAlert(t, group)
+}

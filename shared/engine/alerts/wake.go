@@ -1,0 +1,63 @@
+package alerts
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"rouse/shared/alert"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/silences"
+	"rouse/shared/store"
+)
+
+func WakeAlert(t *records.Tx, key store.Key) error {
+	a, err := lifecycle.LoadAlert(t, key)
+	if a == nil {
+		return err
+	}
+	if a.IsDueGroup(t.Now) {
+		return wakeGroup(t, a)
+	}
+	followed, err := lifecycle.FollowSharedRun(t, a)
+	if err != nil {
+		return err
+	}
+	// Only a process that stays up can tell its own start from an outage.
+	if t.DB.LongRunning && a.ExcuseRepair(t.DB.UpSince()) {
+		followed = true
+	}
+	return lifecycle.ChangeAlert(t, key, func(a *alert.Alert, world alert.World, now time.Time) bool { return a.Wake(world, now) || followed })
+}
+
+// WakeSilences holds the alerts that exist against a silence that has begun, or
+// has been ended early. One that runs out needs no help: its alerts know when.
+func (svc *Service) WakeSilences(ctx context.Context) error {
+	t := svc.db.Begin(ctx)
+	book, err := records.Load[silences.Book](t, silences.Key())
+	if book == nil || len(book.Reviews) == 0 || book.Reviews[0].After(t.Now) {
+		return err
+	}
+	for _, name := range []string{lifecycle.AlertList(alert.Silenced), lifecycle.AlertList(alert.Repairing), lifecycle.AlertList(alert.Open), lifecycle.MemberList(alert.Open)} {
+		if err := svc.db.EachMember(ctx, name, "", func(ctx context.Context, member store.Member) error {
+			return svc.db.Update(ctx, func(t *records.Tx) error {
+				if a, err := lifecycle.CurrentAlert(t, records.IDOf(member.Key)); a == nil {
+					return err
+				}
+				return lifecycle.ChangeAlert(t, member.Key, (*alert.Alert).ReviewSilence)
+			})
+		}); err != nil {
+			return err
+		}
+	}
+	done := book.Reviews
+	return svc.db.Update(ctx, func(fresh *records.Tx) error {
+		book, err := records.LoadOrZero[silences.Book](fresh, silences.Key())
+		if err == nil {
+			book.Reviews = slices.DeleteFunc(book.Reviews, func(at time.Time) bool { return !at.After(t.Now) && slices.ContainsFunc(done, at.Equal) })
+			silences.Save(fresh, book)
+		}
+		return err
+	})
+}

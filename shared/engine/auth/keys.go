@@ -1,0 +1,35 @@
+package auth
+
+import (
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// The kinds of partition that a backup or a restore tells apart.
+const (
+	TokenKind   = "token"
+	BrowserKind = "browser"
+	SignInKind  = "signin"
+)
+
+const tokenList = "tokens"
+
+func tokenKey(id string) store.Key { return store.Key{Partition: TokenKind + "/" + id, Sort: "token"} }
+
+// The secrets of browsers and of sign-in links are stored only as their hashes.
+func browserKey(secret string) store.Key {
+	return store.Key{Partition: BrowserKind + "/" + records.Digest(secret), Sort: "browser"}
+}
+
+func signInLinkKey(secret string) store.Key {
+	return store.Key{Partition: SignInKind + "/" + records.Digest(secret), Sort: "link"}
+}
+
+// signInRateLimitKey counts the sign-in mails to an address or, for "", to all.
+func signInRateLimitKey(address string) store.Key {
+	return store.Key{Partition: SignInKind + "/" + records.Digest(address), Sort: "ration"}
+}
+
+func enrolmentKey(server string) store.Key {
+	return store.Key{Partition: "server/" + server, Sort: "enrolment"}
+}

@@ -1,0 +1,177 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
+	"rouse/shared/fault"
+	"rouse/shared/notify"
+	"rouse/shared/store"
+)
+
+const (
+	// SignInLinkPath comes between the public URL and a link's secret.
+	SignInLinkPath = "/signin/link/"
+
+	linkLasts = 15 * time.Minute
+	// linkAnswerTakes is the time of every answer, so that it tells nobody whether
+	// a mail went. It leaves room to send one where nothing runs after the answer.
+	linkAnswerTakes = 2 * time.Second
+	linkSendTimeout = 30 * time.Second
+	// maxLinksInMail bounds the mail to an address that users share.
+	maxLinksInMail = 10
+)
+
+// A rateLimit allows so many sign-in mails in any period of a length.
+type rateLimit struct {
+	mails int
+	per   time.Duration
+}
+
+// SentMails holds the times of the recent sign-in mails.
+type SentMails struct {
+	At []time.Time `json:"at"`
+}
+
+type SignInLink struct {
+	Proof Proof  `json:"proof"`
+	Next  string `json:"next,omitzero"`
+}
+
+// MailSignInLink mails a link to the users with the address, if there are any and
+// the rations allow. Neither its answer nor its time says which. The link leads to next.
+func (svc *Service) MailSignInLink(ctx context.Context, typed, next string) error {
+	address, err := catalog.ParseAddress(typed)
+	if err != nil {
+		return fault.New(fault.Invalid, "%v", err)
+	}
+	answer := time.After(linkAnswerTakes)
+	if err := svc.db.Ready(ctx); err != nil {
+		return err
+	}
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), linkSendTimeout)
+		defer cancel()
+		if err := svc.sendSignInLink(ctx, address, next); err != nil {
+			svc.db.Log.Warn("a sign-in link was not sent", "to", address, "error", err)
+		}
+	}()
+	select {
+	case <-answer:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (svc *Service) sendSignInLink(ctx context.Context, address, next string) error {
+	mail, err := records.Transact(ctx, svc.db, func(t *records.Tx) (*notify.Mail, error) { return signInMail(t, address, next) })
+	if mail == nil {
+		return err
+	}
+	return svc.mailer.Send(ctx, *mail)
+}
+
+// signInMail returns nil for an address that is nobody's. That uses no ration, so
+// made-up addresses cannot keep real ones out.
+func signInMail(t *records.Tx, address, next string) (*notify.Mail, error) {
+	current, err := t.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	var links []notify.SignInLink
+	var to string
+	for _, definition := range current.OfKind(catalog.KindUser) {
+		user := current.User(definition.Head().Name)
+		// Addresses that differ in case may be two mailboxes, and each gets only its own links.
+		if !strings.EqualFold(user.Email, address) || len(links) == maxLinksInMail || to != "" && to != user.Email {
+			continue
+		}
+		secret := rand.Text()
+		link := &SignInLink{Proof: Proof{User: user.Name, Revision: current.Number, Email: user.Email}, Next: next}
+		records.Put(t, store.Item{Key: signInLinkKey(secret), ExpiresAt: t.Now.Add(linkLasts)}, link)
+		to, links = user.Email, append(links, notify.SignInLink{User: user.Name, URL: t.DB.PublicURL + SignInLinkPath + secret})
+	}
+	if len(links) == 0 {
+		return nil, nil
+	}
+	if err := countMail(t, signInRateLimitKey(strings.ToLower(to)), rateLimit{3, linkLasts}, rateLimit{12, 24 * time.Hour}); err != nil {
+		return nil, fmt.Errorf("for this address: %w", err)
+	}
+	if err := countMail(t, signInRateLimitKey(""), rateLimit{100, time.Hour}); err != nil {
+		return nil, fmt.Errorf("for all addresses: %w", err)
+	}
+	return new(notify.SignIn(to, links, linkLasts)), nil
+}
+
+// countMail counts one mail against the rations, of which the last is the longest.
+func countMail(t *records.Tx, key store.Key, rations ...rateLimit) error {
+	sent, err := records.LoadOrZero[SentMails](t, key)
+	if err != nil {
+		return err
+	}
+	var recent []time.Time
+	for _, r := range rations {
+		recent = slices.DeleteFunc(slices.Clone(sent.At), func(at time.Time) bool { return t.Now.Sub(at) >= r.per })
+		if len(recent) >= r.mails {
+			return fault.New(fault.Rationed, "the limit is %d in %s", r.mails, catalog.Duration(r.per))
+		}
+	}
+	sent.At = slices.Concat(recent, []time.Time{t.Now})
+	records.Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(rations[len(rations)-1].per)}, sent)
+	return nil
+}
+
+// ViewSignInLink returns the user whom a link would sign in. It changes nothing,
+// because mail scanners open links.
+func (svc *Service) ViewSignInLink(ctx context.Context, secret string) (string, error) {
+	link, err := loadSignInLink(svc.db.Begin(ctx), secret)
+	if err != nil {
+		return "", err
+	}
+	return link.Proof.User, nil
+}
+
+// SignInWithLink uses a link up. It returns the secret of a new browser session,
+// and where the link leads.
+func (svc *Service) SignInWithLink(ctx context.Context, secret string) (session, next string, err error) {
+	err = svc.db.Update(ctx, func(t *records.Tx) error {
+		link, err := loadSignInLink(t, secret)
+		if err == nil {
+			t.Remove(signInLinkKey(secret))
+			link.Proof.Token = linkToken(t, link.Proof)
+			session, next = signIn(t, &link.Proof), link.Next
+		}
+		return err
+	})
+	return session, next, err
+}
+
+// linkToken returns the id of a new token whose secret nobody has. It lets a
+// sign-in by link be listed and revoked like any other.
+func linkToken(t *records.Tx, p Proof) string {
+	token, _ := access.NewToken(access.User(p.User), "a sign-in link", t.Now)
+	token.Revision = p.Revision
+	records.Put(t, store.Item{Key: tokenKey(token.ID), List: tokenList, Rank: t.DB.NewID(), ExpiresAt: t.Now.Add(SignInLasts)}, token)
+	return token.ID
+}
+
+func loadSignInLink(t *records.Tx, secret string) (*SignInLink, error) {
+	spent := fault.New(fault.NotFound, "this link has been used or has expired; ask for a new one")
+	link, err := records.Load[SignInLink](t, signInLinkKey(secret))
+	if link == nil {
+		return nil, cmp.Or(err, spent)
+	}
+	if _, err = proven(t, &link.Proof); fault.Is(err, fault.Unauthenticated) {
+		return nil, spent
+	}
+	return link, err
+}

@@ -1,0 +1,53 @@
+package checks
+
+import (
+	"context"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/secrets"
+	"rouse/shared/fault"
+)
+
+// An AgentCheck is a check with all that running it takes.
+type AgentCheck struct {
+	catalog.Check
+	Environment map[string]string
+	// Broken says why it cannot be run.
+	Broken string
+}
+
+// ForAgent returns a server's checks. Only its own token gets their secrets.
+func (svc *Service) ForAgent(ctx context.Context, caller access.Caller, name string) ([]AgentCheck, error) {
+	t, own := svc.db.Begin(ctx), caller.Subject == access.Server(name)
+	if !own {
+		if _, err := t.DefinitionFor(caller, catalog.KindServer.Privilege(catalog.VerbView), access.Server(name).Ref()); err != nil {
+			return nil, err
+		}
+	}
+	current, err := t.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	return WithSecrets(t, current.ChecksOf(current.Server(name)), own)
+}
+
+func WithSecrets(t *records.Tx, definitions []catalog.Check, own bool) (checks []AgentCheck, err error) {
+	for _, definition := range definitions {
+		c := AgentCheck{Check: definition}
+		if own {
+			c.Environment, err = secrets.Environment(t, c.Secrets)
+		} else if len(c.Secrets) > 0 {
+			err = fault.New(fault.Conflict, "it needs a secret, which only the token of its server is given")
+		}
+		if fault.Is(err, fault.Conflict) {
+			c.Broken, err = err.Error(), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		checks = append(checks, c)
+	}
+	return checks, nil
+}

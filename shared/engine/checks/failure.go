@@ -1,0 +1,145 @@
+package checks
+
+import (
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/alert"
+	"rouse/shared/check"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// takeReport brings the failure's alert up to date, and does what check.Decide says.
+func takeReport(t *records.Tx, r *report) error {
+	r.state.Track(r.Check, r.Status, t.Now)
+	var world alert.World
+	followed := false
+	if !r.facts().Recovered() {
+		var err error
+		if world, err = lifecycle.LoadWorld(t, r.alert); err != nil {
+			return err
+		}
+		if followed, err = prepareAlert(t, r, world); err != nil {
+			return err
+		}
+	}
+
+	a, facts := r.alert, r.facts()
+	decision := check.Decide(facts)
+	switch decision.Action {
+	case check.Resolve:
+		if a != nil {
+			a.CheckReported(r.Status.Told(), r.Output, t.Now)
+		}
+		return endFailure(t, r.state, a, "its check passing")
+	case check.Hold:
+		a.ReviewSilence(world, t.Now)
+		return lifecycle.SaveAlert(t, a)
+	}
+
+	// A new or silenced alert has this result's content already.
+	current := a.State == "" || a.State == alert.Silenced
+	switch decision.Action {
+	case check.React:
+		if !current {
+			a.TakeReport(r.content(t.Now), t.Now)
+		}
+		if err := tryRepair(t, r, facts, world); err != nil {
+			return err
+		}
+	case check.Page:
+		if a.State == alert.Repairing && !a.Repair.Unstarted() {
+			// The page shows the result that proved the repair to have failed.
+			r.repeat(world, t.Now)
+		}
+		a.GiveUpRepair(decision.Reason, world, t.Now)
+	case check.Nothing:
+		if decision.Reason != "" {
+			a.PassOverRepair(decision.Reason, t.Now)
+		}
+	}
+	r.state.UseChance()
+	if current {
+		return lifecycle.SaveAlert(t, a)
+	}
+	repeated := r.repeat(world, t.Now)
+	if !followed && !repeated && !a.HasNews() {
+		return nil
+	}
+	return lifecycle.SaveAlert(t, a)
+}
+
+// prepareAlert makes the failure's alert if it has none, and holds it against the
+// silences. It says whether the run that the alert shares has changed it.
+func prepareAlert(t *records.Tx, r *report, world alert.World) (followed bool, err error) {
+	isNew := r.alert == nil
+	if isNew {
+		r.alert = alert.New(t.DB.NewID(), r.content(t.Now), access.Server(r.Server.Name).String(), t.Now)
+		r.alert.Application, r.state.Failure.Alert = r.Server.Application, r.alert.ID
+	}
+	a := r.alert
+	if followed, err = lifecycle.FollowSharedRun(t, a); err != nil {
+		return false, err
+	}
+	if isNew || r.state.Status != r.was {
+		a.CheckReported(r.state.Status.Told(), r.Output, t.Now)
+	}
+	a.Silence(world, t.Now)
+	if a.State != alert.Silenced {
+		return followed, nil
+	}
+	if !isNew && r.Status != check.Pass {
+		a.TakeReport(r.content(t.Now), t.Now)
+	}
+	a.LastSeenAt = t.Now
+	a.HoldReaction(r.facts().ReactionIsDue(), r.Check.Interval(), r.Check.TimeLimit())
+	a.SilenceIsOver(world, t.Now)
+	return followed, nil
+}
+
+// repeat gives the alert one more result, and says whether that changed it.
+func (r *report) repeat(world alert.World, now time.Time) bool {
+	repeated := false
+	if r.Status != check.Pass {
+		repeated = r.alert.Repeat(r.content(now), world, now)
+	}
+	noted := r.alert.StillFails(r.state.ObservedAt)
+	return repeated || noted
+}
+
+func endFailure(t *records.Tx, state *check.State, a *alert.Alert, by string) error {
+	state.EndFailure(a != nil && !a.PagedAt.IsZero(), t.Now)
+	if a == nil {
+		return nil
+	}
+	if _, err := lifecycle.FollowSharedRun(t, a); err != nil {
+		return err
+	}
+	a.Recover(by, t.Now)
+	return lifecycle.SaveAlert(t, a)
+}
+
+func Save(t *records.Tx, key store.Key, state *check.State) {
+	records.Put(t, store.Item{Key: key, WakeAt: state.Failure.EndsAt}, state)
+}
+
+// Wake ends a failure that a pass alone could not.
+func Wake(t *records.Tx, key store.Key) error {
+	state, err := records.Load[check.State](t, key)
+	if state == nil || state.Failure.EndsAt.IsZero() || state.Failure.EndsAt.After(t.Now) {
+		return err
+	}
+	a, err := lifecycle.UnresolvedAlert(t, state.Failure.Alert)
+	if err != nil {
+		return err
+	}
+	by := "its check passing steadily"
+	if state.Failure.Latched {
+		by = "its log staying clear"
+	}
+	err = endFailure(t, state, a, by)
+	Save(t, key, state)
+	return err
+}

@@ -1,0 +1,209 @@
+package definitions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/audit"
+	"rouse/shared/engine/auth"
+	"rouse/shared/engine/records"
+	"rouse/shared/fault"
+	"rouse/shared/store"
+)
+
+// The actions that use as many privileges as they make changes.
+const (
+	auditApply    catalog.Privilege = "Catalog.Apply"
+	auditDelete   catalog.Privilege = "Catalog.Delete"
+	auditRollback catalog.Privilege = "Catalog.Rollback"
+)
+
+// auditedChanges is how many changes of the longest names fit in an entry.
+const auditedChanges = 200
+
+// hiddenName stands for that of a definition which the caller may change and not view.
+const hiddenName = "(hidden)"
+
+const editsAtOnce = 2
+
+// Revised is the outcome of a change to the catalog.
+type Revised struct {
+	// Revision is in force afterwards.
+	Revision int
+	Changes  []catalog.Change
+	Warnings catalog.Problems
+	// People is nil unless a dry run finds that something changes for them.
+	People *Impact
+}
+
+// An Edit is one way of changing the catalog.
+type Edit struct {
+	// Action names it in the audit trail, and preface in the history.
+	Action  catalog.Privilege
+	Preface string
+	dryRun  bool
+	// Preview stores nothing either, but is judged as the real thing.
+	Preview bool
+	// Files and deleted are what the caller spelt out.
+	Files   []catalog.File
+	deleted []catalog.Ref
+	// Next returns the catalog that should follow the current one.
+	Next func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error)
+}
+
+// Apply adds and replaces definitions. Mistakes come as catalog.Problems.
+func (svc *Service) Apply(ctx context.Context, caller access.Caller, files []catalog.File, prune catalog.Prune, dryRun bool) (Revised, error) {
+	return svc.commitEdit(ctx, caller, Edit{
+		Action: auditApply, dryRun: dryRun, Files: files,
+		Next: func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error) {
+			return current.Apply(files, prune)
+		},
+	})
+}
+
+// Delete deletes definitions, unless others refer to them.
+func (svc *Service) Delete(ctx context.Context, caller access.Caller, refs []catalog.Ref, dryRun bool) (Revised, error) {
+	return svc.commitEdit(ctx, caller, deletion(refs, dryRun))
+}
+
+func deletion(refs []catalog.Ref, dryRun bool) Edit {
+	return Edit{
+		Action: auditDelete, dryRun: dryRun, deleted: refs,
+		Next: func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error) {
+			return current.Delete(refs)
+		},
+	}
+}
+
+// Rollback makes a new revision with the definitions of an earlier one.
+func (svc *Service) Rollback(ctx context.Context, caller access.Caller, number int, dryRun bool) (Revised, error) {
+	return svc.commitEdit(ctx, caller, svc.rollbackEdit(ctx, number, dryRun))
+}
+
+func (svc *Service) rollbackEdit(ctx context.Context, number int, dryRun bool) Edit {
+	return Edit{
+		Action: auditRollback, Preface: fmt.Sprintf("roll back to %d: ", number), dryRun: dryRun,
+		Next: func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error) {
+			if number < 1 || number > current.Number {
+				return nil, nil, fault.New(fault.NotFound, "there is no revision %d; see rouse history", number)
+			}
+			earlier, err := svc.db.Revisions.Get(ctx, number)
+			if err != nil {
+				return nil, nil, err
+			}
+			return earlier.Catalog, nil, nil
+		},
+	}
+}
+
+func (svc *Service) commitEdit(ctx context.Context, caller access.Caller, ed Edit) (Revised, error) {
+	stranger := caller.NeedAnyKind(catalog.Verbs()...)
+	if caller.Kind != catalog.KindUser {
+		return Revised{}, stranger
+	}
+	release, err := svc.ReserveEdit(ctx)
+	if err != nil {
+		return Revised{}, err
+	}
+	defer release()
+	revised, err := records.Transact(ctx, svc.db, func(t *records.Tx) (Revised, error) { return Revise(t, caller.Subject, ed) })
+	// The review's refusal is the better one, since it names what is missing.
+	if stranger != nil && !fault.Is(err, fault.Forbidden) {
+		return Revised{}, stranger
+	}
+	return revised, err
+}
+
+func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
+	current, err := t.Catalog()
+	if err != nil {
+		return Revised{}, err
+	}
+	// The roles that count are those of the revision which is being replaced.
+	caller, err := access.Identify(subject, current.Catalog)
+	if err != nil {
+		return Revised{}, err
+	}
+	if err := caller.MayEditDirectly(current.Catalog); err != nil && !ed.dryRun && ed.Action != catalog.PromotionReceive {
+		return Revised{}, err
+	}
+	next, warnings, err := ed.Next(current)
+	if mistakes, ok := errors.AsType[catalog.Problems](err); ok {
+		return Revised{}, cmp.Or(ed.mayDelete(caller, current), error(caller.Redact(mistakes, current.Catalog, ed.Files)))
+	}
+	if err != nil {
+		return Revised{}, err
+	}
+	proposal := ed.proposal(current.Catalog, next)
+	if proposal.Enrolled, err = auth.Enrolled(t, caller, proposal); err != nil {
+		return Revised{}, err
+	}
+	if err := caller.Review(proposal); err != nil {
+		return Revised{}, err
+	}
+	revised := Revised{Revision: current.Number, Changes: changesFor(caller, proposal), Warnings: caller.Redact(warnings, current.Catalog, ed.Files)}
+	if ed.dryRun || ed.Preview || len(proposal.Changes) == 0 {
+		revised.People, err = impactOf(t, caller, proposal)
+		return revised, err
+	}
+	revised.Revision++
+	entry := &HistoryEntry{Number: revised.Revision, At: t.Now, By: caller.String(), Preface: ed.Preface, Groups: groupChanges(proposal.Changes)}
+	if err := t.PutRevision(next); err != nil {
+		return Revised{}, err
+	}
+	records.Put(t, store.Item{Key: records.RevisionKey(entry.Number)}, entry)
+	detail := ed.Preface + summarize(describeChanges(proposal.Changes, auditedChanges), len(proposal.Changes))
+	return revised, audit.Record(t, caller.String(), ed.Action, fmt.Sprint("revision ", entry.Number), detail)
+}
+
+// mayDelete refuses a deletion that has failed, if it was not the caller's to try.
+func (ed Edit) mayDelete(caller access.Caller, current *records.Revision) error {
+	verb := catalog.VerbDelete
+	if ed.dryRun {
+		verb = catalog.VerbView
+	}
+	for _, ref := range ed.deleted {
+		err := caller.NeedSomewhere(ref.Kind.Privilege(verb))
+		if definition := current.Get(ref); definition != nil {
+			err = caller.NeedOn(ref.Kind.Privilege(verb), definition)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (ed Edit) proposal(before, after *catalog.Catalog) access.Proposal {
+	p := access.Proposal{Before: before, After: after, Changes: catalog.Diff(before, after), Named: map[catalog.Ref]bool{}, DryRun: ed.dryRun}
+	for _, ref := range ed.deleted {
+		p.Named[ref] = true
+	}
+	if ed.Files == nil {
+		return p
+	}
+	for _, ref := range catalog.Restated(before, after) {
+		p.Named[ref] = true
+	}
+	return p
+}
+
+func changesFor(caller access.Caller, p access.Proposal) []catalog.Change {
+	changes := make([]catalog.Change, len(p.Changes))
+	for i, change := range p.Changes {
+		if changes[i] = change; !caller.Knows(p, change) {
+			changes[i] = catalog.Change{Action: change.Action, Ref: catalog.Ref{Kind: change.Ref.Kind, Name: hiddenName}}
+		}
+	}
+	return changes
+}
+
+// ReserveEdit waits until there is room for one more edit or push, since YAML takes
+// hundreds of times its size to read.
+func (svc *Service) ReserveEdit(ctx context.Context) (release func(), err error) {
+	return func() { svc.revising.Release(1) }, svc.revising.Acquire(ctx, 1)
+}

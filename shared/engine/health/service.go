@@ -1,0 +1,20 @@
+// Package health says whether a page would arrive: doctor, the overview's hazards, and the
+// numbers behind the metrics.
+package health
+
+import (
+	"rouse/shared/engine/records"
+	"rouse/shared/notify"
+)
+
+// A Service has the use cases. It is safe for concurrent use.
+type Service struct {
+	db     *records.DB
+	mailer notify.Mailer
+	poster notify.Poster
+}
+
+// New returns the service.
+func New(db *records.DB, mailer notify.Mailer, poster notify.Poster) *Service {
+	return &Service{db: db, mailer: mailer, poster: poster}
+}

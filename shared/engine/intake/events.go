@@ -1,0 +1,95 @@
+package intake
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/alert"
+	"rouse/shared/alertevent"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/fault"
+	"rouse/shared/store"
+)
+
+// TakeEvents applies the events of the caller, which must be a source. After an
+// error some of them may be stored, and taking them all again does no harm.
+func (svc *Service) TakeEvents(ctx context.Context, caller access.Caller, events []alertevent.Event) error {
+	if err := NeedSource(caller); err != nil {
+		return err
+	}
+	fitted := make([]alertevent.Event, len(events))
+	for i, event := range events {
+		event.Type, event.Source = catalog.SourceAdhoc, caller.Name
+		event.Content = event.Fit()
+		if event.Key == "" {
+			return fault.New(fault.Invalid, "event %d has no key", i+1)
+		}
+		fitted[i] = event
+	}
+	return svc.takeInBatches(ctx, caller, alertevent.LatestOfEachKey(fitted))
+}
+
+// NeedSource refuses a caller that cannot send events, since they name no source.
+func NeedSource(caller access.Caller) error {
+	if caller.Kind != catalog.KindSource {
+		return fault.New(fault.Forbidden, "only the token of an AlertSource works here; make one with rouse token create --source NAME")
+	}
+	return nil
+}
+
+// takeEvent does what alertevent.Decide says.
+func takeEvent(t *records.Tx, event alertevent.Event, by string) error {
+	key, _ := lifecycle.IdentityKey(event.Content)
+	known, err := records.LoadOrZero[alertevent.Identity](t, key)
+	if err != nil {
+		return err
+	}
+	a, err := lifecycle.CurrentAlert(t, known.ID)
+	if err != nil {
+		return err
+	}
+	decision := alertevent.Decide(event, a, *known, t.Now)
+	switch decision.Effect {
+	case alertevent.Replaces:
+		a.Resolve(by+", which reports that it ended and began again", t.Now)
+		if err := lifecycle.SaveAlert(t, a); err != nil {
+			return err
+		}
+		fallthrough
+	case alertevent.Raises:
+		event.Stamp = decision.Stamp
+		_, err := lifecycle.Raise(t, event.Content, by, access.Everywhere)
+		return err
+	case alertevent.Acknowledges:
+		return lifecycle.Acknowledge(t, a, by)
+	case alertevent.Resolves:
+		return resolveKey(t, key, a, decision.Stamp, by)
+	case alertevent.Overtaken:
+		t.DB.Log.Info("a trigger came after its own resolve, and pages nobody", "source", event.Source, "key", event.Key)
+	case alertevent.Outdated:
+		a.Note(alert.EntryError, fmt.Sprintf("Ignored an answer from %s stamped %s, as it reported the problem at %s",
+			by, event.Stamp.Format(time.RFC3339Nano), a.Stamp.Format(time.RFC3339Nano)), t.Now)
+		return lifecycle.SaveAlert(t, a)
+	}
+	return nil
+}
+
+// resolveKey ends the key's alert if it has one, and remembers the stamp in case a
+// trigger is still on its way.
+func resolveKey(t *records.Tx, key store.Key, a *alert.Alert, stamp time.Time, by string) error {
+	if a != nil {
+		a.Resolve(by, t.Now)
+		if err := lifecycle.SaveAlert(t, a); err != nil {
+			return err
+		}
+	}
+	known, err := records.LoadOrZero[alertevent.Identity](t, key)
+	if err == nil && stamp.After(known.Resolve) {
+		lifecycle.KeepEnded(t, key, &alertevent.Identity{Ended: known.Ended, Resolve: stamp, ResolveAt: t.Now})
+	}
+	return err
+}

@@ -1,0 +1,171 @@
+package intake
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+	"rouse/shared/text"
+)
+
+const RefusalsPartition = "refusals"
+
+const (
+	refusalsKeptFor = 30 * 24 * time.Hour
+	// strangersEvery bounds the writes that a sender without a token can cause.
+	strangersEvery  = time.Minute
+	maxRefusalChars = 300
+	maxRefusalKinds = 1000
+)
+
+// A Cause is a kind of reason to refuse events.
+type Cause string
+
+// The causes.
+const (
+	BadToken    Cause = "token"
+	BadBody     Cause = "body"
+	Unavailable Cause = "unavailable"
+)
+
+// A RefusalKind is what refusals are counted by. No part of it is text that a
+// sender chose, so there are only so many.
+type RefusalKind struct {
+	// Sender is zero for a stranger.
+	Sender access.Subject `json:"sender"`
+	Format string         `json:"format"`
+	Cause  Cause          `json:"cause"`
+}
+
+// Refusals counts the refused requests of one kind, and describes the last.
+type Refusals struct {
+	RefusalKind
+	Count  int       `json:"count"`
+	LastAt time.Time `json:"lastAt"`
+	// From is the network address that it came from.
+	From   string `json:"from"`
+	Reason string `json:"reason"`
+	// SenderName is Sender as the reader may see it.
+	SenderName string `json:"-"`
+}
+
+// isStrangers reports whether anyone can cause it. Naming a Heartbeat takes no secret.
+func (k RefusalKind) isStrangers() bool {
+	return k.Sender == access.Subject{} || k.Sender.Kind == catalog.KindHeartbeat && k.Cause == BadToken
+}
+
+func (r *Refusals) add(more Refusals) {
+	count := r.Count + more.Count
+	if !more.LastAt.Before(r.LastAt) {
+		*r = more
+	}
+	r.Count = count
+}
+
+// A Tally counts refusals in the store. It holds in memory those that it cannot
+// write yet: a stranger's, and those of an outage.
+type Tally struct {
+	db *records.DB
+
+	mu      sync.Mutex
+	unsaved map[RefusalKind]Refusals
+	// strangersAt is when strangers' refusals were last written.
+	strangersAt map[RefusalKind]time.Time
+}
+
+// Count notes one refused request.
+func (y *Tally) Count(ctx context.Context, kind RefusalKind, from, reason string) {
+	y.hold(Refusals{
+		RefusalKind: kind, Count: 1, LastAt: y.db.Now(),
+		From: text.CutChars(text.OneLine(from), maxRefusalChars), Reason: text.CutChars(text.OneLine(reason), maxRefusalChars),
+	})
+	if kind.Cause != Unavailable {
+		y.Save(ctx)
+	}
+}
+
+func (y *Tally) hold(more Refusals) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	held := y.unsaved[more.RefusalKind]
+	held.add(more)
+	y.unsaved[more.RefusalKind] = held
+}
+
+// Save writes what is held and may be written by now. Mostly that is nothing.
+func (y *Tally) Save(ctx context.Context) { y.save(ctx, strangersEvery) }
+
+func (y *Tally) save(ctx context.Context, strangersPause time.Duration) {
+	for _, held := range y.takeDue(strangersPause) {
+		err := y.db.Update(ctx, func(t *records.Tx) error {
+			stored, err := records.LoadOrZero[Refusals](t, held.key())
+			if err == nil {
+				stored.add(held)
+				records.Put(t, store.Item{Key: held.key(), ExpiresAt: t.Now.Add(refusalsKeptFor)}, stored)
+			}
+			return err
+		})
+		if err != nil {
+			y.hold(held)
+		}
+	}
+}
+
+func (y *Tally) takeDue(strangersPause time.Duration) (due []Refusals) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	now := y.db.Now()
+	maps.DeleteFunc(y.unsaved, func(kind RefusalKind, held Refusals) bool {
+		if kind.isStrangers() {
+			if now.Sub(y.strangersAt[kind]) < strangersPause {
+				return false
+			}
+			y.strangersAt[kind] = now
+		}
+		due = append(due, held)
+		return true
+	})
+	return due
+}
+
+// Refusals returns the counts of all processes, the latest first.
+func (y *Tally) Refusals(ctx context.Context, caller access.Caller) ([]*Refusals, error) {
+	if err := caller.Need(catalog.EngineView, access.Everywhere); err != nil {
+		return nil, err
+	}
+	y.save(ctx, 0)
+	return LoadRefusals(ctx, y.db, caller)
+}
+
+func LoadRefusals(ctx context.Context, db *records.DB, caller access.Caller) ([]*Refusals, error) {
+	page, err := records.Query[Refusals](ctx, db, RefusalsPartition, store.Range{Limit: maxRefusalKinds})
+	if err != nil {
+		return nil, err
+	}
+	current, err := db.Begin(ctx).Catalog()
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range page.Items {
+		switch sender := r.Sender.Ref(); {
+		case r.Sender == access.Subject{}:
+			r.SenderName = "unknown"
+		case caller.Has(sender.Kind.Privilege(catalog.VerbView), current.ApplicationOf(sender)):
+			r.SenderName = sender.String()
+		default:
+			r.SenderName, r.From, r.Reason = "hidden", "", "you may not view this sender"
+		}
+	}
+	slices.SortFunc(page.Items, func(a, b *Refusals) int { return b.LastAt.Compare(a.LastAt) })
+	return page.Items, nil
+}
+
+func (k RefusalKind) key() store.Key {
+	return store.Key{Partition: RefusalsPartition, Sort: records.Digest(k.Format, string(k.Cause), k.Sender.Ref().String())}
+}

@@ -1,0 +1,20 @@
+// Package intake takes the events of other monitoring systems, and counts those that are refused.
+package intake
+
+import (
+	"time"
+
+	"rouse/shared/engine/records"
+)
+
+// A Service has the use cases. It is safe for concurrent use.
+type Service struct {
+	db *records.DB
+	// Tally counts the requests that this process refuses.
+	Tally *Tally
+}
+
+// New returns the service.
+func New(db *records.DB) *Service {
+	return &Service{db: db, Tally: &Tally{db: db, unsaved: map[RefusalKind]Refusals{}, strangersAt: map[RefusalKind]time.Time{}}}
+}

@@ -1,0 +1,149 @@
+package lifecycle
+
+import (
+	"time"
+
+	"rouse/shared/alert"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/schedules"
+	"rouse/shared/engine/silences"
+	"rouse/shared/fault"
+	"rouse/shared/oncall"
+	"rouse/shared/store"
+)
+
+// timelinePartBytes leaves room in an item for one more entry with its output.
+const timelinePartBytes = 200_000
+
+// LoadAlert returns the alert with the key, or nil. It corrects the alert for a clock
+// that was set back, before any rule sets a time by the clock as it is now.
+func LoadAlert(t *records.Tx, key store.Key) (*alert.Alert, error) {
+	first := !t.Loaded(key)
+	a, err := records.Load[alert.Alert](t, key)
+	if a != nil && first {
+		// Not t.now, which in a slow tx is older than what others have saved since.
+		a.Rewind(t.DB.Now())
+	}
+	return a, err
+}
+
+// NeedAlert returns the alert with the id, or refuses.
+func NeedAlert(t *records.Tx, id string) (*alert.Alert, error) {
+	a, err := LoadAlert(t, AlertKey(records.CanonicalID(id)))
+	if a == nil && err == nil {
+		err = fault.New(fault.NotFound, "there is no alert %.40q", id)
+	}
+	return a, err
+}
+
+// LoadWorld gathers what the rules need to move an alert on; a is nil for a new one.
+func LoadWorld(t *records.Tx, a *alert.Alert) (alert.World, error) {
+	current, err := t.Catalog()
+	if err != nil {
+		return alert.World{}, err
+	}
+	world := alert.World{Catalog: current.Catalog, Revision: current.Number, Fallback: t.DB.Fallback}
+	world.Overrides = func(schedule string) []oncall.Override {
+		overrides, err := schedules.LoadOverrides(t, schedule)
+		t.Fail(err)
+		return overrides
+	}
+	if world.Silences, err = silences.Load(t); err != nil {
+		return alert.World{}, err
+	}
+	if a != nil && a.LostItsStage(current.Catalog) {
+		own, err := t.DB.Revisions.Get(t.Ctx, a.Chain.Revision)
+		if err != nil {
+			return alert.World{}, err
+		}
+		world.Own = own.Catalog
+	}
+	return world, nil
+}
+
+// SaveAlert writes an alert with all that follows from its state, so that no
+// use case can forget a part.
+func SaveAlert(t *records.Tx, a *alert.Alert) error {
+	// From here on, loading the alert finds it, even if it is new.
+	records.Put(t, store.Item{Key: AlertKey(a.ID)}, a)
+	for _, follow := range []func(*records.Tx, *alert.Alert) error{withdrawReaction, answerActivity, raiseConfigErrors, releaseIdentity, updateMembership} {
+		if err := follow(t, a); err != nil {
+			return err
+		}
+	}
+	expiry, err := t.Expiry()
+	if err != nil {
+		return err
+	}
+	a.SavedAt = t.Now
+	a.TimeAcknowledgement(t.Revision.Catalog)
+	item := store.Item{Key: AlertKey(a.ID), List: listOf(a), Rank: a.ID, WakeAt: a.WakeAt(), SendAt: a.SendAt()}
+	if a.State == alert.Resolved && a.DueAt().IsZero() {
+		item.ExpiresAt = expiry
+	}
+	records.Put(t, item, a)
+	if t.NeedsSoonerTimer(item.Key, a.DueAt()) {
+		t.RestartTimer(item.Key, a.ID, &a.Generation)
+	}
+	appendTimeline(t, a, expiry)
+	return nil
+}
+
+func listOf(a *alert.Alert) string {
+	switch {
+	case a.Group.Leads:
+		return GroupList(a.State)
+	case a.Group.In, a.Group.ID != "" && a.State == alert.Resolved:
+		return MemberList(a.State)
+	}
+	return AlertList(a.State)
+}
+
+// appendTimeline keeps what one commit adds in one item, as far as that holds it.
+func appendTimeline(t *records.Tx, a *alert.Alert, expiry time.Time) {
+	for _, entry := range a.TakeEntries() {
+		part := records.Held[[]alert.Entry](t, timelineKey(a.ID, a.Saves))
+		if part == nil || alert.Size(*part) > timelinePartBytes {
+			a.Saves++
+			part = new([]alert.Entry)
+			records.Put(t, store.Item{Key: timelineKey(a.ID, a.Saves), ExpiresAt: expiry}, part)
+		}
+		*part = append(*part, entry)
+	}
+}
+
+// UnresolvedAlert returns nil if id is empty, or its alert is resolved or gone.
+func UnresolvedAlert(t *records.Tx, id string) (*alert.Alert, error) {
+	if id == "" {
+		return nil, nil
+	}
+	a, err := LoadAlert(t, AlertKey(id))
+	if a == nil || a.State == alert.Resolved {
+		return nil, err
+	}
+	return a, nil
+}
+
+// ChangeAlert applies a rule to an alert, unless that is gone, and saves it if
+// the rule says that it changed.
+func ChangeAlert(t *records.Tx, key store.Key, rule func(*alert.Alert, alert.World, time.Time) bool) error {
+	a, err := LoadAlert(t, key)
+	if a == nil {
+		return err
+	}
+	world, err := LoadWorld(t, a)
+	if err != nil || !rule(a, world, t.Now) {
+		return err
+	}
+	return SaveAlert(t, a)
+}
+
+// ResolvePointedTo resolves the alert whose id a record holds, and clears the id.
+func ResolvePointedTo(t *records.Tx, id *string, by string) error {
+	a, err := UnresolvedAlert(t, *id)
+	if *id = ""; a == nil {
+		return err
+	}
+	a.Resolve(by, t.Now)
+	return SaveAlert(t, a)
+}

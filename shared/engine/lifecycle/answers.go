@@ -1,0 +1,41 @@
+package lifecycle
+
+import (
+	"rouse/shared/access"
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/audit"
+	"rouse/shared/engine/records"
+)
+
+// Acknowledge of a member is that of its whole group.
+func Acknowledge(t *records.Tx, a *alert.Alert, by string) error {
+	pager, err := PagingAlert(t, a)
+	if err != nil {
+		return err
+	}
+	if pager != a {
+		if err := Acknowledge(t, pager, by); err != nil {
+			return err
+		}
+	}
+	if changed, err := a.Acknowledge(by, t.Now); !changed {
+		return err
+	}
+	return SaveAnswer(t, a, by, catalog.AlertAcknowledge, "")
+}
+
+func SaveAnswer(t *records.Tx, a *alert.Alert, by string, action catalog.Privilege, detail string) error {
+	if err := SaveAlert(t, a); err != nil {
+		return err
+	}
+	return audit.Record(t, by, action, "alert "+a.ID, detail)
+}
+
+// ShownTo leaves only the id and the state for a caller who may act on an alert and not view it.
+func ShownTo(caller access.Caller, a *alert.Alert) *alert.Alert {
+	if a == nil || caller.Kind != catalog.KindUser || caller.Has(catalog.AlertView, a.Application) {
+		return a
+	}
+	return &alert.Alert{ID: a.ID, State: a.State}
+}

@@ -1,0 +1,163 @@
+package lifecycle
+
+import (
+	"cmp"
+	"strings"
+
+	"rouse/shared/alert"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+	"rouse/shared/text"
+)
+
+const (
+	memberHeadlineChars = 200
+	// Members are counted up to countedMembers, and named up to namedMembers.
+	countedMembers = 10_000
+	namedMembers   = 50
+)
+
+// A Member is an item in its group's partition. Joining and leaving write only
+// that, never the group, so a storm does not queue on one record.
+type Member struct {
+	ID       string `json:"id"`
+	Headline string `json:"headline"`
+}
+
+// A Departure is due work: it may have been the last member that left.
+type Departure struct {
+	Unresolved bool `json:"unresolved,omitzero"`
+}
+
+// updateMembership keeps a group and its members in step with an alert that is saved.
+func updateMembership(t *records.Tx, a *alert.Alert) error {
+	if a.Group.Leads {
+		return queueGroupUpdate(t, a)
+	}
+	placement := a.TakePlacement()
+	if a.Group.In && (placement != nil || a.State != alert.Open && a.State != alert.Acknowledged) {
+		if err := leaveGroup(t, a); err != nil {
+			return err
+		}
+	}
+	if placement == nil || placement.Key == "" || a.State != alert.Open {
+		return nil
+	}
+	return joinGroup(t, a, *placement)
+}
+
+func joinGroup(t *records.Tx, a *alert.Alert, placement alert.Placement) error {
+	world, err := LoadWorld(t, nil)
+	if err != nil {
+		return err
+	}
+	newest, err := records.LoadOrZero[records.Pointer](t, groupKey(placement.Key))
+	if err != nil {
+		return err
+	}
+	group, err := UnresolvedAlert(t, newest.ID)
+	if err != nil {
+		return err
+	}
+	founded := group == nil || !group.TakesMembers(t.Now)
+	if founded {
+		group = alert.NewGroup(t.DB.NewID(), a, placement.Caption, world, t.Now)
+		newest.ID = group.ID
+		records.Put(t, store.Item{Key: groupKey(placement.Key), ExpiresAt: t.Now.Add(alert.GroupOpenFor)}, newest)
+	}
+	headline := text.OneLine(a.Headline())
+	if a.Server != "" && !strings.Contains(headline, a.Server) {
+		headline = a.Server + ": " + headline
+	}
+	records.Put(t, store.Item{Key: MemberKey(group.ID, a.ID)}, &Member{ID: a.ID, Headline: text.CutChars(headline, memberHeadlineChars)})
+	if a.Join(group, world, t.Now) || founded {
+		return SaveAlert(t, group)
+	}
+	// An acknowledgement either comes first, and this joins another group, or comes
+	// after, and finds this member.
+	t.RequireUnchanged(AlertKey(group.ID))
+	return nil
+}
+
+func leaveGroup(t *records.Tx, a *alert.Alert) error {
+	a.Group.In = false
+	key := MemberKey(a.Group.ID, a.ID)
+	if _, err := records.Load[Member](t, key); err != nil {
+		return err
+	}
+	t.Remove(key)
+	due := store.Item{Key: departureKey(a.Group.ID, t.DB.NewID()), WakeAt: t.Now}
+	records.Put(t, due, &Departure{Unresolved: a.State != alert.Resolved})
+	t.WakeAfterCommit(due.Key)
+	return nil
+}
+
+// queueGroupUpdate leaves a change of a group's state as due work, since its members
+// are more than a commit holds.
+func queueGroupUpdate(t *records.Tx, group *alert.Alert) error {
+	if group.Group.Told != group.State {
+		group.Group.Told, group.Group.Closed = group.State, true
+		due := store.Item{Key: groupUpdateKey(group.ID, t.DB.NewID()), WakeAt: t.Now}
+		records.Put(t, due, &struct{}{})
+		t.WakeAfterCommit(due.Key)
+	}
+	return nil
+}
+
+// FollowGroup gives a member its group's state.
+func FollowGroup(t *records.Tx, memberID string) error {
+	a, err := UnresolvedAlert(t, memberID)
+	if a == nil || !a.Group.In {
+		return err
+	}
+	group, err := LoadAlert(t, AlertKey(a.Group.ID))
+	if group == nil {
+		return err
+	}
+	world, err := LoadWorld(t, a)
+	if err != nil || !a.FollowGroup(group, world, t.Now) {
+		return err
+	}
+	if group.State == alert.Open {
+		// Someone may be acknowledging it again, which this must not undo.
+		t.RequireUnchanged(AlertKey(group.ID))
+	}
+	return SaveAlert(t, a)
+}
+
+// CurrentAlert is UnresolvedAlert for a report or a silence, which must not act on
+// a member that has yet to hear of the answer to its group.
+func CurrentAlert(t *records.Tx, id string) (*alert.Alert, error) {
+	if err := FollowGroup(t, id); err != nil {
+		return nil, err
+	}
+	return UnresolvedAlert(t, id)
+}
+
+// PagingAlert returns the alert that pages for one: its group, or itself.
+func PagingAlert(t *records.Tx, a *alert.Alert) (*alert.Alert, error) {
+	if !a.Group.In {
+		return a, nil
+	}
+	group, err := UnresolvedAlert(t, a.Group.ID)
+	return cmp.Or(group, a), err
+}
+
+// GroupMembers returns the first of a group's unresolved members, and their number.
+func GroupMembers(t *records.Tx, group *alert.Alert) (first []*Member, count int, err error) {
+	if !group.Group.Leads {
+		return nil, 0, nil
+	}
+	for members, err := range records.Pages[Member](t.Ctx, t.DB, MemberKey(group.ID, "").Partition, store.Range{Prefix: MemberPrefix, Limit: countedMembers}) {
+		if err != nil {
+			return nil, 0, err
+		}
+		if first == nil {
+			first = members[:min(len(members), namedMembers)]
+		}
+		if count += len(members); count >= countedMembers {
+			break
+		}
+	}
+	return first, count, nil
+}

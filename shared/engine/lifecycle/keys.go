@@ -1,0 +1,116 @@
+package lifecycle
+
+import (
+	"fmt"
+
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// The kinds of partition that a backup or a restore tells apart.
+const (
+	AlertKind   = "alert"
+	GroupKind   = "group"
+	ProcessKind = "process"
+	SessionKind = "session"
+)
+
+// The sort keys, which also say what a due record is.
+const (
+	AlertSort         = "alert"
+	SessionSort       = "session"
+	PresenceSort      = "presence"
+	PromotionSort     = "promotion"
+	ActivityPrefix    = "activity/"
+	MemberPrefix      = "member/"
+	DeparturePrefix   = "departure/"
+	GroupUpdatePrefix = "tidings/"
+	TimelinePrefix    = "timeline/"
+)
+
+// The lists, each ranked by id and so by time.
+const (
+	LapsedList  = "sessions/lapsed"
+	ProcessList = "processes"
+	SessionList = "sessions" // those that have a lease
+)
+
+// PromotionList is ranked by when each promotion began here.
+const PromotionList = "promotions"
+
+func AlertList(state alert.State) string { return "alerts/" + string(state) }
+
+// Members and groups have lists of their own, so that either can be left out.
+func MemberList(state alert.State) string { return "members/" + string(state) }
+
+func GroupList(state alert.State) string { return "groups/" + string(state) }
+
+// WorkList holds the READY activities of a server or, for the zero place, of
+// every user. A queue's holds its ACTIVE ones too.
+func WorkList(place catalog.Ref) string { return "work/" + string(place.Kind) + "/" + place.Name }
+
+func AlertKey(id string) store.Key {
+	return store.Key{Partition: AlertKind + "/" + id, Sort: AlertSort}
+}
+
+func timelineKey(id string, save int) store.Key {
+	return store.Key{Partition: AlertKind + "/" + id, Sort: fmt.Sprintf("%s%010d", TimelinePrefix, save)}
+}
+
+// IdentityKey is where the duplicates of an unresolved alert meet, if its kind
+// has duplicates and no record of its own to meet at.
+func IdentityKey(content alert.Content) (store.Key, bool) {
+	if content.Key == "" || content.Type != catalog.SourceAdhoc && content.Type != catalog.SourceSystem {
+		return store.Key{}, false
+	}
+	source := content.Source
+	if content.Type == catalog.SourceSystem {
+		source = ""
+	}
+	return store.Key{Partition: "key/" + records.Digest(source, content.Key), Sort: "id"}, true
+}
+
+// groupKey names the newest group of the alerts with one key.
+func groupKey(key string) store.Key { return store.Key{Partition: "groupkey/" + key, Sort: "id"} }
+
+func MemberKey(group, member string) store.Key {
+	return store.Key{Partition: GroupKind + "/" + group, Sort: MemberPrefix + member}
+}
+
+func departureKey(group, id string) store.Key {
+	return store.Key{Partition: GroupKind + "/" + group, Sort: DeparturePrefix + id}
+}
+
+func groupUpdateKey(group, id string) store.Key {
+	return store.Key{Partition: GroupKind + "/" + group, Sort: GroupUpdatePrefix + id}
+}
+
+func serverBudgetKey(reaction, server string) store.Key {
+	return store.Key{Partition: "budget/" + reaction, Sort: "server/" + server}
+}
+
+func fleetBudgetKey(reaction string) store.Key {
+	return store.Key{Partition: "budget/" + reaction, Sort: "fleet"}
+}
+
+func ProcessKey(id string) store.Key {
+	return store.Key{Partition: ProcessKind + "/" + id, Sort: "process"}
+}
+
+func ActivityKey(process string, step int) store.Key {
+	return store.Key{Partition: ProcessKind + "/" + process, Sort: fmt.Sprintf("%s%04d", ActivityPrefix, step)}
+}
+
+func PromotionKey(id string) store.Key {
+	return store.Key{Partition: "promotion/" + id, Sort: PromotionSort}
+}
+
+func SessionKey(id string) store.Key {
+	return store.Key{Partition: SessionKind + "/" + id, Sort: SessionSort}
+}
+
+func PresenceKey(server string) store.Key {
+	return store.Key{Partition: "server/" + server, Sort: PresenceSort}
+}

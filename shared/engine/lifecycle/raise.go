@@ -1,0 +1,97 @@
+package lifecycle
+
+import (
+	"fmt"
+	"time"
+
+	"rouse/shared/alert"
+	"rouse/shared/alertevent"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// endedKeptFor is how long a key is remembered after its stamped alert has ended.
+const endedKeptFor = 24 * time.Hour
+
+// KeepEnded writes an identity that has no unresolved alert.
+func KeepEnded(t *records.Tx, key store.Key, ended *alertevent.Identity) {
+	records.Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(endedKeptFor)}, ended)
+}
+
+// Raise gives the alert the application unless its source has one.
+func Raise(t *records.Tx, content alert.Content, by, application string) (*alert.Alert, error) {
+	known := &alertevent.Identity{}
+	key, identified := IdentityKey(content)
+	if identified {
+		var err error
+		if known, err = records.LoadOrZero[alertevent.Identity](t, key); err != nil {
+			return nil, err
+		}
+	}
+	a, err := CurrentAlert(t, known.ID)
+	if err != nil {
+		return nil, err
+	}
+	world, err := LoadWorld(t, a)
+	if err != nil {
+		return nil, err
+	}
+	if a != nil {
+		if !a.Repeat(content, world, t.Now) {
+			return a, nil
+		}
+		return a, SaveAlert(t, a)
+	}
+	a = alert.New(t.DB.NewID(), content, by, t.Now)
+	a.Application = application
+	a.Route(world, t.Now)
+	if identified {
+		records.Put(t, store.Item{Key: key}, &alertevent.Identity{ID: a.ID})
+	}
+	return a, SaveAlert(t, a)
+}
+
+// raiseConfigErrors raises one system alert for each faulty definition, however many
+// alerts run into it. A system alert raises none, or it could go on for ever.
+func raiseConfigErrors(t *records.Tx, a *alert.Alert) error {
+	for _, mishap := range a.TakeMishaps() {
+		if a.Type == catalog.SourceSystem {
+			world, err := LoadWorld(t, a)
+			if err != nil {
+				return err
+			}
+			a.PageFallback("Its own chain is faulty", world, t.Now)
+			continue
+		}
+		_, err := Raise(t, alert.Content{
+			Type: catalog.SourceSystem, Key: mishap.Definition.String(), Severity: catalog.Critical,
+			Summary: fmt.Sprintf("Alerts stop escalating at %s: its %s", mishap.Definition, mishap.Problem),
+			Details: fmt.Sprintf("The latest is alert %s: %s", a.ID, a.Headline()),
+		}.Cut(), "Rouse", a.Application)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// releaseIdentity lets the next report of a resolved alert's key be a new alert.
+func releaseIdentity(t *records.Tx, a *alert.Alert) error {
+	if a.State != alert.Resolved {
+		return nil
+	}
+	key, identified := IdentityKey(a.Content)
+	if !identified {
+		return nil
+	}
+	known, err := records.Load[alertevent.Identity](t, key)
+	switch {
+	case known == nil || known.ID != a.ID:
+	case a.Stamp.IsZero():
+		t.Remove(key)
+	default:
+		KeepEnded(t, key, &alertevent.Identity{Ended: a.Stamp})
+	}
+	return err
+}

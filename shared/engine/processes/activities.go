@@ -1,0 +1,171 @@
+package processes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/secrets"
+	"rouse/shared/fault"
+	"rouse/shared/process"
+	"rouse/shared/store"
+	"rouse/shared/text"
+)
+
+// Work is a started activity with all that its holder needs to do it.
+type Work struct {
+	Activity *process.Activity
+	Process  *process.Process
+	Step     *catalog.Activity
+	// Secrets are variables for a script alone.
+	Secrets map[string]string
+}
+
+// StartActivity gives a READY activity to one of the caller's sessions.
+func (svc *Service) StartActivity(ctx context.Context, caller access.Caller, id string, holder process.Holder) (Work, error) {
+	return records.Transact(ctx, svc.db, func(t *records.Tx) (Work, error) {
+		s, err := lifecycle.OwnSession(t, caller, holder.Session)
+		if err != nil {
+			return Work{}, err
+		}
+		p, activity, err := lifecycle.NeedActivity(t, id)
+		if err != nil {
+			return Work{}, err
+		}
+		definition, err := lifecycle.DefinitionOf(t, p)
+		if err != nil {
+			return Work{}, err
+		}
+		work := Work{Activity: activity, Process: p, Step: definition.Step(activity.Name)}
+		holder.Session = s.ID
+		retry := activity.StartedBy(holder) && s.Keeps(activity.ID(), holder.SuspendAction == process.Retain)
+		if err := mayStart(t, caller, activity); err != nil && !retry {
+			return Work{}, err
+		}
+		if activity.Type == catalog.ScriptActivity {
+			work.Secrets, err = secrets.Environment(t, definition.Secrets)
+		}
+		if err != nil || retry {
+			return work, err
+		}
+		if err := cmp.Or(activity.Start(holder, t.Now), s.Hold(activity.ID()), t.NeedOnline()); err != nil {
+			return Work{}, err
+		}
+		return work, errors.Join(lifecycle.HoldPage(t, p, activity), lifecycle.SaveSession(t, s), lifecycle.SaveActivity(t, activity))
+	})
+}
+
+func mayStart(t *records.Tx, caller access.Caller, activity *process.Activity) error {
+	current, err := t.Catalog()
+	if err != nil {
+		return err
+	}
+	if !lifecycle.MeantFor(caller, activity, current) {
+		return notMeantFor(caller, activity)
+	}
+	h, err := t.Head()
+	if err == nil && slices.Contains(h.HeldQueues, activity.Queue) {
+		return fault.New(fault.Conflict, "Queue %s is held", activity.Queue)
+	}
+	return err
+}
+
+func notMeantFor(caller access.Caller, activity *process.Activity) error {
+	return fault.New(fault.Forbidden, "activity %s is not meant for %s", activity.ID(), caller)
+}
+
+// FinishActivity takes the holder's report that an activity has ended.
+func (svc *Service) FinishActivity(ctx context.Context, caller access.Caller, id, sessionID string, ending process.Ending) (*process.Activity, error) {
+	ending.ByHolder = true
+	activity, err := svc.finishActivity(ctx, caller, id, sessionID, ending)
+	if fault.Is(err, fault.Conflict) && ending.State == process.Aborted && ending.Output != "" {
+		err = cmp.Or(svc.db.Update(ctx, func(t *records.Tx) error { return keepLateOutput(t, caller, id, sessionID, ending.Output) }), err)
+	}
+	return activity, err
+}
+
+// keepLateOutput keeps what an activity had printed when the engine aborted it,
+// which only its former holder knows.
+func keepLateOutput(t *records.Tx, caller access.Caller, id, sessionID, output string) error {
+	s, err := lifecycle.OwnSession(t, caller, sessionID)
+	if err != nil {
+		return err
+	}
+	p, activity, err := lifecycle.NeedActivity(t, id)
+	if err != nil || !activity.LacksOutputOf(s.ID) {
+		return err
+	}
+	definition, err := lifecycle.DefinitionOf(t, p)
+	if err != nil {
+		return err
+	}
+	if output, err = secrets.Redact(t, output, definition.Secrets); err != nil {
+		return err
+	}
+	activity.Ending.Output = text.CutMiddle(output, text.MaxOutputBytes)
+	return lifecycle.SaveActivity(t, activity)
+}
+
+func (svc *Service) finishActivity(ctx context.Context, caller access.Caller, id, sessionID string, ending process.Ending) (*process.Activity, error) {
+	return records.Transact(ctx, svc.db, func(t *records.Tx) (*process.Activity, error) {
+		s, err := lifecycle.OwnSession(t, caller, sessionID)
+		if err != nil {
+			return nil, err
+		}
+		p, activity, err := lifecycle.NeedActivity(t, id)
+		if err != nil {
+			return nil, err
+		}
+		current, err := t.Catalog()
+		if err != nil {
+			return nil, err
+		}
+		if activity.Holder.Session != s.ID && !lifecycle.MeantFor(caller, activity, current) {
+			return nil, notMeantFor(caller, activity)
+		}
+		if news, err := activity.MayFinish(s.ID, ending.State); !news {
+			return activity, err
+		}
+		if !s.Keeps(activity.ID(), activity.Holder.SuspendAction == process.Retain) {
+			return nil, fault.New(fault.Conflict, "session %s lost activity %s when it was suspended or terminated", s.ID, activity.ID())
+		}
+		definition, err := lifecycle.DefinitionOf(t, p)
+		if err != nil {
+			return nil, err
+		}
+		for _, told := range []*string{&ending.Output, &ending.Reason} {
+			if *told, err = secrets.Redact(t, *told, definition.Secrets); err != nil {
+				return nil, err
+			}
+		}
+		return activity, lifecycle.EndActivity(t, p, activity, ending)
+	})
+}
+
+func (svc *Service) WakeActivity(ctx context.Context, key store.Key) error {
+	return svc.db.Update(ctx, func(t *records.Tx) error {
+		activity, err := records.Load[process.Activity](t, key)
+		if activity == nil {
+			return err
+		}
+		ending, overdue := activity.Expired(t.Now)
+		if !overdue {
+			return nil
+		}
+		p, _, err := lifecycle.NeedActivity(t, activity.ID())
+		switch {
+		case err != nil:
+			return err
+		case activity.Deferred:
+			return lifecycle.BeginActivity(t, p, activity)
+		case activity.Spare(svc.db.UpSince(), t.Now):
+			return lifecycle.SaveActivity(t, activity)
+		}
+		return lifecycle.EndActivity(t, p, activity, ending)
+	})
+}

@@ -1,0 +1,146 @@
+package processes
+
+import (
+	"context"
+	"slices"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/audit"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/fault"
+	"rouse/shared/process"
+	"rouse/shared/store"
+	"rouse/shared/text"
+)
+
+// excerptBytes is what is left of the older texts of a process that has more
+// than fits in one answer. Each activity can be read whole by itself.
+const excerptBytes = 100
+
+// A Run is a process with its activities, in order.
+type Run struct {
+	*process.Process
+	Activities []*process.Activity
+	size       int
+}
+
+// Get returns a process.
+func (svc *Service) Get(ctx context.Context, caller access.Caller, id string) (*Run, error) {
+	if err := caller.NeedSomewhere(catalog.ProcessView); err != nil {
+		return nil, err
+	}
+	run, err := svc.load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return run, caller.Need(catalog.ProcessView, run.Application)
+}
+
+// Activity returns one activity.
+func (svc *Service) Activity(ctx context.Context, caller access.Caller, id string) (*process.Activity, error) {
+	if err := caller.NeedSomewhere(catalog.ProcessView); err != nil {
+		return nil, err
+	}
+	p, activity, err := lifecycle.NeedActivity(svc.db.Begin(ctx), id)
+	if err != nil {
+		return nil, err
+	}
+	return activity, caller.Need(catalog.ProcessView, p.Application)
+}
+
+// List lists processes, newest first.
+func (svc *Service) List(ctx context.Context, caller access.Caller, paging records.Paging) (page records.Page[*Run], err error) {
+	if err := caller.NeedSomewhere(catalog.ProcessView); err != nil {
+		return page, err
+	}
+	found, err := records.List(ctx, svc.db, []string{lifecycle.ProcessList}, paging, func(p *process.Process) bool {
+		return caller.Has(catalog.ProcessView, p.Application)
+	})
+	if err != nil {
+		return page, err
+	}
+	size := 0
+	for batch := range slices.Chunk(found.Items, records.ParallelReads) {
+		runs := make([]*Run, len(batch))
+		for i, p := range batch {
+			runs[i] = &Run{Process: p}
+		}
+		if err := records.Each(ctx, runs, svc.readActivities); err != nil {
+			return page, err
+		}
+		for _, run := range runs {
+			if size >= records.MaxPageBytes {
+				page.Next = page.Items[len(page.Items)-1].ID
+				return page, nil
+			}
+			page.Items, size = append(page.Items, run), size+run.size
+		}
+	}
+	page.Next = found.Next
+	return page, nil
+}
+
+// Abort aborts a process, and so tells the holder of its activity to stop.
+func (svc *Service) Abort(ctx context.Context, caller access.Caller, id string) (*Run, error) {
+	if err := caller.NeedSomewhere(catalog.ProcessAbort); err != nil {
+		return nil, err
+	}
+	err := svc.db.Update(ctx, func(t *records.Tx) error {
+		p, err := lifecycle.NeedProcess(t, id)
+		if err != nil {
+			return err
+		}
+		if err := caller.Need(catalog.ProcessAbort, p.Application); err != nil || p.State == process.Aborted {
+			return err
+		}
+		if p.State == process.Completed {
+			return fault.New(fault.Conflict, "process %s is already %s", p.ID, p.State)
+		}
+		if _, err := lifecycle.StopProcess(t, p, "aborted by "+caller.String()); err != nil {
+			return err
+		}
+		return audit.Record(t, caller.String(), catalog.ProcessAbort, "process "+p.ID, p.Definition)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return svc.runFor(ctx, caller, id)
+}
+
+// runFor is the answer to a caller who may act on a process, and perhaps not view it.
+func (svc *Service) runFor(ctx context.Context, caller access.Caller, id string) (*Run, error) {
+	run, err := svc.load(ctx, id)
+	if err == nil && !caller.Has(catalog.ProcessView, run.Application) && caller.Subject != access.Server(run.Server) {
+		run.Parameters, run.Activities = nil, nil
+	}
+	return run, err
+}
+
+func (svc *Service) load(ctx context.Context, id string) (*Run, error) {
+	p, err := lifecycle.NeedProcess(svc.db.Begin(ctx), id)
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{Process: p}
+	return run, svc.readActivities(ctx, run)
+}
+
+func (svc *Service) readActivities(ctx context.Context, run *Run) error {
+	newestFirst := store.Range{Prefix: lifecycle.ActivityPrefix, Descending: true, Limit: records.PageSize}
+	for activities, err := range records.Pages[process.Activity](ctx, svc.db, lifecycle.ProcessKey(run.ID).Partition, newestFirst) {
+		if err != nil {
+			return err
+		}
+		for _, activity := range activities {
+			if run.size >= records.MaxPageBytes/2 {
+				activity.Ending.Output, activity.Task = text.Cut(activity.Ending.Output, excerptBytes), text.Cut(activity.Task, excerptBytes)
+			}
+			activity.Mail.Body, activity.Message.Details = "", ""
+			run.Activities, run.size = append(run.Activities, activity), run.size+len(activity.Ending.Output)+len(activity.Task)+excerptBytes
+		}
+	}
+	slices.Reverse(run.Activities)
+	return nil
+}

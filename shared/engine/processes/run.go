@@ -1,0 +1,126 @@
+package processes
+
+import (
+	"context"
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/audit"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/secrets"
+	"rouse/shared/fault"
+	"rouse/shared/process"
+	"rouse/shared/store"
+)
+
+// callKey is where the retries of a call that starts a process meet.
+func callKey(caller, definition, key string) store.Key {
+	return store.Key{Partition: "call/" + records.Digest(caller, definition, key), Sort: "id"}
+}
+
+// ReactionStartWithin is how long each script of a reaction waits for its agent.
+const ReactionStartWithin = 10 * time.Minute
+
+// Run starts a process for someone who asks by hand. A key that the caller has
+// used before returns the process that it started then.
+func (svc *Service) Run(ctx context.Context, caller access.Caller, name, key string, given map[string]string) (*Run, error) {
+	return svc.startOnce(ctx, caller, name, key, func(t *records.Tx) (*process.Process, error) {
+		return RunByHand(t, caller, name, "", given)
+	})
+}
+
+func (svc *Service) startOnce(ctx context.Context, caller access.Caller, definition, key string, start func(*records.Tx) (*process.Process, error)) (*Run, error) {
+	id, err := records.Transact(ctx, svc.db, func(t *records.Tx) (_ string, err error) {
+		first, item := &records.Pointer{}, store.Item{Key: callKey(caller.Ref().String(), definition, key)}
+		if key != "" {
+			if first, err = records.LoadOrZero[records.Pointer](t, item.Key); err != nil {
+				return "", err
+			}
+		}
+		if first.ID != "" {
+			return first.ID, nil
+		}
+		p, err := start(t)
+		if err != nil {
+			return "", err
+		}
+		if first.ID = p.ID; key != "" {
+			item.ExpiresAt, err = t.Expiry()
+			records.Put(t, item, first)
+		}
+		return p.ID, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return svc.runFor(ctx, caller, id)
+}
+
+// RunByHand starts a process as a user. server is for scripts that name no place.
+func RunByHand(t *records.Tx, caller access.Caller, name, server string, given map[string]string) (*process.Process, error) {
+	p, definition, err := PrepareRun(t, caller, name, server, given)
+	if err != nil {
+		return nil, err
+	}
+	return p, startFor(t, caller, p, definition)
+}
+
+// PrepareRun returns the process that a user asks for, yet to be started.
+func PrepareRun(t *records.Tx, caller access.Caller, name, server string, given map[string]string) (*process.Process, *catalog.Process, error) {
+	definition, err := runnable(t, caller, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !definition.ReactionType.ServesPeople() {
+		return nil, nil, fault.New(fault.Invalid, "%s is of reactionType %s, so it cannot be started by hand", definition.Ref(), definition.ReactionType)
+	}
+	source, err := sourceOf(t, caller)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &process.Process{ID: t.DB.NewID(), Server: server}
+	return p, definition, SetParameters(t, p, definition, process.ByHand(definition, source, given))
+}
+
+func runnable(t *records.Tx, caller access.Caller, name string) (*catalog.Process, error) {
+	definition, err := t.DefinitionFor(caller, catalog.ProcessRun, catalog.Ref{Kind: catalog.KindProcess, Name: name})
+	runnable, _ := definition.(*catalog.Process)
+	return runnable, err
+}
+
+// SetParameters refuses a call that the definition cannot serve.
+func SetParameters(t *records.Tx, p *process.Process, definition *catalog.Process, call process.Call) (err error) {
+	if p.Server == "" && definition.HasPlacelessScript() {
+		return fault.New(fault.Invalid, "%s has a script with nowhere to run; give it a server or a queue", definition.Ref())
+	}
+	if err := call.Validate(); err != nil {
+		return err
+	}
+	if p.Parameters, err = call.Parameters(definition); err != nil {
+		return err
+	}
+	_, err = secrets.Environment(t, definition.Secrets)
+	return err
+}
+
+// sourceOf is who a caller is to a reaction: a RemoteSystem's user stands for it.
+func sourceOf(t *records.Tx, caller access.Caller) (catalog.Ref, error) {
+	current, err := t.Catalog()
+	if err != nil {
+		return catalog.Ref{}, err
+	}
+	if remote := current.RemoteOf(caller.Name); remote != nil && caller.Kind == catalog.KindUser {
+		return remote.Ref(), nil
+	}
+	return caller.Ref(), nil
+}
+
+func startFor(t *records.Tx, caller access.Caller, p *process.Process, definition *catalog.Process) error {
+	p.StartedBy = caller.String()
+	if err := lifecycle.StartProcess(t, p, definition); err != nil {
+		return err
+	}
+	return audit.Record(t, caller.String(), catalog.ProcessRun, "process "+p.ID, definition.Name)
+}

@@ -1,0 +1,87 @@
+package engine_test
+
+import (
+	"path"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"rouse/shared/access"
+	"rouse/shared/alert"
+	"rouse/shared/alertevent"
+	"rouse/shared/check"
+	"rouse/shared/engine/audit"
+	"rouse/shared/engine/auth"
+	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/intake"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/schedules"
+	"rouse/shared/engine/secrets"
+	"rouse/shared/engine/silences"
+	"rouse/shared/heartbeat"
+	"rouse/shared/process"
+	"rouse/shared/promotion"
+	"rouse/shared/session"
+	"rouse/shared/store"
+)
+
+var strictDecoding = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField}
+
+func strictly[Record any](value []byte) error {
+	decoder, err := strictDecoding.DecMode()
+	if err != nil {
+		return err
+	}
+	return decoder.Unmarshal(value, new(Record))
+}
+
+// RecordKinds has a decoder that refuses unknown fields for each kind of key,
+// named by its pattern.
+var RecordKinds = map[string]func([]byte) error{
+	"alert/* alert":        strictly[alert.Alert],
+	"alert/* timeline/*":   strictly[[]alert.Entry],
+	"audit/* entry":        strictly[audit.Entry],
+	"browser/* browser":    strictly[auth.Proof],
+	"budget/* fleet":       strictly[check.Budget],
+	"budget/* run/*":       strictly[check.SharedRun],
+	"budget/* server/*":    strictly[check.Budget],
+	"calendar/* feed":      strictly[schedules.Feed],
+	"call/* id":            strictly[records.Pointer],
+	"catalog head":         strictly[records.Head],
+	"catalog revision/*":   strictly[definitions.HistoryEntry],
+	"checks/* check/*":     strictly[check.State],
+	"engine probe":         strictly[records.Pulse],
+	"engine signing":       strictly[secrets.SigningRoot],
+	"engine silences":      strictly[silences.Book],
+	"engine sweep/*":       strictly[records.SweepRecord],
+	"group/* departure/*":  strictly[lifecycle.Departure],
+	"group/* member/*":     strictly[lifecycle.Member],
+	"group/* tidings/*":    strictly[struct{}],
+	"groupkey/* id":        strictly[records.Pointer],
+	"heartbeat/* *":        strictly[heartbeat.State],
+	"key/* id":             strictly[alertevent.Identity],
+	"process/* activity/*": strictly[process.Activity],
+	"process/* process":    strictly[process.Process],
+	"promotion/* chunk/*":  strictly[[]byte],
+	"promotion/* *":        strictly[promotion.Promotion],
+	"refusals *":           strictly[intake.Refusals],
+	"revision/* *":         strictly[[]byte],
+	"schedule/* overrides": strictly[schedules.OverrideBook],
+	"secrets secret/*":     strictly[secrets.Record],
+	"server/* enrolment":   strictly[auth.Enrolment],
+	"server/* presence":    strictly[session.Presence],
+	"session/* session":    strictly[session.Session],
+	"signin/* link":        strictly[auth.SignInLink],
+	"signin/* ration":      strictly[auth.SentMails],
+	"token/* token":        strictly[access.Token],
+}
+
+// RecordKind returns the pattern in RecordKinds that a key has, or "".
+func RecordKind(key store.Key) string {
+	for pattern := range RecordKinds {
+		if matches, _ := path.Match(pattern, key.String()); matches {
+			return pattern
+		}
+	}
+	return ""
+}

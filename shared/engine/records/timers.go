@@ -1,0 +1,84 @@
+package records
+
+import (
+	"context"
+	"time"
+
+	"rouse/shared/store"
+)
+
+// An Alarm sees to it that a record is woken on time. The record's place in the
+// store's queues is the truth, so an alarm that fails only delays it.
+type Alarm interface {
+	// Set is called after each commit that leaves a record due.
+	Set(ctx context.Context, wakeup Wakeup) error
+}
+
+// A Wakeup says when a record needs Wake, and when Deliver. Either may be zero.
+type Wakeup struct {
+	Key    store.Key
+	WakeAt time.Time
+	SendAt time.Time
+	// Generation is not zero if the record is the alert or email activity with
+	// the id Alert, and is now due sooner than any alarm clock that it has. Step takes both.
+	Alert      string
+	Generation int
+}
+
+func (db *DB) SetAlarm(ctx context.Context, wakeup Wakeup) {
+	if wakeup.WakeAt.IsZero() && wakeup.SendAt.IsZero() {
+		return
+	}
+	if err := db.Alarm.Set(ctx, wakeup); err != nil {
+		db.Log.Error("could not set an alarm, so the record waits for the sweep", "record", wakeup.Key.String(), "error", err)
+	}
+}
+
+// WakeAfterCommit has a record that is being written woken as soon as it is committed,
+// where it would otherwise wait for a sweep.
+func (t *Tx) WakeAfterCommit(key store.Key) { t.slots[key].urgent = true }
+
+// WakeNowTimeout is how long a request works on what follows from it, before it
+// leaves the rest to the alarm.
+const WakeNowTimeout = 10 * time.Second
+
+// WakeNow does at once what a commit has left due, since a sweep may be a
+// minute away. Whatever it does not get to stays due.
+func (db *DB) WakeNow(ctx context.Context, key store.Key) {
+	ctx, cancel := context.WithTimeout(ctx, WakeNowTimeout)
+	defer cancel()
+	if err := db.Wake(ctx, key); err != nil && ctx.Err() == nil {
+		db.Log.Warn("a record is left for its alarm", "record", key.String(), "error", err)
+	}
+}
+
+// RestartTimer asks for a new timer for a record that is being written. The old one
+// ends when it next fires.
+func (t *Tx) RestartTimer(key store.Key, id string, generation *int) {
+	if s := t.slots[key]; s.restart == nil {
+		*generation++
+		s.restart = &Wakeup{Alert: id, Generation: *generation}
+	}
+}
+
+type steppingKey struct{}
+
+// Stepping marks a context as that of the record's own timer, which learns of any change
+// without being restarted.
+func Stepping(ctx context.Context, key store.Key) context.Context {
+	return context.WithValue(ctx, steppingKey{}, key)
+}
+
+// NeedsSoonerTimer reports whether a record that is due then would be woken too late by
+// the timer that it has.
+func (t *Tx) NeedsSoonerTimer(key store.Key, due time.Time) bool {
+	stored := t.Stored(key)
+	before := func(at time.Time) bool { return at.IsZero() || due.Before(at) }
+	return t.Ctx.Value(steppingKey{}) != key && !due.IsZero() && before(stored.WakeAt) && before(stored.SendAt)
+}
+
+// OverdueAfter is how late a record may be before its alarm counts as lost.
+const OverdueAfter = time.Minute
+
+// ShutdownMargin is kept back from a deadline, to record the last send.
+const ShutdownMargin = 3 * time.Second

@@ -1,0 +1,55 @@
+package records
+
+import (
+	"context"
+	"iter"
+
+	"golang.org/x/sync/errgroup"
+
+	"rouse/shared/store"
+)
+
+// PageSize is how many records are listed at a time by work that goes through them all.
+const PageSize = 200
+
+// Pages reads a partition to its end, a page of r.Limit at a time.
+func Pages[Record any](ctx context.Context, db *DB, partition string, r store.Range) iter.Seq2[[]*Record, error] {
+	return func(yield func([]*Record, error) bool) {
+		for {
+			page, err := Query[Record](ctx, db, partition, r)
+			if !yield(page.Items, err) || err != nil || page.Next == "" {
+				return
+			}
+			r.After = page.Next
+		}
+	}
+}
+
+// Each does work on several items at a time, and stops at the first error.
+func Each[Item any](ctx context.Context, items []Item, work func(context.Context, Item) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(ParallelReads)
+	for _, item := range items {
+		if ctx.Err() == nil {
+			group.Go(func() error { return work(ctx, item) })
+		} else {
+			group.Go(ctx.Err)
+			break
+		}
+	}
+	return group.Wait()
+}
+
+// EachMember is each for the members of a list whose ranks have the prefix.
+func (db *DB) EachMember(ctx context.Context, name, prefix string, work func(context.Context, store.Member) error) error {
+	for r := (store.Range{Prefix: prefix, Limit: PageSize}); ; {
+		members, err := db.Store.List(ctx, name, r)
+		if err == nil {
+			err = Each(ctx, members, work)
+		}
+		if err != nil || len(members) < r.Limit {
+			return err
+		}
+		r.After = members[len(members)-1].Rank
+	}
+}

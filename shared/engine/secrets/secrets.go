@@ -1,0 +1,132 @@
+package secrets
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/audit"
+	"rouse/shared/engine/records"
+	"rouse/shared/fault"
+	"rouse/shared/store"
+	"rouse/shared/text"
+)
+
+func key(name string) store.Key { return store.Key{Partition: "secrets", Sort: "secret/" + name} }
+
+const maxSecretBytes = 16 << 10
+
+// A Secret is what may be shown of one.
+type Secret struct {
+	Name  string    `json:"name"`
+	SetAt time.Time `json:"setAt"`
+	SetBy string    `json:"setBy"`
+}
+
+type Record struct {
+	Secret
+	Value string `json:"value"`
+}
+
+// Set stores a value that goes only to the agent or endpoint that needs it.
+func (svc *Service) Set(ctx context.Context, caller access.Caller, name, value string) (Secret, error) {
+	return svc.changeSecret(ctx, caller, name, "set", func(t *records.Tx, record *Record) error {
+		switch {
+		case value == "" || len(value) > maxSecretBytes:
+			return fault.New(fault.Invalid, "the value has %d bytes; a secret has 1 to %d", len(value), maxSecretBytes)
+		case strings.ContainsRune(value, 0):
+			return fault.New(fault.Invalid, "the value holds a NUL character, which no script can be given")
+		}
+		*record = Record{Secret{Name: name, SetAt: t.Now, SetBy: caller.String()}, value}
+		records.Put(t, store.Item{Key: key(name)}, record)
+		return nil
+	})
+}
+
+// Delete forgets a secret. What refers to it fails from then on, and says why.
+func (svc *Service) Delete(ctx context.Context, caller access.Caller, name string) (Secret, error) {
+	return svc.changeSecret(ctx, caller, name, "deleted", func(t *records.Tx, record *Record) error {
+		if record.Name == "" {
+			return fault.New(fault.NotFound, "there is no secret %s", name)
+		}
+		t.Remove(key(name))
+		return nil
+	})
+}
+
+func (svc *Service) changeSecret(ctx context.Context, caller access.Caller, name, did string, change func(*records.Tx, *Record) error) (Secret, error) {
+	if err := caller.Need(catalog.SecretSet, access.Everywhere); err != nil {
+		return Secret{}, err
+	}
+	if err := catalog.CheckName(name); err != nil {
+		return Secret{}, fault.New(fault.Invalid, "the secret's name: %v", err)
+	}
+	return records.Transact(ctx, svc.db, func(t *records.Tx) (Secret, error) {
+		h, err := t.Head()
+		if err != nil {
+			return Secret{}, err
+		}
+		record, err := records.LoadOrZero[Record](t, key(name))
+		if err == nil {
+			err = change(t, record)
+		}
+		if err != nil {
+			return Secret{}, err
+		}
+		h.Secrets++
+		t.SaveHead(h)
+		return record.Secret, audit.Record(t, caller.String(), catalog.SecretSet, "secret "+name, did)
+	})
+}
+
+// List lists the secrets by name, without their values.
+func (svc *Service) List(ctx context.Context, caller access.Caller, paging records.Paging) (records.Page[*Secret], error) {
+	if err := caller.Need(catalog.SecretUse, access.Everywhere); err != nil && !caller.Has(catalog.SecretSet, access.Everywhere) {
+		return records.Page[*Secret]{}, err
+	}
+	return records.Query[Secret](ctx, svc.db, key("").Partition, store.Range{Prefix: key("").Sort, After: paging.After, Limit: paging.Limit})
+}
+
+// Value returns a value, or refuses if it is not set.
+func Value(t *records.Tx, name string) (string, error) {
+	record, err := records.Load[Record](t, key(name))
+	if err != nil {
+		return "", err
+	}
+	if record == nil {
+		return "", fault.New(fault.Conflict, "the secret %s is not set; set it with rouse secret set %[1]s", name)
+	}
+	return record.Value, nil
+}
+
+// Environment turns the secrets that a definition names into variables.
+func Environment(t *records.Tx, secrets map[string]string) (map[string]string, error) {
+	if len(secrets) == 0 {
+		return nil, nil
+	}
+	values := map[string]string{}
+	for _, variable := range slices.Sorted(maps.Keys(secrets)) {
+		var err error
+		if values[variable], err = Value(t, secrets[variable]); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// Redact takes the secrets that a script was given out of what it printed.
+func Redact(t *records.Tx, output string, secrets map[string]string) (string, error) {
+	var values []string
+	for _, name := range secrets {
+		value, err := Value(t, name)
+		if err != nil && !fault.Is(err, fault.Conflict) {
+			return "", err
+		}
+		values = append(values, value)
+	}
+	return text.Redact(output, values), nil
+}

@@ -1,0 +1,111 @@
+package sessions
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/check"
+	"rouse/shared/engine/checks"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/session"
+	"rouse/shared/store"
+)
+
+// FirstConnectLeases is how many leases a new server has for its agent to come.
+const FirstConnectLeases = 2
+
+// WatchServer starts or stops waiting for the agent of a server that was added
+// or deleted.
+func WatchServer(t *records.Tx, name string) error {
+	current, err := t.Catalog()
+	if err != nil {
+		return err
+	}
+	presence, err := records.LoadOrZero[session.Presence](t, lifecycle.PresenceKey(name))
+	if err != nil {
+		return err
+	}
+	if current.Server(name) != nil {
+		presence.Expect(t.Now.Add(FirstConnectLeases * current.Settings().Lease()))
+	} else {
+		presence.MissedAt = time.Time{}
+		err = lifecycle.ResolvePointedTo(t, &presence.Alert, "its server being deleted")
+	}
+	lifecycle.SavePresence(t, name, presence)
+	return err
+}
+
+// WakePresence raises the alert of a server whose agent is missed.
+func (svc *Service) WakePresence(ctx context.Context, name string) error {
+	return svc.db.Update(ctx, func(t *records.Tx) error {
+		presence, err := records.Load[session.Presence](t, lifecycle.PresenceKey(name))
+		if presence == nil || presence.MissedAt.IsZero() || presence.MissedAt.After(t.Now) {
+			return err
+		}
+		current, err := t.Catalog()
+		if err != nil {
+			return err
+		}
+		server := current.Server(name)
+		if server == nil {
+			return WatchServer(t, name)
+		}
+		defer lifecycle.SavePresence(t, name, presence)
+		if presence.MissedAt, err = graceUntil(t, name); err != nil || presence.MissedAt.After(t.Now) {
+			return err
+		}
+		a, err := lifecycle.Raise(t, absence(server, presence.Seen), "Rouse", server.Application)
+		if err == nil {
+			presence.MissedAt, presence.Alert = time.Time{}, a.ID
+		}
+		return err
+	})
+}
+
+// graceUntil allows for an engine that was down, and for a reaction that may
+// be rebooting the server: its check's alert pages if it does not come back.
+func graceUntil(t *records.Tx, server string) (time.Time, error) {
+	current, err := t.Catalog()
+	if err != nil {
+		return time.Time{}, err
+	}
+	until := t.DB.UpSince().Add(current.Settings().Lease())
+	for states, err := range records.Pages[check.State](t.Ctx, t.DB, checks.Key(server, "").Partition, store.Range{Limit: records.PageSize}) {
+		if err != nil {
+			return until, err
+		}
+		for _, state := range states {
+			a, err := lifecycle.UnresolvedAlert(t, state.Failure.Alert)
+			if err != nil {
+				return until, err
+			}
+			if a != nil && mayReboot(a, current) && a.Repair.Deadline.After(until) {
+				until = a.Repair.Deadline
+			}
+		}
+	}
+	return until, nil
+}
+
+// mayReboot reports whether an alert's reaction has started and does more than
+// notify. The alert need not be REPAIRING: someone may have acknowledged it.
+func mayReboot(a *alert.Alert, current *records.Revision) bool {
+	reaction := current.Process(a.Repair.Reaction)
+	return !a.Repair.StartedAt.IsZero() && (reaction == nil || reaction.Repairs())
+}
+
+func absence(server *catalog.Server, seen bool) alert.Content {
+	content := alert.Content{
+		Type: catalog.SourceServer, Severity: catalog.Critical, Server: server.Name, Labels: server.Labels,
+		Condition: "LOST", Summary: fmt.Sprintf("The agent of %s is lost", server.Name),
+		Details: "Its checks are not being reported, and its reactions cannot run.",
+	}
+	if !seen {
+		content.Condition, content.Summary = "NEVER_CONNECTED", fmt.Sprintf("The agent of %s has never connected", server.Name)
+	}
+	return content
+}
