@@ -5,24 +5,13 @@ import (
 	"bytes"
 	"crypto/rand"
 	"fmt"
-	"io"
-	"mime/multipart"
-	"mime/quotedprintable"
 	"net/mail"
-	"net/textproto"
 	"strconv"
-	"strings"
 	"time"
 
-	"rouse/shared/notify"
-)
+	gomail "github.com/wneessen/go-mail"
 
-const (
-	plainType = "text/plain; charset=UTF-8"
-	htmlType  = "text/html; charset=UTF-8"
-	encoding  = "quoted-printable"
-	// foldAt is the longest that a line with an encoded word may be (RFC 2047).
-	foldAt = 76
+	"rouse/shared/notify"
 )
 
 // Compose returns the message, with CRLF line ends. It is ASCII unless an
@@ -36,67 +25,27 @@ func Compose(from *mail.Address, m notify.Mail, now time.Time) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the recipient %w", err)
 	}
-	var w writer
-	w.Grow(1024 + (len(m.Text)+len(m.HTML))*9/8)
-	w.field("Date", now.Format(time.RFC1123Z))
-	w.field("From", sender.String())
-	w.field("To", recipient.String())
-	w.field("Subject", encodeText(m.Subject))
-	w.field("Message-ID", "<"+rand.Text()+"@"+Domain(sender.Address)+">")
+	message := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+	message.FromMailAddress(sender)
+	message.ToMailAddress(recipient)
+	message.Subject(encodeText(m.Subject))
+	message.SetDateWithValue(now)
+	message.SetMessageIDWithValue(rand.Text() + "@" + Domain(sender.Address))
 	// These ask for no out-of-office replies; Exchange heeds only the second.
-	w.field("Auto-Submitted", "auto-generated")
-	w.field("X-Auto-Response-Suppress", "OOF, AutoReply")
+	message.SetGenHeader("Auto-Submitted", "auto-generated")
+	message.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply")
 	if m.Alert != "" {
-		w.field("X-Rouse-Alert", m.Alert)
-		w.field("X-Rouse-Delivery", strconv.Itoa(m.Delivery))
+		message.SetGenHeader("X-Rouse-Alert", m.Alert)
+		message.SetGenHeader("X-Rouse-Delivery", strconv.Itoa(m.Delivery))
 	}
-	w.field("MIME-Version", "1.0")
+	message.SetBodyString(gomail.TypeTextPlain, m.Text)
 	// Readers show the last part, even if it is empty.
-	if m.HTML == "" {
-		w.field("Content-Type", plainType)
-		w.field("Content-Transfer-Encoding", encoding)
-		w.WriteString("\r\n")
-		encode(&w, m.Text)
-	} else {
-		w.alternatives(m.Text, m.HTML)
+	if m.HTML != "" {
+		message.AddAlternativeString(gomail.TypeTextHTML, m.HTML)
 	}
-	return w.Bytes(), nil
-}
-
-// A writer has no errors, since a buffer takes all that it is given.
-type writer struct{ bytes.Buffer }
-
-// field folds a value of one line between its words.
-func (w *writer) field(name, value string) {
-	start := w.Len()
-	w.WriteString(name + ":")
-	empty := w.Len()
-	for word := range strings.SplitSeq(value, " ") {
-		if word != "" && w.Len() > empty && w.Len()-start+1+len(word) > foldAt {
-			w.WriteString("\r\n")
-			start = w.Len()
-		}
-		w.WriteByte(' ')
-		w.WriteString(word)
+	var raw bytes.Buffer
+	if _, err := message.WriteTo(&raw); err != nil {
+		return nil, fmt.Errorf("composing the mail: %w", err)
 	}
-	w.WriteString("\r\n")
-}
-
-func (w *writer) alternatives(text, html string) {
-	parts := multipart.NewWriter(w)
-	w.field("Content-Type", "multipart/alternative; boundary="+parts.Boundary())
-	w.WriteString("\r\n")
-	add := func(contentType, content string) {
-		part, _ := parts.CreatePart(textproto.MIMEHeader{"Content-Type": {contentType}, "Content-Transfer-Encoding": {encoding}})
-		encode(part, content)
-	}
-	add(plainType, text)
-	add(htmlType, html)
-	_ = parts.Close()
-}
-
-func encode(buffer io.Writer, content string) {
-	encoder := quotedprintable.NewWriter(buffer)
-	_, _ = io.WriteString(encoder, content)
-	_ = encoder.Close()
+	return raw.Bytes(), nil
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // encodeText makes one line of any text, in ASCII words short enough to fold.
-// mime.WordEncoder will not do: it leaves all ASCII as it is, even a word too
+// go-mail alone will not do: it leaves all ASCII as it is, even a word too
 // long for a line, or one that a reader would take for an encoded word.
 func encodeText(s string) string {
 	s = text.OneLine(strings.ToValidUTF8(s, "\uFFFD"))

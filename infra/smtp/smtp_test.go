@@ -197,7 +197,7 @@ func TestSendEndsWithItsContext(t *testing.T) {
 func TestUnusualServers(t *testing.T) {
 	t.Run("no pipelining, and STARTTLS out of order", func(t *testing.T) {
 		m := scripted(t, "EHLO", "250-hi\r\n250 STARTTLS", "STARTTLS", "454 4.7.0 TLS not available",
-			"MAIL", "250 ok", "RCPT", "251 will forward", "DATA", "354 go", "Date", "250 taken")
+			"MAIL", "250 ok", "RCPT", "251 will forward", "DATA", "354 go", "Auto-Submitted", "250 taken")
 		must(t, send(t, m, "duty@example.com"))
 	})
 	t.Run("no EHLO", func(t *testing.T) {
