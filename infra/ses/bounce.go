@@ -32,7 +32,8 @@ type event struct {
 // a new topic is not JSON.
 func ParseBounce(message string) (Bounce, bool) {
 	var e event
-	if json.Unmarshal([]byte(message), &e) != nil || e.EventType != "Bounce" || e.Bounce.Type != "Permanent" {
+	err := json.Unmarshal([]byte(message), &e)
+	if err != nil || e.EventType != "Bounce" || e.Bounce.Type != "Permanent" {
 		return Bounce{}, false
 	}
 	delivery, err := strconv.Atoi(e.tag(deliveryTag))

@@ -18,7 +18,7 @@ import (
 	"rouse/shared/notify"
 )
 
-// An account plays SES in the states that no emulator has.
+// An account fakes SES in the states that no emulator has.
 type account struct {
 	paused      bool
 	quota, sent int
@@ -133,9 +133,9 @@ func TestAddressThatSESCannotCarryIsRefused(t *testing.T) {
 
 func TestExamine(t *testing.T) {
 	domain := []string{"example.com"}
-	var crowd []string
+	var many []string
 	for i := range 150 {
-		crowd = append(crowd, fmt.Sprintf("person%d@example.com", i))
+		many = append(many, fmt.Sprintf("person%d@example.com", i))
 	}
 	for name, c := range map[string]struct {
 		account    account
@@ -151,7 +151,7 @@ func TestExamine(t *testing.T) {
 		"impossible address":          {account{quota: 50000, verified: domain}, []string{"jörg@example.com"}, []string{"FAIL recipient: SES cannot carry jörg"}},
 		"sandbox": {
 			account{quota: 200, verified: []string{"example.com", "known@other.example"}},
-			append(crowd, "known+pager@other.example", "stranger@other.example"),
+			append(many, "known+pager@other.example", "stranger@other.example"),
 			[]string{"WARN SES sandbox", "FAIL recipient: stranger@other.example"},
 		},
 		"no access": {

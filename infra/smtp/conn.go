@@ -34,11 +34,12 @@ type command struct {
 	accepted int
 }
 
-// during runs work, and cuts the connection if ctx ends first.
+// during runs work, and closes the connection if ctx ends first.
 func (c *conn) during(ctx context.Context, work func(*conn) error) error {
 	stop := context.AfterFunc(ctx, func() { c.socket.Close() })
 	err := work(c)
-	if !stop() {
+	interrupted := !stop()
+	if interrupted {
 		c.broken = true
 		if failed, ok := errors.AsType[*stepError](err); ok && replyCode(err) == 0 {
 			return &stepError{failed.step, context.Cause(ctx)}
@@ -53,7 +54,8 @@ func (c *conn) send(sender, recipient string, message []byte) error {
 	}
 	body := c.client.Text.DotWriter()
 	_, err := body.Write(message)
-	if err = errors.Join(err, body.Close()); err == nil {
+	err = errors.Join(err, body.Close())
+	if err == nil {
 		_, _, err = c.client.Text.ReadResponse(250)
 	}
 	if err != nil {
@@ -71,7 +73,10 @@ func (c *conn) begin(sender, recipient string, next command) error {
 	}
 	err = c.exchange(from, command{rcptTo, "RCPT TO:<" + recipient + ">", 25}, next)
 	if refusal := refusalIn(err, sender, recipient); refusal != nil {
-		c.broken = c.broken || c.exchange(reset) != nil
+		if !c.broken {
+			resetErr := c.exchange(reset)
+			c.broken = resetErr != nil
+		}
 		return refusal
 	}
 	return err
@@ -140,11 +145,15 @@ func (c *conn) offers(extension string) bool {
 	return offered
 }
 
-// quit waits a moment for the server's goodbye, since one that counts
+// quit waits a moment for the server's reply, since one that counts
 // connections would count this one against its replacement.
 func (c *conn) quit() {
-	if !c.broken && c.socket.SetDeadline(time.Now().Add(quitTimeout)) == nil {
-		_ = c.client.Quit()
+	defer c.socket.Close()
+	if c.broken {
+		return
 	}
-	c.socket.Close()
+	if err := c.socket.SetDeadline(time.Now().Add(quitTimeout)); err != nil {
+		return
+	}
+	_ = c.client.Quit()
 }

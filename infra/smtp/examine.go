@@ -9,7 +9,7 @@ import (
 	"rouse/shared/notify"
 )
 
-// maxExamined keeps the server from taking Examine for a hunt for addresses.
+// maxExamined keeps the server from mistaking Examine for address harvesting.
 const maxExamined = 20
 
 // Examine implements notify.Mailer. A relay that takes a recipient may still

@@ -43,7 +43,7 @@ func TestExamineGradesTheServer(t *testing.T) {
 func TestExamineAsksAboutTwentyRecipientsAtMost(t *testing.T) {
 	r := &relay{}
 	findings := r.mailer(t, "smtp://127.0.0.1:PORT").Examine(t.Context(), slices.Repeat([]string{"duty@example.com"}, 25))
-	asked := strings.Count(strings.Join(r.overheard(), ""), "RCPT TO")
+	asked := strings.Count(strings.Join(r.rawInput(), ""), "RCPT TO")
 	if last := findings[len(findings)-1]; asked != 20 || !strings.Contains(last.Detail, "first 20 of 25") {
 		t.Errorf("it asked about %d, and ends with %+v", asked, last)
 	}

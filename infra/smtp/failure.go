@@ -10,7 +10,7 @@ import (
 	"rouse/shared/text"
 )
 
-// maxReplyBytes keeps a talkative server from flooding a timeline.
+// maxReplyBytes keeps a long reply from flooding a timeline.
 const maxReplyBytes = 600
 
 // A step is a stage of the dialogue with the server, as users are told it.
@@ -68,9 +68,9 @@ func isStale(err error) bool {
 	return failed.step == mailFrom || code == 0 || code == 421
 }
 
-// isCrowded reports the replies of servers that limit connections only once
-// they are used. Microsoft 365 answers 432.
-func isCrowded(err error) bool {
+// isConnectionLimit reports the replies of servers that limit connections only
+// once they are used. Microsoft 365 answers 432.
+func isConnectionLimit(err error) bool {
 	code := replyCode(err)
 	return code == 421 || code == 432
 }

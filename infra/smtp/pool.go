@@ -10,39 +10,39 @@ import (
 )
 
 const (
-	// idleTime is shorter than servers and firewalls let a connection rest.
-	idleTime = 5 * time.Second
-	// ceilingTime is how long a server's limit on connections is believed.
-	ceilingTime = 15 * time.Second
+	// idleTimeout is shorter than the idle timeouts of servers and firewalls.
+	idleTimeout = 5 * time.Second
+	// limitTTL is how long a server's limit on connections is remembered.
+	limitTTL = 15 * time.Second
 )
 
 var errClosed = errors.New("the mailer is closed")
 
 // A pool keeps idle connections, and learns how many the server allows. Each
-// connection, from before it is dialled, has a place in it.
+// connection, from before it is dialled, has a slot in it.
 type pool struct {
 	mu      sync.Mutex
-	places  int
+	slots   int
 	idle    []*conn
-	waiters []chan turn
+	waiters []chan grant
 	closed  bool
 
-	ceiling      int
-	ceilingUntil time.Time
-	ceilingCause error
+	limit      int
+	limitUntil time.Time
+	limitCause error
 }
 
-// A turn is a connection, or a failure, or, with neither, a place to dial one.
-type turn struct {
+// A grant is a connection, or a failure, or, with neither, a slot to dial one.
+type grant struct {
 	conn *conn
 	err  error
 }
 
 // take returns a connection. If it returns neither that nor an error, the
-// caller has a place, to fill by dialling or to give up. A caller whose last
-// connection the server rejected gives up that place by passing the rejection.
+// caller has a slot, to fill by dialling or to give up. A caller whose last
+// connection the server rejected gives up that slot by passing the rejection.
 func (p *pool) take(ctx context.Context, rejection error) (*conn, error) {
-	waiter := make(chan turn, 1)
+	waiter := make(chan grant, 1)
 	p.update(func() {
 		p.waiters = append(p.waiters, waiter)
 		if rejection != nil {
@@ -50,28 +50,28 @@ func (p *pool) take(ctx context.Context, rejection error) (*conn, error) {
 		}
 	})
 	select {
-	case t := <-waiter:
-		return t.conn, t.err
+	case g := <-waiter:
+		return g.conn, g.err
 	case <-ctx.Done():
-		return nil, p.withdraw(waiter, &stepError{"waiting for a connection", context.Cause(ctx)})
+		return nil, p.cancelWait(waiter, &stepError{"waiting for a connection", context.Cause(ctx)})
 	}
 }
 
-// withdraw passes on a turn that came too late, and adds to err the reason for
+// cancelWait passes on a grant that came too late, and adds to err the reason for
 // the wait.
-func (p *pool) withdraw(waiter chan turn, err error) error {
+func (p *pool) cancelWait(waiter chan grant, err error) error {
 	p.update(func() {
 		if i := slices.Index(p.waiters, waiter); i >= 0 {
 			p.waiters = slices.Delete(p.waiters, i, i+1)
-			err = fmt.Errorf("%w; a further one failed at %w", err, p.ceilingCause)
+			err = fmt.Errorf("%w; a further one failed at %w", err, p.limitCause)
 		}
 	})
 	select {
-	case t := <-waiter:
-		if t.conn != nil {
-			p.put(t.conn)
-		} else if t.err == nil {
-			p.vacate()
+	case g := <-waiter:
+		if g.conn != nil {
+			p.put(g.conn)
+		} else if g.err == nil {
+			p.releaseSlot()
 		}
 	default:
 	}
@@ -82,8 +82,9 @@ func (p *pool) withdraw(waiter chan turn, err error) error {
 func (p *pool) put(c *conn) {
 	kept := false
 	p.update(func() {
-		if kept = !c.broken && !p.closed; kept {
-			c.reused, c.expiry = true, time.AfterFunc(idleTime, func() { p.expire(c) })
+		kept = !c.broken && !p.closed
+		if kept {
+			c.reused, c.expiry = true, time.AfterFunc(idleTimeout, func() { p.expire(c) })
 			p.idle = append(p.idle, c)
 		}
 	})
@@ -95,7 +96,8 @@ func (p *pool) put(c *conn) {
 func (p *pool) expire(c *conn) {
 	i := -1
 	p.update(func() {
-		if i = slices.Index(p.idle, c); i >= 0 {
+		i = slices.Index(p.idle, c)
+		if i >= 0 {
 			p.idle = slices.Delete(p.idle, i, i+1)
 		}
 	})
@@ -106,24 +108,24 @@ func (p *pool) expire(c *conn) {
 
 func (p *pool) discard(c *conn) {
 	c.quit()
-	p.vacate()
+	p.releaseSlot()
 }
 
-// vacate gives up a place.
-func (p *pool) vacate() { p.update(func() { p.places-- }) }
+// releaseSlot gives up a slot.
+func (p *pool) releaseSlot() { p.update(func() { p.slots-- }) }
 
-// shrink keeps to the places that are left. If there are none, the server is
-// not crowded but down, and all who wait are told.
+// shrink limits the pool to the slots that are left. If there are none, the
+// server is down rather than at its limit, and every waiter gets the error.
 func (p *pool) shrink(rejection error) {
-	p.places--
-	p.ceiling, p.ceilingUntil, p.ceilingCause = p.places, time.Now().Add(ceilingTime), rejection
-	if p.places > 0 {
+	p.slots--
+	p.limit, p.limitUntil, p.limitCause = p.slots, time.Now().Add(limitTTL), rejection
+	if p.slots > 0 {
 		return
 	}
 	for _, waiter := range p.waiters {
-		waiter <- turn{err: rejection}
+		waiter <- grant{err: rejection}
 	}
-	p.waiters, p.ceilingUntil = nil, time.Time{}
+	p.waiters, p.limitUntil = nil, time.Time{}
 }
 
 func (p *pool) close() {
@@ -143,28 +145,28 @@ func (p *pool) update(change func()) {
 	defer p.mu.Unlock()
 	change()
 	for len(p.waiters) > 0 {
-		t, ok := p.nextTurn()
+		g, ok := p.nextGrant()
 		if !ok {
 			return
 		}
-		p.waiters[0] <- t
+		p.waiters[0] <- g
 		p.waiters = slices.Delete(p.waiters, 0, 1)
 	}
 }
 
-func (p *pool) nextTurn() (turn, bool) {
+func (p *pool) nextGrant() (grant, bool) {
 	switch last := len(p.idle) - 1; {
 	case p.closed:
-		return turn{err: errClosed}, true
+		return grant{err: errClosed}, true
 	case last >= 0:
 		// The newest, so that the others expire when a storm is over.
 		c := p.idle[last]
 		p.idle = slices.Delete(p.idle, last, last+1)
 		c.expiry.Stop()
-		return turn{conn: c}, true
-	case p.places < p.ceiling || time.Now().After(p.ceilingUntil):
-		p.places++
-		return turn{}, true
+		return grant{conn: c}, true
+	case p.slots < p.limit || time.Now().After(p.limitUntil):
+		p.slots++
+		return grant{}, true
 	}
-	return turn{}, false
+	return grant{}, false
 }

@@ -16,9 +16,9 @@ func TestMailOnAnOpenConnectionTakesTwoRoundTrips(t *testing.T) {
 	r := &relay{}
 	m := r.mailer(t, "smtp://127.0.0.1:PORT")
 	must(t, send(t, m, "first@example.com"))
-	before := len(r.overheard())
+	before := len(r.rawInput())
 	must(t, send(t, m, "duty@example.com"))
-	heard := r.overheard()[before:]
+	heard := r.rawInput()[before:]
 	if len(heard) != 2 || heard[0] != "MAIL FROM:<rouse@example.com>\r\nRCPT TO:<duty@example.com>\r\nDATA\r\n" {
 		t.Errorf("the server heard %q", heard)
 	}
@@ -70,7 +70,11 @@ func TestStormGetsThroughAFewConnections(t *testing.T) {
 		t.Run(strconv.Itoa(code)+" at "+verb, func(t *testing.T) {
 			var allowed atomic.Pointer[session]
 			r := &relay{answer: func(s *session, used, _ string) error {
-				if used == verb && !allowed.CompareAndSwap(nil, s) && allowed.Load() != s {
+				if used != verb {
+					return nil
+				}
+				allowed.CompareAndSwap(nil, s)
+				if allowed.Load() != s {
 					return reply(code, "4.3.2 too many concurrent connections")
 				}
 				return nil
@@ -103,9 +107,9 @@ func TestIdleConnectionsAreClosed(t *testing.T) {
 		r := &relay{}
 		m := r.pipedMailer(t)
 		must(t, send(t, m, "duty@example.com"))
-		time.Sleep(idleTime - time.Second)
+		time.Sleep(idleTimeout - time.Second)
 		must(t, send(t, m, "duty@example.com"))
-		time.Sleep(idleTime - time.Second)
+		time.Sleep(idleTimeout - time.Second)
 		r.expectConnections(t, 1, 1)
 		time.Sleep(2 * time.Second)
 		r.expectConnections(t, 0, 1)
@@ -137,7 +141,7 @@ func TestWaitForAConnectionEndsWithItsContext(t *testing.T) {
 	})
 }
 
-func TestCeilingIsForgotten(t *testing.T) {
+func TestConnectionLimitIsForgotten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &relay{answer: func(s *session, verb, _ string) error {
 			if verb == "EHLO" && s.relay.accepted.Load() == 2 {

@@ -50,7 +50,7 @@ func refusalIn(err error, sender, recipient string) *notify.RefusedError {
 }
 
 func isAboutRecipient(reply *textproto.Error) bool {
-	status, words := dissect(reply.Msg)
+	status, words := parseReply(reply.Msg)
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })
 	}
@@ -68,10 +68,10 @@ func isAboutRecipient(reply *textproto.Error) bool {
 	return slices.Contains([]int{550, 551, 553, 556}, reply.Code) && slices.Contains(vagueStatuses, status)
 }
 
-// dissect returns a reply's enhanced status code, if it has one, and its prose
+// parseReply returns a reply's enhanced status code, if it has one, and its prose
 // in lower case. Addresses, hosts and links are left out, so that mail to
 // relay-team@example.com is judged like any other.
-func dissect(message string) (status, words string) {
+func parseReply(message string) (status, words string) {
 	var prose []string
 	for word := range strings.FieldsSeq(strings.ToLower(message)) {
 		word = strings.Trim(word, "#().,:;")

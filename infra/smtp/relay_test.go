@@ -105,7 +105,7 @@ func (r *relay) serve(t testing.TB, listener net.Listener) {
 	server.AllowInsecureAuth, server.EnableSMTPUTF8 = true, r.utf8
 	server.ErrorLog = log.New(io.Discard, "", 0)
 	r.listener = listener
-	listener = door{listener, r}
+	listener = relayListener{listener, r}
 	if r.implicitTLS {
 		listener = tls.NewListener(listener, r.certificate)
 	} else {
@@ -134,19 +134,19 @@ func (r *relay) received() []received {
 	return slices.Clone(r.mails)
 }
 
-func (r *relay) overheard() []string {
+func (r *relay) rawInput() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.heard)
 }
 
-// A door counts, limits and overhears a relay's connections.
-type door struct {
+// A relayListener counts, limits and records a relay's connections.
+type relayListener struct {
 	net.Listener
 	relay *relay
 }
 
-func (d door) Accept() (net.Conn, error) {
+func (d relayListener) Accept() (net.Conn, error) {
 	r := d.relay
 	for {
 		socket, err := d.Listener.Accept()

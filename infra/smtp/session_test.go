@@ -32,7 +32,8 @@ func (s *session) AuthMechanisms() []string { return s.relay.mechanisms }
 
 func (s *session) Auth(mechanism string) (sasl.Server, error) {
 	verify := func(_, user, given string) error {
-		if s.mail.signedIn = user == "rouse" && given == password; !s.mail.signedIn {
+		s.mail.signedIn = user == "rouse" && given == password
+		if !s.mail.signedIn {
 			return reply(535, "5.7.8 bad password "+given)
 		}
 		return nil

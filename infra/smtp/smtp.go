@@ -83,7 +83,7 @@ func (m *Mailer) withConn(ctx context.Context, work func(*conn) error) error {
 		case live && c.reused && isStale(err):
 			m.pool.discard(c)
 			rejection = nil
-		case live && isCrowded(err):
+		case live && isConnectionLimit(err):
 			c.quit()
 			rejection = err
 		default:
@@ -101,11 +101,12 @@ func (m *Mailer) connect(ctx context.Context, rejection error) (*conn, error) {
 		if c != nil || err != nil {
 			return c, err
 		}
-		if c, rejection = m.server.dial(ctx); rejection == nil {
+		c, rejection = m.server.dial(ctx)
+		if rejection == nil {
 			return c, nil
 		}
 		if ctx.Err() != nil {
-			m.pool.vacate()
+			m.pool.releaseSlot()
 			return nil, rejection
 		}
 	}

@@ -67,7 +67,7 @@ func TestOutagesSayWhatToDo(t *testing.T) {
 	} {
 		t.Run(saying, func(t *testing.T) {
 			expectOutage(t, send(t, c.relay.mailer(t, c.url), "duty@example.com"), saying)
-			if heard := strings.Join(c.relay.overheard(), ""); strings.Contains(heard, "AUTH ") || len(c.relay.received()) > 0 {
+			if heard := strings.Join(c.relay.rawInput(), ""); strings.Contains(heard, "AUTH ") || len(c.relay.received()) > 0 {
 				t.Errorf("the server was told too much: %q", heard)
 			}
 		})
@@ -153,7 +153,7 @@ func TestAddressesThatCannotBeCarriedAreRefused(t *testing.T) {
 	}
 	modern := &relay{utf8: true}
 	must(t, send(t, modern.mailer(t, "smtp://127.0.0.1:PORT"), "jörg@example.com"))
-	if heard := strings.Join(modern.overheard(), ""); !strings.Contains(heard, "SMTPUTF8\r\nRCPT TO:<jörg@example.com>") {
+	if heard := strings.Join(modern.rawInput(), ""); !strings.Contains(heard, "SMTPUTF8\r\nRCPT TO:<jörg@example.com>") {
 		t.Errorf("the server heard %q", heard)
 	}
 }

@@ -55,7 +55,7 @@ func parseURL(rawURL string) (*server, error) {
 	if (s.user == "") != (s.password == "") {
 		return nil, errors.New("needs both a user and a password, or neither")
 	}
-	if err := s.setPlace(u); err != nil {
+	if err := s.setAddress(u); err != nil {
 		return nil, err
 	}
 	if err := s.setOptions(u.RawQuery); err != nil {
@@ -67,7 +67,7 @@ func parseURL(rawURL string) (*server, error) {
 	return s, nil
 }
 
-func (s *server) setPlace(u *url.URL) (err error) {
+func (s *server) setAddress(u *url.URL) (err error) {
 	if s.host, err = idna.ToASCII(strings.ToLower(u.Hostname())); err != nil {
 		return errors.New("has no valid host")
 	}
@@ -124,7 +124,8 @@ func (s *server) trust(file string) error {
 		return fmt.Errorf("has a ca that cannot be read: %w", err)
 	}
 	s.tls.RootCAs, s.tls.InsecureSkipVerify = x509.NewCertPool(), false
-	if !s.tls.RootCAs.AppendCertsFromPEM(bytes.TrimPrefix(pem, []byte("\uFEFF"))) {
+	added := s.tls.RootCAs.AppendCertsFromPEM(bytes.TrimPrefix(pem, []byte("\uFEFF")))
+	if !added {
 		return fmt.Errorf("has a ca, %s, that holds no PEM certificate", file)
 	}
 	if s.encryption == startTLSIfOffered {

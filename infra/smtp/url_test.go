@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestURLNamesAPlace(t *testing.T) {
+func TestURLGivesAddressAndEncryption(t *testing.T) {
 	for rawURL, want := range map[string]struct {
 		address    string
 		encryption encryption

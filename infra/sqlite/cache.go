@@ -19,8 +19,8 @@ const (
 // version is Absent says that there is none.
 //
 // Only the holder of a key's claim may fill it. A reader takes the claim before
-// it reads the file, and the writer seizes it before it changes the file, so a
-// slow reader cannot put back what a commit has replaced.
+// it reads the file, and the writer takes it over before it changes the file,
+// so a slow reader cannot put back what a commit has replaced.
 type cache struct {
 	mu        sync.Mutex
 	items     *simplelru.LRU[store.Key, store.Item]
@@ -37,7 +37,7 @@ const noClaim claim = 0
 func newCache(maxBytes int) *cache {
 	c := &cache{claims: map[store.Key]claim{}, maxBytes: maxBytes}
 	// The only error is for a size that is not positive.
-	c.items, _ = simplelru.NewLRU(math.MaxInt, func(_ store.Key, item store.Item) { c.bytes -= weight(item) })
+	c.items, _ = simplelru.NewLRU(math.MaxInt, func(_ store.Key, item store.Item) { c.bytes -= entryBytes(item) })
 	return c
 }
 
@@ -47,8 +47,8 @@ func (c *cache) get(key store.Key) (store.Item, bool) {
 	return c.items.Get(key)
 }
 
-// claim is for a reader. It returns noClaim if the key is held or cached.
-func (c *cache) claim(key store.Key) claim {
+// claimToRead returns noClaim if the key is held or cached.
+func (c *cache) claimToRead(key store.Key) claim {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.claims[key] != noClaim || c.items.Contains(key) {
@@ -57,8 +57,9 @@ func (c *cache) claim(key store.Key) claim {
 	return c.grant(key)
 }
 
-// seize is for the writer. Until the claim is settled, reads go to the file.
-func (c *cache) seize(key store.Key) claim {
+// claimToWrite takes the claim from any reader. Until it is released, reads go
+// to the file.
+func (c *cache) claimToWrite(key store.Key) claim {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.items.Remove(key)
@@ -71,26 +72,26 @@ func (c *cache) grant(key store.Key) claim {
 	return c.lastClaim
 }
 
-// settle gives up a claim. If it still held and the item is known to be what
+// release gives up a claim. If it still held and the item is known to be what
 // the file has, the item is cached.
-func (c *cache) settle(held claim, item store.Item, known bool) {
+func (c *cache) release(held claim, item store.Item, known bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if held == noClaim || c.claims[item.Key] != held {
 		return
 	}
 	delete(c.claims, item.Key)
-	// One large item is not worth the many that it would push out.
-	if !known || weight(item) > c.maxBytes/64 {
+	// One large item is not worth the many that it would evict.
+	if !known || entryBytes(item) > c.maxBytes/64 {
 		return
 	}
 	c.items.Add(item.Key, item)
-	c.bytes += weight(item)
+	c.bytes += entryBytes(item)
 	for c.bytes > c.maxBytes {
 		c.items.RemoveOldest()
 	}
 }
 
-func weight(item store.Item) int {
+func entryBytes(item store.Item) int {
 	return entryOverhead + len(item.Key.Partition) + len(item.Key.Sort) + cap(item.Value) + len(item.List) + len(item.Rank)
 }

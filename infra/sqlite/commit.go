@@ -50,7 +50,7 @@ func (s *Store) write() {
 		case first := <-s.waiting:
 			tx.conn = <-s.writer.idle
 			s.commitGroup(tx, first)
-			s.trimLog(tx.conn)
+			s.checkpointIfFull(tx.conn)
 			s.writer.idle <- tx.conn
 		case <-s.closed:
 			return
@@ -65,17 +65,20 @@ func (s *Store) commitGroup(tx *transaction, first *commit) {
 	err := tx.run(func() error {
 		began, unhurried := time.Now(), true
 		for c := first; ; group = append(group, c) {
-			if c.err = tx.apply(c.writes); c.err != nil && !errors.Is(c.err, store.ErrConflict) {
+			c.err = tx.apply(c.writes)
+			if c.err != nil && !errors.Is(c.err, store.ErrConflict) {
 				return c.err
 			}
 			if tx.full() {
 				return nil
 			}
-			var patience time.Duration
-			if unhurried = unhurried && c.unhurried; unhurried {
-				patience = s.linger - time.Since(began)
+			var timeout time.Duration
+			unhurried = unhurried && c.unhurried
+			if unhurried {
+				timeout = s.linger - time.Since(began)
 			}
-			if c = s.next(patience); c == nil && len(group) >= busyGroup {
+			c = s.next(timeout)
+			if c == nil && len(group) >= busyGroup {
 				// Others are about to commit, and one sync will do for them too.
 				runtime.Gosched()
 				c = s.next(0)
@@ -94,20 +97,20 @@ func (s *Store) commitGroup(tx *transaction, first *commit) {
 	}
 }
 
-// next returns a commit that is waiting or comes within patience, or else nil.
-func (s *Store) next(patience time.Duration) *commit {
+// next returns a commit that is waiting or comes within the timeout, or else nil.
+func (s *Store) next(timeout time.Duration) *commit {
 	select {
 	case c := <-s.waiting:
 		return c
 	default:
 	}
-	if patience <= 0 {
+	if timeout <= 0 {
 		return nil
 	}
 	select {
 	case c := <-s.waiting:
 		return c
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return nil
 	}
 }

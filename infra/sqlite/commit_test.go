@@ -19,7 +19,7 @@ import (
 	"rouse/shared/store"
 )
 
-// asGroup has the commits wait, in order, and then lets the writer at them.
+// asGroup has the commits wait, in order, and then lets the writer take them.
 func asGroup(t *testing.T, s *Store, commits ...[]store.Write) []error {
 	errs := make([]error, len(commits))
 	var committing sync.WaitGroup
@@ -134,23 +134,23 @@ func TestUnhurriedCommitsShareTheNextSync(t *testing.T) {
 	})
 }
 
-func TestLaidOutLogDoesNotGrowAndKeepsWhatItHeld(t *testing.T) {
+func TestPrefilledLogDoesNotGrowAndKeepsWhatItHeld(t *testing.T) {
 	crashed, before := openNew(t), put(key("alert", 1), 10)
 	commitAll(t, crashed, before)
-	path := copyAsItLies(t, crashed.path)
+	path := copyAsIfCrashed(t, crashed.path)
 
 	s, after := openToServe(t, path), put(key("alert", 2), 10)
 	commitAll(t, s, after)
 	if got := size(t, path+"-wal"); got != logBytes {
 		t.Errorf("the log has %d bytes, want %d", got, logBytes)
 	}
-	s = openAt(t, copyAsItLies(t, path))
+	s = openAt(t, copyAsIfCrashed(t, path))
 	expectStored(t, s, before.Item.Key, before.Item.Version)
 	expectStored(t, s, after.Item.Key, after.Item.Version)
 }
 
-// copyAsItLies returns what a crash would leave of an open store.
-func copyAsItLies(t *testing.T, path string) string {
+// copyAsIfCrashed returns what a crash would leave of an open store.
+func copyAsIfCrashed(t *testing.T, path string) string {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS(filepath.Dir(path))))
 	return filepath.Join(dir, filepath.Base(path))
@@ -176,7 +176,7 @@ func TestLogStaysShortUnderConstantReads(t *testing.T) {
 	for range 2 * readConnections {
 		reading.Go(func() {
 			for ctx.Err() == nil {
-				// A read that dawdles, so that some read is always open.
+				// A slow read, so that some read is always open.
 				_ = s.read(ctx, selectItems, []driver.Value{"read", "", "z"}, func(row) bool { runtime.Gosched(); return true })
 			}
 		})
@@ -206,7 +206,8 @@ func TestAnsweredCommitsSurviveAKill(t *testing.T) {
 	must(t, child.Start())
 	answered := 0
 	for lines := bufio.NewScanner(output); lines.Scan() && lines.Text() == "committed"; {
-		if answered++; answered == 50 {
+		answered++
+		if answered == 50 {
 			must(t, child.Process.Kill())
 		}
 	}

@@ -74,7 +74,7 @@ func (c *conn) exec(sql string, args ...driver.Value) (int64, error) {
 	return result.RowsAffected()
 }
 
-// query calls more with each row until it returns false. That stands in for
+// query calls more with each row until it returns false. That replaces
 // LIMIT, whose argument would make SQLite plan the statement afresh each time.
 func (c *conn) query(sql string, args []driver.Value, more func(row) bool) error {
 	s, err := c.prepare(sql)

@@ -18,7 +18,7 @@ const (
 	private       = 0o600
 )
 
-// Rows are appended in the order of their making, and found through a narrow
+// Rows are appended in the order that they are created, and found through a narrow
 // index, so that a random key dirties few pages and old rows expire together.
 // The value comes last, because a column behind a long one is costly to reach.
 const schema = `
@@ -103,7 +103,7 @@ func identify(c *conn) (empty bool, err error) {
 	return false, nil
 }
 
-// makePrivate mends the mode of files that were copied into place. A new log
+// makePrivate corrects the mode of files that were copied into place. A new log
 // takes its mode from the main file.
 func makePrivate(path string) error {
 	for _, name := range []string{path, path + "-wal", path + "-shm"} {

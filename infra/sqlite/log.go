@@ -5,13 +5,13 @@ import (
 	"os"
 )
 
-// logBytes is the size at which the write-ahead log is folded into the file.
+// logBytes is the size at which the write-ahead log is checkpointed.
 const logBytes = 8 << 20
 
-// layOutLog fills the log up with zeros, which SQLite takes for its end. A sync
+// prefillLog fills the log with zeros, which SQLite takes for its end. A sync
 // that grows a file must also wait for the file system's journal, and takes
 // twice as long. No commit may be under way.
-func (s *Store) layOutLog() (err error) {
+func (s *Store) prefillLog() (err error) {
 	// SQLite holds no lock on this file, so closing it drops none.
 	log, err := os.OpenFile(s.path+"-wal", os.O_WRONLY|os.O_APPEND, private)
 	if err != nil {
@@ -27,27 +27,27 @@ func (s *Store) layOutLog() (err error) {
 		_, err = log.Write(zeros[:min(left, int64(len(zeros)))])
 	}
 	if err != nil {
-		// The last of a disk's space is not the log's to keep.
+		// Give the space back, since the disk is probably full.
 		return errors.Join(err, os.Truncate(log.Name(), info.Size()))
 	}
 	return nil
 }
 
-// trimLog stands in for SQLite's automatic checkpoints, which would delay the
+// checkpointIfFull replaces SQLite's automatic checkpoints, which would delay the
 // answer to a commit, and never finish while reads overlap.
-func (s *Store) trimLog(writer *conn) {
+func (s *Store) checkpointIfFull(writer *conn) {
 	if info, err := os.Stat(s.path + "-wal"); err == nil && info.Size() > logBytes {
 		// A failure loses nothing: the log stays, and the next commit tries again.
-		_ = s.foldLog(writer)
+		_ = s.checkpoint(writer)
 	}
 }
 
-// foldLog copies the log into the file, so that the next commit starts it afresh.
-func (s *Store) foldLog(writer *conn) error {
-	checkpoint := func() error { return writer.script(`PRAGMA wal_checkpoint(PASSIVE)`) }
+// checkpoint copies the log into the file, so that the next commit starts it afresh.
+func (s *Store) checkpoint(writer *conn) error {
+	copyLog := func() error { return writer.script(`PRAGMA wal_checkpoint(PASSIVE)`) }
 	// Reads go on during the bulk of the work.
-	if err := checkpoint(); err != nil {
+	if err := copyLog(); err != nil {
 		return err
 	}
-	return s.readers.pause(checkpoint)
+	return s.readers.pause(copyLog)
 }

@@ -44,8 +44,8 @@ func (s *Store) Purge(ctx context.Context, now time.Time) (int, error) {
 	}
 }
 
-// purgeWindow deletes through ordinary commits, so an item that has been given
-// a new life since it was read stays.
+// purgeWindow deletes through ordinary commits, so an item that has been
+// rewritten since it was read stays.
 func (s *Store) purgeWindow(ctx context.Context, after, last int64, now time.Time) (purged int, err error) {
 	for {
 		deletes, err := page(ctx, s, selectExpired, []driver.Value{after, last, now.UnixMilli()}, store.MaxCommitWrites, func(r row) store.Write {
@@ -54,7 +54,8 @@ func (s *Store) purgeWindow(ctx context.Context, after, last int64, now time.Tim
 		if len(deletes) == 0 {
 			return purged, err
 		}
-		if err := s.Commit(ctx, deletes); err == nil {
+		err = s.Commit(ctx, deletes)
+		if err == nil {
 			purged += len(deletes)
 		} else if !errors.Is(err, store.ErrConflict) {
 			return purged, err
@@ -71,12 +72,13 @@ func (s *Store) shrink(ctx context.Context) error {
 				return err
 			}
 			// A file that was rebuilt without auto_vacuum makes no progress.
-			if done = free == 0 || free == before; done {
+			done = free == 0 || free == before
+			if done {
 				// The file itself is cut only now.
-				return s.foldLog(c)
+				return s.checkpoint(c)
 			}
 			before = free
-			defer s.trimLog(c)
+			defer s.checkpointIfFull(c)
 			return c.script(releasePages)
 		})
 		if err != nil {

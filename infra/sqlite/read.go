@@ -48,13 +48,13 @@ func (s *Store) Peek(ctx context.Context, key store.Key) (store.Item, error) { r
 
 // load reads an item, or its absence, from the file into the cache.
 func (s *Store) load(ctx context.Context, key store.Key) (store.Item, error) {
-	held := s.cache.claim(key)
+	held := s.cache.claimToRead(key)
 	item := store.Item{Key: key}
 	err := s.read(ctx, selectItem, []driver.Value{key.Partition, key.Sort}, func(r row) bool {
 		item = r.item()
 		return false
 	})
-	s.cache.settle(held, item, err == nil)
+	s.cache.release(held, item, err == nil)
 	return item, err
 }
 

@@ -21,10 +21,11 @@ func Snapshot(path string) store.Scan {
 		}
 		var stopped error
 		// One statement is one read transaction.
-		if err = c.query(`SELECT `+itemColumns+` FROM items`, nil, func(r row) bool {
+		err = c.query(`SELECT `+itemColumns+` FROM items`, nil, func(r row) bool {
 			stopped = cmp.Or(ctx.Err(), visit(r.item()))
 			return stopped == nil
-		}); err != nil {
+		})
+		if err != nil {
 			err = fmt.Errorf("read %s: %w", path, err)
 		}
 		return errors.Join(stopped, err, c.close())

@@ -89,7 +89,7 @@ func OpenToServe(path string) (*Store, error) {
 	}
 	s.linger = linger
 	// Without the space a commit is only slower, and reports a full disk itself.
-	_ = s.layOutLog()
+	_ = s.prefillLog()
 	return s, nil
 }
 

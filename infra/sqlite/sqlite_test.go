@@ -108,7 +108,8 @@ func TestCloseKeepsWhatItAnsweredAndRefusesTheRest(t *testing.T) {
 	for i := range writes {
 		writes[i] = put(key("alert", i), 10)
 		committing.Go(func() {
-			if errs[i] = s.Commit(t.Context(), writes[i:i+1]); i == 0 {
+			errs[i] = s.Commit(t.Context(), writes[i:i+1])
+			if i == 0 {
 				_ = s.Close() // called again, and checked, at the end of the test
 			}
 		})

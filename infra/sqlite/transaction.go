@@ -50,7 +50,7 @@ func (t *transaction) run(work func() error) error {
 		_, _ = t.conn.exec(`ROLLBACK`)
 	}
 	for _, c := range t.changes {
-		t.cache.settle(c.claim, c.item, err == nil)
+		t.cache.release(c.claim, c.item, err == nil)
 	}
 	clear(t.changes)
 	t.changes, t.bytes = t.changes[:0], 0
@@ -133,18 +133,18 @@ func (t *transaction) finish(w *store.Write) (err error) {
 	key := w.Item.Key
 	switch w.Op {
 	case store.Put:
-		t.note(asStored(w.Item))
+		t.recordChange(asStored(w.Item))
 		if !creates(w) {
 			_, err = t.conn.exec(updateItem, columnsOf(&w.Item)...)
 		}
 	case store.Delete:
-		t.note(store.Item{Key: key})
+		t.recordChange(store.Item{Key: key})
 		_, err = t.conn.exec(deleteItem, key.Partition, key.Sort)
 	}
 	return err
 }
 
-func (t *transaction) note(item store.Item) {
-	t.changes = append(t.changes, change{t.cache.seize(item.Key), item})
+func (t *transaction) recordChange(item store.Item) {
+	t.changes = append(t.changes, change{t.cache.claimToWrite(item.Key), item})
 	t.bytes += len(item.Value)
 }

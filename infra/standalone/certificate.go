@@ -39,7 +39,8 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if time.Since(c.readAt) < rereadEvery {
 		return c.current, nil
 	}
-	if err := c.read(); err == nil {
+	err := c.read()
+	if err == nil {
 		c.reported = ""
 	} else if err.Error() != c.reported {
 		c.reported = err.Error()

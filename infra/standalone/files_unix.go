@@ -8,7 +8,7 @@ import "syscall"
 // store, to notifications and to the next client.
 func connectionLimit() int {
 	var files syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) != nil {
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
 		return maxConnections
 	}
 	return int(min(files.Cur/4*3, maxConnections))

@@ -15,13 +15,13 @@ import (
 	"rouse/shared/api"
 )
 
-// What a client is allowed. The times count from the start of a request, but for
-// idleTime.
+// Limits on clients. All timeouts but idleTimeout count from the start of a
+// request.
 const (
-	headerTime  = 10 * time.Second
-	requestTime = time.Minute
-	answerTime  = 2 * time.Minute
-	idleTime    = 2 * time.Minute
+	headerTimeout   = 10 * time.Second
+	requestTimeout  = time.Minute
+	responseTimeout = 2 * time.Minute
+	idleTimeout     = 2 * time.Minute
 
 	maxHeaderBytes = 32 << 10
 	maxConnections = 10_000
@@ -45,7 +45,7 @@ func (s *Server) serve(listener net.Listener) {
 	s.stops = append(s.stops, func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), drainTime)
 		defer cancel()
-		if server.Shutdown(ctx) != nil {
+		if err := server.Shutdown(ctx); err != nil {
 			return server.Close()
 		}
 		return nil
@@ -55,43 +55,45 @@ func (s *Server) serve(listener net.Listener) {
 func newHTTPServer(handler http.Handler, log *slog.Logger) *http.Server {
 	return &http.Server{
 		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: headerTime, ReadTimeout: requestTime, WriteTimeout: answerTime, IdleTimeout: idleTime,
-		MaxHeaderBytes: maxHeaderBytes, ConnState: newCrowd(connectionLimit()).note,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: responseTimeout, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes, ConnState: newConnLimiter(connectionLimit()).track,
 	}
 }
 
-// A crowd bounds the connections by closing the one that has stood still longest.
-// Turning new ones away instead would let slow clients keep alerts out.
-type crowd struct {
+// A connLimiter bounds the connections by closing the least recently active one.
+// Refusing new ones instead would let slow clients keep alerts out.
+type connLimiter struct {
 	limit int
 
-	mu     sync.Mutex
-	order  list.List
-	places map[net.Conn]*list.Element
+	mu       sync.Mutex
+	order    list.List
+	elements map[net.Conn]*list.Element
 }
 
-func newCrowd(limit int) *crowd { return &crowd{limit: limit, places: map[net.Conn]*list.Element{}} }
+func newConnLimiter(limit int) *connLimiter {
+	return &connLimiter{limit: limit, elements: map[net.Conn]*list.Element{}}
+}
 
-func (c *crowd) note(conn net.Conn, state http.ConnState) {
+func (c *connLimiter) track(conn net.Conn, state http.ConnState) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch place := c.places[conn]; {
+	switch element := c.elements[conn]; {
 	case state == http.StateNew:
-		c.places[conn] = c.order.PushBack(conn)
-	case place == nil:
+		c.elements[conn] = c.order.PushBack(conn)
+	case element == nil:
 	case state == http.StateClosed:
-		c.forget(place)
+		c.remove(element)
 	default:
-		c.order.MoveToBack(place)
+		c.order.MoveToBack(element)
 	}
 	if c.order.Len() > c.limit {
 		// Closing TLS writes to the client, which may not be reading.
-		go c.forget(c.order.Front()).Close()
+		go c.remove(c.order.Front()).Close()
 	}
 }
 
-func (c *crowd) forget(place *list.Element) net.Conn {
-	conn, _ := c.order.Remove(place).(net.Conn)
-	delete(c.places, conn)
+func (c *connLimiter) remove(element *list.Element) net.Conn {
+	conn, _ := c.order.Remove(element).(net.Conn)
+	delete(c.elements, conn)
 	return conn
 }

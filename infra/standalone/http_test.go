@@ -51,14 +51,14 @@ const wholeRequest = "POST / HTTP/1.1\r\nHost: rouse\r\nContent-Length: 2\r\n\r\
 func TestSlowClientsAreCutOff(t *testing.T) {
 	for name, c := range map[string]struct {
 		start, eachSecond string
-		deaf              bool
+		neverReads        bool
 		after             time.Duration
 	}{
 		"silent":       {after: 10 * time.Second},
 		"slow headers": {start: "POST / HTTP/1.1\r\n", eachSecond: "A: b\r\n", after: 10 * time.Second},
 		"slow body":    {start: "POST / HTTP/1.1\r\nHost: rouse\r\nContent-Length: 1000\r\n\r\n", eachSecond: "a", after: time.Minute},
 		"slow chunks":  {start: "POST / HTTP/1.1\r\nHost: rouse\r\nTransfer-Encoding: chunked\r\n\r\n", eachSecond: "1\r\na\r\n", after: time.Minute},
-		"never reads":  {start: wholeRequest, deaf: true, after: 2 * time.Minute},
+		"never reads":  {start: wholeRequest, neverReads: true, after: 2 * time.Minute},
 		"idle":         {start: wholeRequest, after: 2 * time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -70,7 +70,7 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 					}
 				}
 				conn, began := serveOnPipes(t, server).dial(t), time.Now()
-				if !c.deaf {
+				if !c.neverReads {
 					go func() { _, _ = io.Copy(io.Discard, conn) }()
 				}
 				go func() {
@@ -92,10 +92,10 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 	}
 }
 
-func TestACrowdLosesItsStalestConnection(t *testing.T) {
+func TestLeastRecentlyActiveConnectionIsClosedAtTheLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := echoServer()
-		server.ConnState = newCrowd(2).note
+		server.ConnState = newConnLimiter(2).track
 		listener := serveOnPipes(t, server)
 		answers := func(conn net.Conn) bool {
 			_, _ = io.WriteString(conn, wholeRequest)

@@ -52,31 +52,31 @@ func newCounters(log *slog.Logger) *counters {
 // credential.
 func (c *counters) countRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		answer, start := &answerWriter{ResponseWriter: w, status: http.StatusOK}, time.Now()
-		next.ServeHTTP(answer, r)
+		response, start := &statusRecorder{ResponseWriter: w, status: http.StatusOK}, time.Now()
+		next.ServeHTTP(response, r)
 		route := r.Pattern
 		if route == "" || strings.HasPrefix(route, "/") {
 			route = "other"
 		}
-		c.requests.WithLabelValues(route, strconv.Itoa(answer.status)).Inc()
+		c.requests.WithLabelValues(route, strconv.Itoa(response.status)).Inc()
 		if c.log.Enabled(r.Context(), slog.LevelDebug) {
-			c.log.Debug("answered a request", "route", route, "status", answer.status, "from", r.RemoteAddr, "seconds", time.Since(start).Seconds())
+			c.log.Debug("answered a request", "route", route, "status", response.status, "from", r.RemoteAddr, "seconds", time.Since(start).Seconds())
 		}
 	})
 }
 
-type answerWriter struct {
+type statusRecorder struct {
 	http.ResponseWriter
 	status int
 }
 
-func (w *answerWriter) WriteHeader(status int) {
+func (w *statusRecorder) WriteHeader(status int) {
 	w.status = status
 	w.ResponseWriter.WriteHeader(status)
 }
 
 // Unwrap serves http.ResponseController.
-func (w *answerWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *statusRecorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (c *counters) countSend(ctx context.Context, kind, to string, err error) error {
 	result := "sent"

@@ -132,7 +132,7 @@ func (s *Server) start(from *mail.Address) error {
 	if err := s.ensureAdminToken(); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	s.background(func(ctx context.Context) { alarm.Run(ctx, s.engine, drainTime) }, s.purgeOften, s.pingOften)
+	s.background(func(ctx context.Context) { alarm.Run(ctx, s.engine, drainTime) }, s.purgePeriodically, s.pingPeriodically)
 	s.serve(listener)
 	return nil
 }

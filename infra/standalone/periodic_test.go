@@ -7,25 +7,25 @@ import (
 	"rouse/shared/store"
 )
 
-func TestRetentionBelievesAJumpForwardOnlyAfterADay(t *testing.T) {
-	var clock waryClock
+func TestRetentionFollowsAJumpForwardOnlyAfterADay(t *testing.T) {
+	var clock purgeClock
 	right := time.Date(2031, 5, 1, 12, 0, 0, 0, time.UTC)
 	const year = 365 * 24 * time.Hour
-	for _, spell := range []struct {
-		hours         int
-		set, believed time.Duration
+	for _, period := range []struct {
+		hours     int
+		set, used time.Duration
 	}{
 		{hours: 2},
 		{hours: 5, set: year},
 		{hours: 1},
 		{hours: 24, set: year},
-		{hours: 2, set: year, believed: year},
-		{hours: 1, set: -year, believed: -year},
+		{hours: 2, set: year, used: year},
+		{hours: 1, set: -year, used: -year},
 	} {
-		for range spell.hours {
+		for range period.hours {
 			right = right.Add(time.Hour)
-			if got := clock.read(right.Add(spell.set)).Sub(right); got != spell.believed {
-				t.Fatalf("%+v: it believes the clock to be %s ahead", spell, got)
+			if got := clock.read(right.Add(period.set)).Sub(right); got != period.used {
+				t.Fatalf("%+v: it takes the clock to be %s ahead", period, got)
 			}
 		}
 	}
@@ -34,7 +34,7 @@ func TestRetentionBelievesAJumpForwardOnlyAfterADay(t *testing.T) {
 func TestRestartsUnderAWrongClockDeleteNothing(t *testing.T) {
 	right, config := time.Now(), Config{DataDir: t.TempDir()}
 	history := store.Item{Key: store.Key{Partition: "audit/1", Sort: "entry"}, Version: store.NewVersion(), ExpiresAt: right.AddDate(0, 3, 0)}
-	for run := range waryReadings + 2 {
+	for run := range keptReadings + 2 {
 		s, now := &Server{config: config}, right.AddDate(1, 0, 0)
 		err := s.openStore()
 		if err == nil && run == 0 {
@@ -45,7 +45,8 @@ func TestRestartsUnderAWrongClockDeleteNothing(t *testing.T) {
 		}
 		purgeErr := s.purge(t.Context(), now)
 		_, err = s.store.Get(t.Context(), history.Key)
-		if stopErr := s.stop(); purgeErr != nil || stopErr != nil || (err == nil) != (run <= waryReadings) {
+		stopErr := s.stop()
+		if purgeErr != nil || stopErr != nil || (err == nil) != (run <= keptReadings) {
 			t.Fatalf("run %d: purging: %v; reading: %v; stopping: %v", run, purgeErr, err, stopErr)
 		}
 	}

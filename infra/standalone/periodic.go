@@ -13,18 +13,18 @@ import (
 
 const (
 	purgeEvery   = time.Hour
-	waryReadings = 24
+	keptReadings = 24
 	pingEvery    = time.Minute
 )
 
-func (s *Server) purgeOften(ctx context.Context) {
+func (s *Server) purgePeriodically(ctx context.Context) {
 	s.repeat(ctx, purgeEvery, "could not delete expired records", func() error { return s.purge(ctx, time.Now()) })
 }
 
 // purge keeps the clock's readings in a file, since a wrong clock outlasts a restart.
 func (s *Server) purge(ctx context.Context, now time.Time) error {
-	var clock waryClock
-	// With no readings, as in a new folder, there is only the clock to believe.
+	var clock purgeClock
+	// With no readings, as in a new folder, the clock is taken as it is.
 	if saved, err := os.ReadFile(s.dir.Path(clockFile)); err == nil {
 		_ = json.Unmarshal(saved, &clock.readings)
 	}
@@ -36,20 +36,20 @@ func (s *Server) purge(ctx context.Context, now time.Time) error {
 	return errors.Join(purgeErr, err)
 }
 
-// A waryClock believes a jump forward only once it has lasted a day, since what is
-// deleted by a wrong clock does not come back when that is put right.
-type waryClock struct{ readings []time.Time }
+// A purgeClock follows a jump forward only once it has lasted a day, since records
+// that a wrong clock deletes do not come back when it is corrected.
+type purgeClock struct{ readings []time.Time }
 
 // read is called once each purgeEvery.
-func (c *waryClock) read(now time.Time) time.Time {
+func (c *purgeClock) read(now time.Time) time.Time {
 	for i := range c.readings {
 		c.readings[i] = c.readings[i].Add(purgeEvery)
 	}
-	c.readings = append(c.readings[max(0, len(c.readings)-waryReadings):], now.Round(0))
+	c.readings = append(c.readings[max(0, len(c.readings)-keptReadings):], now.Round(0))
 	return slices.MinFunc(c.readings, time.Time.Compare)
 }
 
-func (s *Server) pingOften(ctx context.Context) {
+func (s *Server) pingPeriodically(ctx context.Context) {
 	if s.config.PingURL == "" {
 		return
 	}
@@ -61,10 +61,11 @@ func (s *Server) pingOften(ctx context.Context) {
 	})
 }
 
-// repeat does a chore now and then once in each period, until ctx ends.
-func (s *Server) repeat(ctx context.Context, every time.Duration, failure string, chore func() error) {
+// repeat runs a job now and then once in each period, until ctx ends.
+func (s *Server) repeat(ctx context.Context, every time.Duration, failure string, job func() error) {
 	for ticks := time.Tick(every); ; {
-		if err := chore(); err != nil && ctx.Err() == nil {
+		err := job()
+		if err != nil && ctx.Err() == nil {
 			s.config.Log.Warn(failure, "error", err)
 		}
 		select {
