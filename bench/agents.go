@@ -47,20 +47,21 @@ func (f *fleet) connect(ctx context.Context, r *rig, admin *client.Client) ([]me
 	if err := f.start(ctx, r.site, admin); err != nil {
 		return nil, err
 	}
-	if !until(ctx, r.opt.Wait, each(f.hosts, func(s hostState) bool { return s.reported })) {
+	connected := until(ctx, r.opt.Wait, each(f.hosts, func(s hostState) bool { return s.reported }))
+	if !connected {
 		return nil, fmt.Errorf("not every agent reported its check within %v", r.opt.Wait)
 	}
 	return []metric{{"all_connected_s", time.Since(began).Seconds()}}, nil
 }
 
 func (*fleet) rest(ctx context.Context, r *rig, _ *client.Client) ([]metric, error) {
-	sleep(ctx, r.opt.Settle)
+	sleep(ctx, r.opt.Pause)
 	began := time.Now()
 	before, err := r.child.usage()
 	if err != nil {
 		return nil, err
 	}
-	sleep(ctx, r.opt.Steady)
+	sleep(ctx, r.opt.Watch)
 	after, err := r.child.usage()
 	return []metric{
 		{"steady_percent_of_a_core", 100 * (after.cpuSeconds - before.cpuSeconds) / time.Since(began).Seconds()},
@@ -74,7 +75,7 @@ func (f *fleet) fail(ctx context.Context, r *rig, _ *client.Client) ([]metric, e
 	go func() {
 		for _, h := range failing {
 			h.update(func(s *hostState) { s.broken = true })
-			sleep(ctx, r.opt.Steady/time.Duration(len(failing)))
+			sleep(ctx, r.opt.Watch/time.Duration(len(failing)))
 		}
 	}()
 	var toMail, toReact []float64
@@ -84,7 +85,7 @@ func (f *fleet) fail(ctx context.Context, r *rig, _ *client.Client) ([]metric, e
 			return nil, err
 		}
 		toMail = append(toMail, millis(mailed))
-		sleep(ctx, r.opt.Steady/time.Duration(r.opt.LatencyN))
+		sleep(ctx, r.opt.Watch/time.Duration(r.opt.LatencyN))
 	}
 	until(ctx, r.opt.Wait, each(failing, func(s hostState) bool { return s.reactions > 0 }))
 	for _, h := range failing {

@@ -18,7 +18,7 @@ type alertmanager struct {
 	textMail bool
 }
 
-// The long resolve_timeout keeps alerts firing through a slow trial, since
+// The long resolve_timeout keeps alerts firing through a slow measurement, since
 // nothing here resends them.
 const alertmanagerConfig = `global:
   resolve_timeout: 1h

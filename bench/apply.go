@@ -45,7 +45,7 @@ func (own *rouse) applies(ctx context.Context, r *rig) (metrics []metric, err er
 			metric{step.name + "_s", time.Since(began).Seconds()},
 			metric{step.name + "_changes", float64(len(revised.Changes))},
 		)
-		sleep(ctx, r.opt.Settle)
+		sleep(ctx, r.opt.Pause)
 	}
 	used, err := r.child.usage()
 	return append(metrics, metric{"peak_rss_mib", used.peakRSSMiB}, metric{"rss_mib", used.rssMiB}, metric{"cpu_s", used.cpuSeconds}), err

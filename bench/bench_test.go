@@ -68,7 +68,7 @@ func TestScenariosCountWhatHappened(t *testing.T) {
 	}
 }
 
-func TestAFunctionAsksTheStandInForAnEvent(t *testing.T) {
+func TestAFunctionAsksTheRuntimeAPIForAnEvent(t *testing.T) {
 	folder := build(t, "rouse/functions/sweep")
 	rep := measureOnce(t, "-scenarios", "lambda", "-functions", folder, "-functions-arm64", folder)
 	binary, zipped := rep.series("lambda", "arm64_mib", "sweep"), rep.series("lambda", "arm64_zipped_mib", "sweep")

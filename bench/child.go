@@ -27,7 +27,7 @@ func startChild(cmd *exec.Cmd, output io.Writer) (*child, error) {
 	}
 	c := &child{cmd: cmd, done: make(chan struct{})}
 	go func() {
-		_ = cmd.Wait() // Any exit before the kill fails the trial.
+		_ = cmd.Wait() // Any exit before the kill fails the measurement.
 		close(c.done)
 	}()
 	return c, nil

@@ -111,7 +111,7 @@ func (f *fleet) answerCheck(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// watchReactions mends each service when its reaction starts.
+// watchReactions repairs each service when its reaction starts.
 func (f *fleet) watchReactions() {
 	for lines := bufio.NewScanner(f.pipe); lines.Scan(); {
 		if h := f.byName[lines.Text()]; h != nil {

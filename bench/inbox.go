@@ -57,7 +57,8 @@ func (b *inbox) deliver(subject string) {
 	ids := markedIn(subject)
 	b.mu.Lock()
 	for id := range ids {
-		switch b.count[id]++; b.count[id] {
+		b.count[id]++
+		switch b.count[id] {
 		case 1:
 			b.first[id] = now
 		case 2:

@@ -19,14 +19,14 @@ import (
 
 const mib = 1 << 20
 
-func functionTrials(opt options) (list []trial, err error) {
+func functionMeasurements(opt options) (list []measurement, err error) {
 	if opt.HostFunctions == "" || opt.ARMFunctions == "" {
 		return nil, errors.New("scenario lambda needs -functions and -functions-arm64")
 	}
 	entries, err := os.ReadDir(opt.ARMFunctions)
 	for _, entry := range entries {
 		name := entry.Name()
-		list = append(list, trial{name, func(ctx context.Context) ([]metric, error) {
+		list = append(list, measurement{name, func(ctx context.Context) ([]metric, error) {
 			sizes, err := functionSize(filepath.Join(opt.ARMFunctions, name))
 			if err != nil {
 				return nil, err
@@ -55,7 +55,7 @@ func functionSize(path string) ([]metric, error) {
 	return []metric{{"arm64_mib", float64(len(binary)) / mib}, {"arm64_zipped_mib", float64(zipped.Len()) / mib}}, err
 }
 
-// functionStart times a function from exec until it asks a stand-in for Lambda's
+// functionStart times a function from exec until it asks a fake of Lambda's
 // runtime API for its first event. That leaves out what AWS does before: fetching
 // the code and starting a sandbox.
 func functionStart(ctx context.Context, path string) ([]metric, error) {
@@ -93,10 +93,10 @@ func functionStart(ctx context.Context, path string) ([]metric, error) {
 }
 
 // functionEnviron inherits nothing, so that no real account can be reached.
-func functionEnviron(standIn string) []string {
+func functionEnviron(runtimeAPI string) []string {
 	return []string{
-		"AWS_LAMBDA_RUNTIME_API=" + standIn,
-		"AWS_ENDPOINT_URL=http://" + standIn,
+		"AWS_LAMBDA_RUNTIME_API=" + runtimeAPI,
+		"AWS_ENDPOINT_URL=http://" + runtimeAPI,
 		"AWS_REGION=us-east-1",
 		"AWS_ACCESS_KEY_ID=dummy",
 		"AWS_SECRET_ACCESS_KEY=dummy",
@@ -107,7 +107,7 @@ func functionEnviron(standIn string) []string {
 		"ROUSE_TABLE=bench",
 		"ROUSE_MACHINE=arn:aws:states:us-east-1:123456789012:stateMachine:bench-escalation",
 		"ROUSE_CONFIGURATION_SET=bench",
-		"ROUSE_PUBLIC_URL=http://" + standIn,
+		"ROUSE_PUBLIC_URL=http://" + runtimeAPI,
 		"ROUSE_FROM=rouse@example.com",
 		"ROUSE_FALLBACK=fallback@example.com",
 	}

@@ -9,37 +9,37 @@ import (
 	"io"
 )
 
-// A trial is one run of a scenario on one product or function.
-type trial struct {
+// A measurement is one run of a scenario on one product or function.
+type measurement struct {
 	subject string
 	run     func(context.Context) ([]metric, error)
 }
 
-// trials returns what one repetition of a scenario consists of.
-func trials(name string, opt options) ([]trial, error) {
+// measurements returns what one repetition of a scenario consists of.
+func measurements(name string, opt options) ([]measurement, error) {
 	if name == "lambda" {
-		return functionTrials(opt)
+		return functionMeasurements(opt)
 	}
 	own := &rouse{binary: opt.Rouse}
-	on := func(t target, s scenario) trial {
-		return trial{t.name(), func(ctx context.Context) ([]metric, error) { return runTrial(ctx, opt, s, t) }}
+	on := func(t target, s scenario) measurement {
+		return measurement{t.name(), func(ctx context.Context) ([]metric, error) { return runScenario(ctx, opt, s, t) }}
 	}
-	var list []trial
+	var list []measurement
 	switch s := comparisons[name]; {
 	case name == "waiting":
-		list = []trial{on(own, own.waiting)}
+		list = []measurement{on(own, own.waiting)}
 	case name == "agents":
-		list = []trial{on(own, own.agents)}
+		list = []measurement{on(own, own.agents)}
 	case name == "apply":
-		list = []trial{on(own, own.applies)}
+		list = []measurement{on(own, own.applies)}
 	case name == "simulate":
-		list = []trial{{rouseName, own.refuseYear}}
+		list = []measurement{{rouseName, own.refuseYear}}
 	case s == nil:
 		return nil, fmt.Errorf("unknown scenario %q", name)
 	case opt.Alertmanager == "":
-		list = []trial{on(own, s)}
+		list = []measurement{on(own, s)}
 	default:
-		list = []trial{on(own, s), on(&alertmanager{binary: opt.Alertmanager, textMail: opt.AlertmanagerText}, s)}
+		list = []measurement{on(own, s), on(&alertmanager{binary: opt.Alertmanager, textMail: opt.AlertmanagerText}, s)}
 	}
 	if opt.Rouse == "" {
 		return nil, fmt.Errorf("scenario %s needs -rouse", name)
@@ -52,31 +52,31 @@ func trials(name string, opt options) ([]trial, error) {
 // a failure, the report has what was measured before it.
 func measure(ctx context.Context, opt options, progress io.Writer) (*report, error) {
 	rep := newReport(opt)
-	plan := make([][]trial, len(opt.Scenarios))
+	plan := make([][]measurement, len(opt.Scenarios))
 	for i, name := range opt.Scenarios {
 		var err error
-		if plan[i], err = trials(name, opt); err != nil {
+		if plan[i], err = measurements(name, opt); err != nil {
 			return rep, err
 		}
 	}
 	for i, name := range opt.Scenarios {
 		for run := range opt.Runs {
-			for _, t := range plan[i] {
+			for _, m := range plan[i] {
 				load := loadAverage()
-				fmt.Fprintf(progress, "%s %d/%d %s (load %.2f)\n", name, run+1, opt.Runs, t.subject, load)
-				metrics, err := t.run(ctx)
+				fmt.Fprintf(progress, "%s %d/%d %s (load %.2f)\n", name, run+1, opt.Runs, m.subject, load)
+				metrics, err := m.run(ctx)
 				if err != nil {
-					return rep, fmt.Errorf("%s on %s: %w", name, t.subject, err)
+					return rep, fmt.Errorf("%s on %s: %w", name, m.subject, err)
 				}
-				rep.add(name, t.subject, append(metrics, metric{"load_average", load}))
+				rep.add(name, m.subject, append(metrics, metric{"load_average", load}))
 			}
 		}
 	}
 	return rep, nil
 }
 
-// runTrial runs one scenario against a fresh instance of one target.
-func runTrial(ctx context.Context, opt options, s scenario, t target) ([]metric, error) {
+// runScenario runs one scenario against a fresh instance of one target.
+func runScenario(ctx context.Context, opt options, s scenario, t target) ([]metric, error) {
 	r, err := newRig(ctx, opt, t)
 	if err != nil {
 		return nil, err

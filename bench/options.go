@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// options are what to measure, and the sizes and limits that every trial shares.
+// options are what to measure, with which sizes and limits.
 type options struct {
 	Scenarios        []string `json:"-"`
 	Rouse            string   `json:"-"`
@@ -34,9 +34,9 @@ type options struct {
 	DefinitionsN int           `json:"definitions_n"`
 	Delay        time.Duration `json:"delay_ns"`
 	Every        time.Duration `json:"every_ns"`
-	Steady       time.Duration `json:"steady_ns"`
+	Watch        time.Duration `json:"steady_ns"`
 	Wait         time.Duration `json:"wait_ns"`
-	Settle       time.Duration `json:"settle_ns"`
+	Pause        time.Duration `json:"settle_ns"`
 }
 
 func parseOptions(args []string) (opt options, err error) {
@@ -62,9 +62,9 @@ func parseOptions(args []string) (opt options, err error) {
 	flags.IntVar(&opt.DefinitionsN, "definitions-n", 10_000, "definitions in apply, rounded up to whole teams of 20")
 	flags.DurationVar(&opt.Delay, "delay", 2*time.Minute, "the first stage's delay in waiting; long enough to raise every alert")
 	flags.DurationVar(&opt.Every, "every", 30*time.Second, "how often each agent runs its check")
-	flags.DurationVar(&opt.Steady, "steady", 90*time.Second, "how long the agents are watched at rest, and then again with failures")
+	flags.DurationVar(&opt.Watch, "steady", 90*time.Second, "how long the agents are watched at rest, and then again with failures")
 	flags.DurationVar(&opt.Wait, "wait", 5*time.Minute, "how long to wait for mail or a reaction before counting it lost")
-	flags.DurationVar(&opt.Settle, "settle", 2*time.Second, "pause before counting duplicates or reading idle memory")
+	flags.DurationVar(&opt.Pause, "settle", 2*time.Second, "pause before counting duplicates or reading idle memory")
 	_ = flags.Parse(args) // It exits on a mistake.
 	opt.Scenarios = strings.Split(*names, ",")
 

@@ -100,7 +100,8 @@ func (r *rig) start(ctx context.Context) error {
 		return err
 	}
 	for {
-		if status, err := r.do(req); err == nil && status == http.StatusOK {
+		status, err := r.do(req)
+		if err == nil && status == http.StatusOK {
 			r.startup = time.Since(began)
 			return nil
 		}
@@ -214,7 +215,8 @@ func freeAddrs(base, n int) ([]string, error) {
 			continue
 		}
 		defer l.Close()
-		if addrs = append(addrs, l.Addr().String()); len(addrs) == n {
+		addrs = append(addrs, l.Addr().String())
+		if len(addrs) == n {
 			return addrs, nil
 		}
 	}

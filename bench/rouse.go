@@ -17,7 +17,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-// adminConns is how many calls set a trial up, or read its outcome, at once.
+// adminConns is how many calls set up a measurement, or read its outcome, at once.
 const adminConns = 16
 
 // rouse drives Rouse, set up with one alert source that pages one address.
@@ -105,7 +105,7 @@ func (own *rouse) request(ctx context.Context, s site, a alert) (*http.Request, 
 }
 
 // rouseEnviron returns the environment without its ROUSE_ variables, so that
-// the settings of a real installation cannot leak into a trial.
+// the settings of a real installation cannot leak into a measurement.
 func rouseEnviron() []string {
 	return slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "ROUSE_")

@@ -31,7 +31,7 @@ var comparisons = map[string]scenario{
 
 // idle measures a target that has been given nothing to do.
 func idle(ctx context.Context, r *rig) ([]metric, error) {
-	sleep(ctx, r.opt.Settle)
+	sleep(ctx, r.opt.Pause)
 	used, err := r.child.usage()
 	return []metric{
 		{"ready_ms", millis(r.startup)},
@@ -86,7 +86,7 @@ func repeat(ctx context.Context, r *rig) ([]metric, error) {
 	}
 	sending := time.Since(began)
 	r.inbox.await(ctx, accepted[:1], r.opt.Wait)
-	sleep(ctx, r.opt.Settle)
+	sleep(ctx, r.opt.Pause)
 	got := r.inbox.tally(accepted[:1])
 	used, err := r.child.usage()
 	return []metric{
@@ -122,7 +122,7 @@ func outage(ctx context.Context, r *rig, crash bool) ([]metric, error) {
 }
 
 // collect waits for the mail of the accepted alerts, timing it from since, and
-// then lingers to catch duplicates.
+// then waits a little to catch duplicates.
 func collect(ctx context.Context, r *rig, accepted []int, since time.Time) []metric {
 	r.inbox.await(ctx, accepted, r.opt.Wait)
 	got := r.inbox.tally(accepted)
@@ -130,7 +130,7 @@ func collect(ctx context.Context, r *rig, accepted []int, since time.Time) []met
 	if got.mailed == len(accepted) {
 		allMailed = got.last.Sub(since).Seconds()
 	}
-	sleep(ctx, r.opt.Settle)
+	sleep(ctx, r.opt.Pause)
 	return []metric{
 		{"all_mailed_s", allMailed},
 		{"mailed", float64(got.mailed)},
@@ -159,7 +159,8 @@ func until(ctx context.Context, limit time.Duration, holds func() bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for !holds() {
-		if sleep(ctx, 50*time.Millisecond); ctx.Err() != nil {
+		sleep(ctx, 50*time.Millisecond)
+		if ctx.Err() != nil {
 			return false
 		}
 	}

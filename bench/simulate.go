@@ -22,7 +22,8 @@ const oneSecondLoop = `{kind: Settings, name: default, minResend: 1s}
 func (own *rouse) refuseYear(ctx context.Context) ([]metric, error) {
 	cmd := exec.CommandContext(ctx, own.binary, "simulate", "-f", "-", "--source", "Ops", "--for", "365d")
 	cmd.Env, cmd.Stdin = rouseEnviron(), strings.NewReader(oneSecondLoop)
-	if out, err := cmd.CombinedOutput(); !bytes.Contains(out, []byte("simulate a shorter time")) {
+	out, err := cmd.CombinedOutput()
+	if !bytes.Contains(out, []byte("simulate a shorter time")) {
 		return nil, errors.Join(fmt.Errorf("rouse simulate did not refuse a year: %.2000s", out), err)
 	}
 	return []metric{{"cpu_s", (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}}, nil

@@ -15,8 +15,8 @@ const (
 	alertmanagerName = "Alertmanager"
 )
 
-// A target describes how to drive one product. Trials run one at a time, so a
-// target may keep state from configure for use in request.
+// A target describes how to drive one product. Measurements run one at a time,
+// so a target may keep state from configure for use in request.
 type target interface {
 	name() string
 	// command returns the server's command line. It is called again, with the

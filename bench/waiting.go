@@ -34,7 +34,7 @@ func (opt options) waitingSteps() []int {
 func memoryAt(alerts int) string { return fmt.Sprintf("rss_at_%d_mib", alerts) }
 
 // waiting fills Rouse with alerts that nobody answers, and measures how late
-// their second stage comes. The deadlines fall as thickly as the raises did.
+// their second stage comes. The stages fall due as fast as the alerts came.
 func (own *rouse) waiting(ctx context.Context, r *rig) ([]metric, error) {
 	admin, err := own.define(ctx, r.site, fmt.Sprintf(twoStages, r.opt.Delay))
 	if err != nil {
@@ -48,7 +48,7 @@ func (own *rouse) waiting(ctx context.Context, r *rig) ([]metric, error) {
 	// Fewer than all means that -delay was too short for the readings of memory.
 	metrics = append(metrics, metric{"waiting_at_once", float64(n - r.inbox.secondMails())})
 	until(ctx, r.opt.Delay+r.opt.Wait, func() bool { return r.inbox.secondMails() == n })
-	sleep(ctx, r.opt.Settle)
+	sleep(ctx, r.opt.Pause)
 	used, err := r.child.usage()
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func fill(ctx context.Context, r *rig) (metrics []metric, err error) {
 		}
 		raised, raising = step, raising+time.Since(began)
 		r.inbox.await(ctx, ids, r.opt.Wait)
-		sleep(ctx, r.opt.Settle)
+		sleep(ctx, r.opt.Pause)
 		used, err := r.child.usage()
 		if err != nil {
 			return nil, err
@@ -95,7 +95,7 @@ func fill(ctx context.Context, r *rig) (metrics []metric, err error) {
 }
 
 // lateness returns how many milliseconds after its time each alert's second
-// stage was raised, by its timeline, and mailed, by the sink.
+// stage was entered, by its timeline, and mailed, by the sink.
 func lateness(ctx context.Context, r *rig, admin *client.Client) (stages, mails []float64, err error) {
 	var mu sync.Mutex
 	var reading errgroup.Group
@@ -119,7 +119,8 @@ func lateness(ctx context.Context, r *rig, admin *client.Client) (stages, mails 
 			return nil
 		})
 	}
-	if err = reading.Wait(); err == nil && len(stages) != r.opt.WaitingN {
+	err = reading.Wait()
+	if err == nil && len(stages) != r.opt.WaitingN {
 		err = fmt.Errorf("%d alerts are open, not %d", len(stages), r.opt.WaitingN)
 	}
 	return stages, mails, err
@@ -128,14 +129,14 @@ func lateness(ctx context.Context, r *rig, admin *client.Client) (stages, mails 
 func latenessOf(r *rig, a protocol.Alert) (stage, mail float64) {
 	due := a.RaisedAt.Add(r.opt.Delay)
 	stage, mail = math.Inf(1), math.Inf(1)
-	var raised []time.Time
+	var entered []time.Time
 	for _, entry := range a.Timeline {
 		if entry.Type == "stage" {
-			raised = append(raised, entry.At)
+			entered = append(entered, entry.At)
 		}
 	}
-	if len(raised) > 1 {
-		stage = millis(raised[1].Sub(due))
+	if len(entered) > 1 {
+		stage = millis(entered[1].Sub(due))
 	}
 	for id := range markedIn(a.Summary) {
 		if at, mailed := r.inbox.secondMail(id); mailed {
