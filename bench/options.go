@@ -21,6 +21,9 @@ type options struct {
 	JSON             bool     `json:"-"`
 	BasePort         int      `json:"-"`
 
+	SMTPPipelining bool          `json:"smtp_pipelining"`
+	SMTPRoundTrip  time.Duration `json:"smtp_round_trip_ns"`
+
 	Runs         int           `json:"runs"`
 	Conns        int           `json:"conns"`
 	LatencyN     int           `json:"latency_n"`
@@ -45,6 +48,8 @@ func parseOptions(args []string) (opt options, err error) {
 	flags.StringVar(&opt.Rouse, "rouse", "", "path of the rouse `binary`")
 	flags.StringVar(&opt.Alertmanager, "alertmanager", "", "path of the Alertmanager `binary` to compare with")
 	flags.BoolVar(&opt.AlertmanagerText, "alertmanager-text", false, "have Alertmanager send one line of text instead of its stock HTML mail")
+	flags.BoolVar(&opt.SMTPPipelining, "smtp-pipelining", false, "have the mail server offer PIPELINING")
+	flags.DurationVar(&opt.SMTPRoundTrip, "smtp-round-trip", 0, "the network round trip to simulate on the way to the mail server")
 	flags.StringVar(&opt.HostFunctions, "functions", "", "`folder` of the Lambda functions, built for this machine")
 	flags.StringVar(&opt.ARMFunctions, "functions-arm64", "", "`folder` of the same, built for Lambda")
 	flags.BoolVar(&opt.JSON, "json", false, "print JSON instead of Markdown")

@@ -55,7 +55,7 @@ func newRig(ctx context.Context, opt options, t target) (*rig, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
-	r.sink = &sink{addr: r.site.smtpAddr, inbox: r.inbox}
+	r.sink = &sink{addr: r.site.smtpAddr, inbox: r.inbox, pipelining: opt.SMTPPipelining, roundTrip: opt.SMTPRoundTrip}
 	if err := r.setUp(ctx); err != nil {
 		defer r.close()
 		return nil, r.withLog(err)

@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"io"
 	"mime"
 	"net"
 	"net/mail"
@@ -20,6 +19,10 @@ type sink struct {
 	addr     string
 	inbox    *inbox
 	listener net.Listener
+	// pipelining offers the extension of RFC 2920.
+	pipelining bool
+	// roundTrip is added to each exchange, as a network would add it.
+	roundTrip time.Duration
 }
 
 func (s *sink) open() error {
@@ -55,8 +58,16 @@ func (s *sink) accept(l net.Listener) {
 
 func (s *sink) serve(conn net.Conn) {
 	defer conn.Close()
-	r := bufio.NewReader(conn)
-	reply := func(text string) { _, _ = io.WriteString(conn, text+"\r\n") } // The next read fails too.
+	conn = &delayedConn{Conn: conn, oneWay: s.roundTrip / 2}
+	r, w := bufio.NewReader(conn), bufio.NewWriter(conn)
+	// After a failed write, the next read fails too.
+	reply := func(text string) {
+		_, _ = w.WriteString(text + "\r\n")
+		// Commands that came together are answered together.
+		if r.Buffered() == 0 {
+			_ = w.Flush()
+		}
+	}
 	reply("220 sink.example.com ESMTP")
 	for {
 		line, err := r.ReadString('\n')
@@ -66,7 +77,11 @@ func (s *sink) serve(conn net.Conn) {
 		verb, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch strings.ToUpper(verb) {
 		case "EHLO":
-			reply("250-sink.example.com\r\n250 8BITMIME")
+			extensions := "250 8BITMIME"
+			if s.pipelining {
+				extensions = "250-PIPELINING\r\n" + extensions
+			}
+			reply("250-sink.example.com\r\n" + extensions)
 		case "HELO", "MAIL", "RCPT", "RSET", "NOOP":
 			reply("250 OK")
 		case "DATA":
@@ -84,6 +99,29 @@ func (s *sink) serve(conn net.Conn) {
 			reply("502 Not implemented")
 		}
 	}
+}
+
+// A delayedConn delays each write, and the first read after it, so that a
+// message that takes several reads is delayed only once.
+type delayedConn struct {
+	net.Conn
+	oneWay  time.Duration
+	replied bool
+}
+
+func (c *delayedConn) Write(p []byte) (int, error) {
+	time.Sleep(c.oneWay)
+	c.replied = true
+	return c.Conn.Write(p)
+}
+
+func (c *delayedConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if c.replied {
+		c.replied = false
+		time.Sleep(c.oneWay)
+	}
+	return n, err
 }
 
 // readHeader consumes a message up to its final dot and returns its header.

@@ -3,9 +3,13 @@
 package main
 
 import (
+	"net"
 	"net/smtp"
+	"net/textproto"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestSinkCountsMarkersInSubjects(t *testing.T) {
@@ -45,4 +49,41 @@ func TestSinkCountsMarkersInSubjects(t *testing.T) {
 			t.Errorf("%s: got %+v, want %d mailed and %d duplicates", tt.name, got, tt.mailed, tt.duplicates)
 		}
 	}
+}
+
+func TestSinkTakesOneRoundTripForEachExchange(t *testing.T) {
+	const roundTrip = 4 * time.Millisecond
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		go (&sink{inbox: newInbox(), pipelining: true, roundTrip: roundTrip}).serve(far)
+		wire := textproto.NewConn(near)
+		if _, _, err := wire.ReadResponse(220); err != nil {
+			t.Fatal(err)
+		}
+		for _, tt := range []struct {
+			lines string
+			codes []int
+			says  string
+		}{
+			{"EHLO example.com", []int{250}, "PIPELINING"},
+			{"MAIL FROM:<a@example.com>\r\nRCPT TO:<b@example.com>\r\nDATA", []int{250, 250, 354}, "Go ahead"},
+			{"Subject: long\r\n\r\n" + strings.Repeat("text\r\n", 5000) + ".", []int{250}, "OK"},
+			{"QUIT", []int{221}, "Bye"},
+		} {
+			began, replies := time.Now(), ""
+			if err := wire.PrintfLine("%s", tt.lines); err != nil {
+				t.Fatal(err)
+			}
+			for _, code := range tt.codes {
+				_, reply, err := wire.ReadResponse(code)
+				if err != nil {
+					t.Fatal(err)
+				}
+				replies += reply
+			}
+			if took := time.Since(began); took != roundTrip || !strings.Contains(replies, tt.says) {
+				t.Errorf("%.20q: got %q after %v, want %q after %v", tt.lines, replies, took, tt.says, roundTrip)
+			}
+		}
+	})
 }
