@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 )
 
@@ -83,108 +84,108 @@ func (a *Activity) isWork() bool { return a.Type() == ScriptActivity || a.Type()
 
 func (a *Activity) hasPlace() bool { return a.Server != "" || a.Queue != "" }
 
-func (a *Activity) validate(f field, parameters []string) {
-	f.at("timeout").atLeastASecond(a.Timeout)
-	f.at("onComplete").processText(a.OnComplete, parameters)
-	f.at("onAbort").processText(a.OnAbort, parameters)
+func (a *Activity) validate(f yamldoc.Field, parameters []string) {
+	atLeastASecond(f.At("timeout"), a.Timeout)
+	validateProcessText(f.At("onComplete"), a.OnComplete, parameters)
+	validateProcessText(f.At("onAbort"), a.OnAbort, parameters)
 	switch onlyType(f) {
 	case ScriptActivity:
-		f.at("script").script(a.Script)
-		oneOf(f.at("shell"), &a.Shell, shells...)
-		f.onePlace(a.Server, a.Queue)
+		validateScript(f.At("script"), a.Script)
+		oneOf(f.At("shell"), &a.Shell, shells...)
+		validateServerOrQueue(f, a.Server, a.Queue)
 	case TaskActivity:
-		f.at("task").requiredProcessText(a.Task, parameters)
-		f.withoutEffect(TaskActivity, "shell")
-		f.onePlace(a.Server, a.Queue)
+		requireProcessText(f.At("task"), a.Task, parameters)
+		refuseKeys(f, TaskActivity, "shell")
+		validateServerOrQueue(f, a.Server, a.Queue)
 	case EmailActivity:
-		f.withoutEffect(EmailActivity, "shell", "server", "queue")
-		a.Email.validate(f.at("email").inside(), parameters)
+		refuseKeys(f, EmailActivity, "shell", "server", "queue")
+		a.Email.validate(f.At("email"), parameters)
 	case MessageActivity:
-		f.withoutEffect(MessageActivity, "shell", "server", "queue")
-		a.OperatorMessage.validate(f.at("operatorMessage").inside(), parameters)
+		refuseKeys(f, MessageActivity, "shell", "server", "queue")
+		a.OperatorMessage.validate(f.At("operatorMessage"), parameters)
 	}
 }
 
 // onlyType returns the one type that was written, or "" after an error.
-func onlyType(f field) ActivityType {
+func onlyType(f yamldoc.Field) ActivityType {
 	var only ActivityType
 	for _, t := range []ActivityType{ScriptActivity, TaskActivity, EmailActivity, MessageActivity} {
-		switch at := f.at(string(t)); {
-		case at.refused():
+		switch at := f.At(string(t)); {
+		case at.Refused():
 			return ""
-		case at.given() && only != "":
-			at.errorf("cannot be in one activity with %s; make it an activity of its own", only)
+		case at.Given() && only != "":
+			at.Errorf("cannot be in one activity with %s; make it an activity of its own", only)
 			return ""
-		case at.given():
+		case at.Given():
 			only = t
 		}
 	}
 	if only == "" {
-		f.at("script").errorf("is missing; an activity needs one of script, task, email and operatorMessage")
+		f.At("script").Errorf("is missing; an activity needs one of script, task, email and operatorMessage")
 	}
 	return only
 }
 
-func (f field) withoutEffect(t ActivityType, keys ...string) {
+func refuseKeys(f yamldoc.Field, t ActivityType, keys ...string) {
 	for _, key := range keys {
-		if f.at(key).given() {
-			f.at(key).errorf("has no effect on an activity of type %s; remove it", t)
+		if f.At(key).Given() {
+			f.At(key).Errorf("has no effect on an activity of type %s; remove it", t)
 		}
 	}
 }
 
-func (f field) onePlace(server, queue string) {
+func validateServerOrQueue(f yamldoc.Field, server, queue string) {
 	if server != "" && queue != "" {
-		f.at("queue").errorf("cannot be given with server; choose one")
+		f.At("queue").Errorf("cannot be given with server; choose one")
 	}
 }
 
-func (f field) processText(t expression.Text, parameters []string) {
+func validateProcessText(f yamldoc.Field, t expression.Text, parameters []string) {
 	if err := t.ErrIn(parameters); err != nil {
-		f.errorf("%s: %v", quote(t.String()), err)
+		f.Errorf("%s: %v", yamldoc.Quote(t.String()), err)
 	}
 }
 
-func (f field) requiredProcessText(t expression.Text, parameters []string) {
+func requireProcessText(f yamldoc.Field, t expression.Text, parameters []string) {
 	if strings.TrimSpace(t.String()) == "" {
-		f.errorf("is missing")
+		f.Errorf("is missing")
 	}
-	f.processText(t, parameters)
+	validateProcessText(f, t, parameters)
 }
 
-func (e *Email) validate(f field, parameters []string) {
-	to := f.at("to")
+func (e *Email) validate(f yamldoc.Field, parameters []string) {
+	to := f.At("to")
 	if len(e.To) == 0 {
-		to.errorf("is missing")
+		to.Errorf("is missing")
 	}
-	to.atMost(len(e.To), maxEmailAddresses)
+	validateCount(to, len(e.To), maxEmailAddresses)
 	for i, address := range e.To {
-		to.value(i).processText(address, parameters)
+		validateProcessText(to.Value(i), address, parameters)
 		if literal, ok := address.Literal(); ok {
-			to.value(i).address(literal)
+			normalizeMailAddress(to.Value(i), literal)
 		}
 	}
-	f.at("subject").requiredProcessText(e.Subject, parameters)
-	f.at("body").processText(e.Body, parameters)
+	requireProcessText(f.At("subject"), e.Subject, parameters)
+	validateProcessText(f.At("body"), e.Body, parameters)
 }
 
-func (m *OperatorMessage) validate(f field, parameters []string) {
-	f.at("source").name(m.Source)
-	f.at("summary").requiredProcessText(m.Summary, parameters)
-	f.at("details").processText(m.Details, parameters)
-	oneOf(f.at("severity"), &m.Severity, severities...)
-	replies, names := f.at("replies"), uniqueNames{}
-	replies.atMost(len(m.Replies), maxReplies)
+func (m *OperatorMessage) validate(f yamldoc.Field, parameters []string) {
+	validateName(f.At("source"), m.Source)
+	requireProcessText(f.At("summary"), m.Summary, parameters)
+	validateProcessText(f.At("details"), m.Details, parameters)
+	oneOf(f.At("severity"), &m.Severity, severities...)
+	replies, names := f.At("replies"), uniqueNames{}
+	validateCount(replies, len(m.Replies), maxReplies)
 	for i := range m.Replies {
-		replies.value(i).reply(&m.Replies[i], names)
+		validateReplyName(replies.Value(i), &m.Replies[i], names)
 	}
 }
 
-func (a *Activity) references(f field) []reference {
+func (a *Activity) references(f yamldoc.Field) []reference {
 	references := placeReferences(f, a.Server, a.Queue, a.Type() == ScriptActivity)
 	if a.OperatorMessage != nil {
 		references = append(references, reference{
-			from:     f.at("operatorMessage").inside().at("source"),
+			from:     f.At("operatorMessage").At("source"),
 			to:       Ref{KindSource, a.OperatorMessage.Source},
 			unsuited: unsuitedToMessage,
 		})
@@ -192,12 +193,12 @@ func (a *Activity) references(f field) []reference {
 	return references
 }
 
-func placeReferences(f field, server, queue string, forScripts bool) []reference {
-	toQueue := reference{from: f.at("queue"), to: Ref{KindQueue, queue}}
+func placeReferences(f yamldoc.Field, server, queue string, forScripts bool) []reference {
+	toQueue := reference{from: f.At("queue"), to: Ref{KindQueue, queue}}
 	if forScripts {
 		toQueue.doubtful = doubtfulForScripts
 	}
-	return []reference{{from: f.at("server"), to: Ref{KindServer, server}}, toQueue}
+	return []reference{{from: f.At("server"), to: Ref{KindServer, server}}, toQueue}
 }
 
 func unsuitedToMessage(target Definition) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 )
 
@@ -36,14 +37,14 @@ func parseRecipient(s string) (string, error) {
 		return ParseAddress(s)
 	}
 	if err := CheckName(ref.Name); err != nil {
-		return "", fmt.Errorf("%s: %w", quote(s), err)
+		return "", fmt.Errorf("%s: %w", yamldoc.Quote(s), err)
 	}
 	return prefixOf(s) + ref.Name, nil
 }
 
 func checkPrefix(s string) error {
 	if prefix := prefixOf(s); prefix != "" && addressKinds[prefix] == "" {
-		return fmt.Errorf("%s has the unknown type %s; write a mail address, user:NAME, schedule:NAME or channel:NAME", quote(s), quote(prefix))
+		return fmt.Errorf("%s has the unknown type %s; write a mail address, user:NAME, schedule:NAME or channel:NAME", yamldoc.Quote(s), yamldoc.Quote(prefix))
 	}
 	return nil
 }
@@ -56,26 +57,26 @@ func identity(address string) string {
 	return strings.ToLower(address)
 }
 
-// recipient returns the address in its standard form, or "" after an error.
-func (f field) recipient(written string) string {
+// normalizeRecipient returns the address in its standard form, or "" after an error.
+func normalizeRecipient(f yamldoc.Field, written string) string {
 	address, err := parseRecipient(written)
 	if err != nil {
-		f.errorf("%v", err)
+		f.Errorf("%v", err)
 	}
 	if ref, _ := SplitAddress(address); ref.Kind == KindUser {
-		f.notAdministrator(ref.Name)
+		refuseAdministrator(f, ref.Name)
 	}
 	return address
 }
 
 // addressReferences are those of the names that are written out in a stage's addresses.
-func (f field) addressReferences(entries []string) []reference {
+func addressReferences(f yamldoc.Field, entries []string) []reference {
 	var references []reference
 	for i, entry := range entries {
 		t := expression.NewText(entry)
 		for _, address := range writtenAddresses(t) {
 			if ref, named := SplitAddress(address); named {
-				r := reference{from: f.value(i), to: ref, byExpression: t.IsExpression()}
+				r := reference{from: f.Value(i), to: ref, byExpression: t.IsExpression()}
 				if ref.Kind == KindUser {
 					r.doubtful = doubtfulToPage
 				}

@@ -14,7 +14,7 @@ func (c *Catalog) Amend(files []File, opened []Ref) (next *Catalog, warnings Pro
 	}
 	for _, doc := range b.documents {
 		if c.Get(doc.ref()) != nil && !slices.Contains(opened, doc.ref()) {
-			doc.root().at("name").errorf("is taken; choose another, or edit the one that has it")
+			doc.Root().At("name").Errorf("is taken; choose another, or edit the one that has it")
 		}
 	}
 	definitions := maps.Clone(c.definitions)
@@ -31,8 +31,9 @@ func (b *batch) omissions(opened []Ref, written map[Ref]*document) (problems Pro
 	}
 	for _, ref := range opened {
 		if written[ref] == nil {
-			problems = append(problems, b.documents[0].root().at("name").problem(
-				"and kind cannot change here, since %s would stay as it is; duplicate it, then delete it", ref))
+			first := b.documents[0]
+			problem := first.Root().At("name").Problem("and kind cannot change here, since %s would stay as it is; duplicate it, then delete it", ref)
+			problems = append(problems, first.attribute(problem)...)
 		}
 	}
 	return problems

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // Prune makes Apply also delete the definitions that the files lack: those of
@@ -81,7 +82,7 @@ func (c *Catalog) checkPrune(prune Prune, b *batch) Problems {
 		return nil
 	}
 	hint := spelling.Hint(prune.Application, slices.Sorted(maps.Keys(applications)))
-	return refusal("no definition has the application %s%s", quote(prune.Application), hint)
+	return refusal("no definition has the application %s%s", yamldoc.Quote(prune.Application), hint)
 }
 
 // addTo puts the batch's definitions among the others, even those with errors,
@@ -94,9 +95,9 @@ func (b *batch) addTo(definitions map[Ref]Definition) map[Ref]*document {
 	}
 	written := make(map[Ref]*document, len(b.documents))
 	for _, doc := range b.documents {
-		ref, name := doc.ref(), doc.root().at("name")
+		ref, name := doc.ref(), doc.Root().At("name")
 		if first := written[ref]; first != nil {
-			name.errorf("is already defined at %s", first.nameLocation())
+			name.Errorf("is already defined at %s", first.nameLocation())
 			continue
 		}
 		if rival, ok := taken[folded(ref)]; ok && rival != ref {
@@ -104,7 +105,7 @@ func (b *batch) addTo(definitions map[Ref]Definition) map[Ref]*document {
 			if first := written[rival]; first != nil {
 				where = first.nameLocation()
 			}
-			name.errorf("differs only in letter case from %s, in %s", rival.Name, where)
+			name.Errorf("differs only in letter case from %s, in %s", rival.Name, where)
 		}
 		definitions[ref], written[ref], taken[folded(ref)] = doc.definition, doc, ref
 	}
@@ -112,7 +113,7 @@ func (b *batch) addTo(definitions map[Ref]Definition) map[Ref]*document {
 }
 
 func (d *document) nameLocation() string {
-	return d.problem(d.root().at("name").place(), "").Location()
+	return d.Root().At("name").Place().Location()
 }
 
 // Delete returns the catalog without the definitions, unless one that stays
@@ -125,7 +126,7 @@ func (c *Catalog) Delete(refs []Ref) (next *Catalog, warnings Problems, err erro
 			if len(b.errors) < maxProblems {
 				hint = c.Suggest(ref)
 			}
-			b.errors = append(b.errors, refusal("%s %s does not exist%s", ref.Kind, quote(ref.Name), hint)...)
+			b.errors = append(b.errors, refusal("%s %s does not exist%s", ref.Kind, yamldoc.Quote(ref.Name), hint)...)
 		}
 		delete(definitions, ref)
 	}

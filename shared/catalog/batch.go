@@ -2,40 +2,71 @@ package catalog
 
 import (
 	"cmp"
-	"reflect"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"rouse/shared/catalog/yamldoc"
 )
 
-const (
-	// maxInputBytes leaves room for the comments and indentation of a full catalog.
-	maxInputBytes = 2 * MaxBytes
-	// aliasNodeBytes is about what the smallest value adds to a catalog.
-	aliasNodeBytes = 4
-	// maxListItems bounds any list or mapping, well above what a kind allows, so
-	// that a huge one gets one quick error instead of one for each member.
-	maxListItems = 5000
-	// maxErrorsRead is where reading stops, to bound what nonsense can cost.
-	maxErrorsRead = 20_000
+// maxInputBytes leaves room for the comments and indentation of a full catalog.
+const maxInputBytes = 2 * MaxBytes
 
-	tooDeep    = "values are nested more than 100 deep, or an alias refers to itself"
-	tooMany    = "this has more than 5000 entries"
-	tooAliased = "aliases expand to more than the 4 MiB that a catalog may hold"
-)
+// A File is YAML text, with the name that messages call it by.
+type File struct {
+	Name, Content string
+}
+
+// A document is a definition, with where its fields were written and what is
+// wrong with them. One that is already in the catalog has no places.
+type document struct {
+	*yamldoc.Document
+	definition Definition
+}
+
+func newDocument(definition Definition) *document {
+	return &document{yamldoc.NewDocument(isName), definition}
+}
+
+// decodeDocument fills an empty definition, and validates its header.
+func decodeDocument(top yamldoc.Node, kind Kind, definition Definition) *document {
+	doc := newDocument(definition)
+	// A process checks its own texts, since what they may name depends on its parameters.
+	doc.Decode(top, definition, yamldoc.Options{SkipErr: kind == KindProcess})
+	definition.Head().Kind = kind
+	definition.Head().validate(doc.Root())
+	return doc
+}
+
+func (d *document) ref() Ref { return d.definition.Head().Ref() }
+
+// attribute marks problems as being about the document's definition.
+func (d *document) attribute(found ...yamldoc.Problem) Problems {
+	var problems Problems
+	for _, p := range found {
+		ref := d.ref()
+		if !isName(ref.Name) {
+			ref.Name = ""
+		}
+		problems = append(problems, Problem{p.Place, ref, p.Message})
+	}
+	return problems
+}
 
 // A batch is what the files of one apply hold.
 type batch struct {
-	documents []*document // in order of place
-	tests     []chunk     // kept as text, which is far smaller than their nodes
-	errors    Problems    // those of no definition
+	documents []*document     // in order of place
+	tests     []yamldoc.Chunk // kept as text, which is far smaller than their nodes
+	errors    Problems        // those of no definition
 	// unreadable holds the names in documents that gave no definition, so that
 	// references to them are not reported as well.
 	unreadable  map[string]bool
-	aliasBytes  int
 	fieldErrors int
+}
+
+func newBudget() *yamldoc.Budget {
+	return &yamldoc.Budget{MaxAliasBytes: MaxBytes, AliasLimit: "the 4 MiB that a catalog may hold"}
 }
 
 // readFiles returns an error only if it gave up, because a limit was passed.
@@ -47,129 +78,106 @@ func readFiles(files []File) (*batch, error) {
 	if size > maxInputBytes {
 		return nil, refusal("the files hold %d bytes; the limit is 8 MiB, for a catalog of at most 4 MiB", size)
 	}
-	all, problems := splitFiles(slices.SortedStableFunc(slices.Values(files), func(a, b File) int { return cmp.Compare(a.Name, b.Name) }))
-	if problems != nil {
-		return nil, problems
+	budget := newBudget()
+	chunks, problem := splitFiles(files, budget)
+	if problem != nil {
+		return nil, Problems{{Place: problem.Place, Message: problem.Message}}
 	}
 	b := &batch{unreadable: map[string]bool{}}
-	for _, c := range all {
-		if b.read(c); b.aliasBytes > MaxBytes {
+	for _, chunk := range chunks {
+		problem := b.read(chunk, budget)
+		if problem != nil {
+			b.addUnreadable(chunk, problem)
+		}
+		if budget.Exhausted() {
 			return nil, b.allErrors().tidy()
 		}
-		if b.fieldErrors > maxErrorsRead {
-			return nil, append(b.allErrors().tidy(), c.problem(place{1, 1}, "too many errors to read past this document")...)
+		if b.fieldErrors > yamldoc.MaxErrors {
+			return nil, append(b.allErrors().tidy(), Problem{Place: chunk.Place(), Message: "too many errors to read past this document"})
 		}
 	}
 	return b, nil
 }
 
+// splitFiles returns the files' documents in order of file name, unless there is too much to parse.
+func splitFiles(files []File, budget *yamldoc.Budget) ([]yamldoc.Chunk, *yamldoc.Problem) {
+	var chunks []yamldoc.Chunk
+	for _, file := range slices.SortedStableFunc(slices.Values(files), func(a, b File) int { return cmp.Compare(a.Name, b.Name) }) {
+		for chunk := range yamldoc.Split(file.Name, file.Content) {
+			if len(chunks) == MaxDefinitions {
+				message := fmt.Sprintf("a catalog may hold at most %d definitions, and this is one more", MaxDefinitions)
+				return nil, &yamldoc.Problem{Place: chunk.Place(), Message: message}
+			}
+			problem := budget.Reserve(chunk)
+			if problem != nil {
+				return nil, problem
+			}
+			chunks = append(chunks, chunk)
+		}
+	}
+	return chunks, nil
+}
+
 func (b *batch) allErrors() Problems {
 	all := slices.Clone(b.errors)
 	for _, doc := range b.documents {
-		all = append(all, doc.errors...)
+		all = append(all, doc.attribute(doc.Errors...)...)
 	}
 	return all
 }
 
+// read adds a document to the batch, or says why it holds neither a definition nor a Test.
+func (b *batch) read(chunk yamldoc.Chunk, budget *yamldoc.Budget) *yamldoc.Problem {
+	top, problem := budget.Parse(chunk)
+	if problem != nil || top.IsNull() {
+		return problem
+	}
+	spec, problem := kindOf(top)
+	if problem != nil {
+		return problem
+	}
+	if spec.kind == KindTest {
+		b.tests = append(b.tests, chunk)
+		return nil
+	}
+	definition := spec.blank()
+	doc := decodeDocument(top, spec.kind, definition)
+	definition.validate(doc.Root())
+	b.documents = append(b.documents, doc)
+	b.fieldErrors += len(doc.Errors)
+	return nil
+}
+
 var nameLine = regexp.MustCompile(`(?im)(?:^|[{,])\s*["']?name["']?\s*:\s*["']?([\w.-]+)`)
 
-func (b *batch) read(c chunk) {
-	top, problems := c.parse()
-	if problems == nil && !isNull(top) {
-		problems = b.readDocument(c, top)
-	}
-	if problems == nil {
-		return
-	}
-	b.errors = append(b.errors, problems...)
-	for _, match := range nameLine.FindAllStringSubmatch(c.text, -1) {
+func (b *batch) addUnreadable(chunk yamldoc.Chunk, problem *yamldoc.Problem) {
+	b.errors = append(b.errors, Problem{Place: problem.Place, Message: problem.Message})
+	for _, match := range nameLine.FindAllStringSubmatch(chunk.Text(), -1) {
 		b.unreadable[match[1]] = true
 	}
 }
 
-// readDocument adds a definition to the batch, or says why there is none.
-func (b *batch) readDocument(c chunk, top *yaml.Node) Problems {
-	doc := &document{file: c.file, places: map[string]place{}}
-	if at, message := b.measure(top, 1, nil); at != nil {
-		return Problems{doc.problem(placeOf(at), message)}
+func kindOf(top yamldoc.Node) (kindSpec, *yamldoc.Problem) {
+	fail := func(at yamldoc.Place, message string) (kindSpec, *yamldoc.Problem) {
+		return kindSpec{}, &yamldoc.Problem{Place: at, Message: message}
 	}
-	spec, at, message := kindOf(top)
-	if at != nil {
-		return Problems{doc.problem(placeOf(at), message)}
+	if !top.IsMapping() {
+		return fail(top.Place(), "expected a definition that starts with kind: and name:, not "+top.Describe()+
+			"; put --- between definitions")
 	}
-	if spec.kind == KindTest {
-		b.tests = append(b.tests, c)
-		return nil
+	if places := top.KeyPlaces("kind"); len(places) > 1 {
+		return fail(places[1], `key "kind" is repeated; put a line with --- between definitions`)
 	}
-	definition := spec.blank()
-	doc.read(top, spec.kind, definition, definition.validate)
-	b.documents = append(b.documents, doc)
-	b.fieldErrors += len(doc.errors)
-	return nil
-}
-
-// read fills a blank definition, and checks it.
-func (d *document) read(top *yaml.Node, kind Kind, blank Definition, validate func(field)) {
-	d.definition = blank
-	d.root().decode(top, reflect.ValueOf(blank).Elem())
-	blank.Head().Kind = kind
-	blank.Head().validate(d.root())
-	validate(d.root())
-	// Errors found before the name was read could not carry it.
-	for i := range d.errors {
-		d.errors[i].Ref = d.problem(place{}, "").Ref
-	}
-}
-
-// measure walks a document as its aliases expand it, and returns the node at
-// which it passes a limit. Via is the outermost alias being followed.
-func (b *batch) measure(node *yaml.Node, depth int, via *yaml.Node) (at *yaml.Node, message string) {
-	if node.Kind == yaml.AliasNode {
-		node, via = node.Alias, cmp.Or(via, node)
-	}
-	if via != nil {
-		b.aliasBytes += aliasNodeBytes + len(node.Value)
-	}
-	switch {
-	case b.aliasBytes > MaxBytes:
-		return via, tooAliased
-	case depth > maxDepth && node.Kind != yaml.ScalarNode:
-		return cmp.Or(via, node), tooDeep
-	case len(node.Content) > maxListItems && node.Kind == yaml.SequenceNode, len(node.Content) > 2*maxListItems:
-		return node, tooMany
-	}
-	for _, child := range node.Content {
-		if at, message := b.measure(child, depth+1, via); at != nil {
-			return at, message
-		}
-	}
-	return nil, ""
-}
-
-// kindOf returns the kind of a document, or the node that is in the way.
-func kindOf(top *yaml.Node) (spec kindSpec, at *yaml.Node, message string) {
-	if top.Kind != yaml.MappingNode {
-		return spec, top, "expected a definition that starts with kind: and name:, not " + describe(top) +
-			"; put --- between definitions"
-	}
-	kinds := 0
-	for p := range ownPairs(top) {
-		if strings.EqualFold(p.key.Value, "kind") {
-			if kinds++; kinds > 1 {
-				return spec, p.key, `key "kind" is repeated; put a line with --- between definitions`
-			}
-		}
-	}
-	written := scalarAt(top, "kind")
+	written, at := top.Lookup("kind")
 	if written == "" {
-		return spec, top, "kind is missing; add one, such as kind: AlertEscalation"
+		return fail(top.Place(), "kind is missing; add one, such as kind: AlertEscalation")
 	}
 	if strings.EqualFold(written, string(KindTest)) {
-		return kindSpec{kind: KindTest}, nil, ""
+		return kindSpec{kind: KindTest}, nil
 	}
 	spec, err := findKind(written)
 	if err != nil {
-		return spec, valueAt(top, "kind"), err.Error()
+		return fail(at, err.Error())
 	}
-	return spec, nil, ""
+	return spec, nil
 }

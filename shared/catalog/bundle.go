@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // Promotable is false of the kinds that belong to one instance.
@@ -32,10 +33,10 @@ func (c *Catalog) Bundle(application string) ([]Definition, error) {
 	case application == "":
 		return nil, errors.New("there is nothing to promote; servers, users and the like stay in their instance")
 	case applications[application]:
-		return nil, fmt.Errorf("the application %s has nothing to promote; servers, users and the like stay in their instance", quote(application))
+		return nil, fmt.Errorf("the application %s has nothing to promote; servers, users and the like stay in their instance", yamldoc.Quote(application))
 	}
 	hint := spelling.Hint(application, slices.Sorted(maps.Keys(applications)))
-	return nil, fmt.Errorf("no definition has the application %s%s", quote(application), hint)
+	return nil, fmt.Errorf("no definition has the application %s%s", yamldoc.Quote(application), hint)
 }
 
 func (c *Catalog) gather(ref Ref, taken map[Ref]bool) {

@@ -16,7 +16,7 @@ func (ch change) document(definition Definition) *document {
 	if doc := ch.written[definition.Head().Ref()]; doc != nil {
 		return doc
 	}
-	return &document{definition: definition}
+	return newDocument(definition)
 }
 
 func (ch change) conclude() (*Catalog, Problems, error) {
@@ -27,7 +27,7 @@ func (ch change) conclude() (*Catalog, Problems, error) {
 		return nil, nil, errs.tidy()
 	}
 	for _, doc := range ch.batch.documents {
-		warnings = append(warnings, doc.warnings...)
+		warnings = append(warnings, doc.attribute(doc.Warnings...)...)
 	}
 	return ch.after, slices.Concat(warnings, untried, ch.shortLoops(), ch.unroutedChecks()).tidy(), nil
 }

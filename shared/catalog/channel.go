@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A Channel is a way to a phone, a chat or a program. It has exactly one of its fields.
@@ -39,33 +40,33 @@ var (
 	credentialKey = regexp.MustCompile(`(?i)token|secret|passw|(api|access).?key|authorization|signature|^(key|sig|code|pass)$`)
 )
 
-func (c *Channel) validate(f field) {
-	switch key := f.onlyOneOf("a channel", "url", "secret", "webhook"); key {
+func (c *Channel) validate(f yamldoc.Field) {
+	switch key := onlyOneOf(f, "a channel", "url", "secret", "webhook"); key {
 	case "url":
-		f.at(key).serviceURL(&c.URL)
+		validateServiceURL(f.At(key), &c.URL)
 	case "secret":
-		f.at(key).secretName(c.Secret)
+		validateSecretName(f.At(key), c.Secret)
 	case "webhook":
-		if u := f.at(key).webURL(&c.Webhook, useSecret); u != nil && holdsCredential(u) {
-			f.at(key).credentialError(useSecret)
+		if u := validateWebURL(f.At(key), &c.Webhook, useSecret); u != nil && holdsCredential(u) {
+			refuseCredential(f.At(key), useSecret)
 		}
 	}
 }
 
-func (f field) serviceURL(written *string) {
-	f.target(written)
+func validateServiceURL(f yamldoc.Field, written *string) {
+	validateTarget(f, written)
 	scheme, _, _ := strings.Cut(strings.ToLower(*written), "://")
 	service, _, _ := strings.Cut(scheme, "+")
 	switch u, err := url.Parse(*written); {
 	case slices.Contains(keyedServices, service), err == nil && holdsCredential(u):
-		f.credentialError(useSecret)
+		refuseCredential(f, useSecret)
 	case service == "http" || service == "https":
-		f.errorf("must start with a service, as in ntfy://ntfy.example.com/pager; to post Rouse's own JSON, write webhook instead")
+		f.Errorf("must start with a service, as in ntfy://ntfy.example.com/pager; to post Rouse's own JSON, write webhook instead")
 	case !slices.Contains(openServices, service):
-		f.errorf("must start with a service, as in ntfy://ntfy.example.com/pager%s",
+		f.Errorf("must start with a service, as in ntfy://ntfy.example.com/pager%s",
 			spelling.Hint(service, slices.Concat(openServices, keyedServices)))
 	case err != nil || u.Host == "":
-		f.errorf("must be a URL that names a host, such as ntfy://ntfy.example.com/pager")
+		f.Errorf("must be a URL that names a host, such as ntfy://ntfy.example.com/pager")
 	}
 }
 

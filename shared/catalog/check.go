@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 	"rouse/shared/protocol"
 )
@@ -79,29 +80,29 @@ const (
 	maxFailures = 1000
 )
 
-// checks checks a list of them, as far as that needs no server.
-func (f field) checks(checks []Check) {
-	if f.atMost(len(checks), maxChecks); f.refused() {
+// validateChecks checks a list of them, as far as that needs no server.
+func validateChecks(f yamldoc.Field, checks []Check) {
+	if validateCount(f, len(checks), maxChecks); f.Refused() {
 		return
 	}
 	names := uniqueNames{}
 	for i := range checks {
 		check := &checks[i]
-		at := f.item(i, check.Name)
-		at.at("name").name(check.Name)
-		names.add(at.at("name"), check.Name)
+		at := f.Item(i, check.Name)
+		validateName(at.At("name"), check.Name)
+		names.add(at.At("name"), check.Name)
 		check.validate(at)
 	}
 }
 
-func (c *Check) validate(f field) {
+func (c *Check) validate(f yamldoc.Field) {
 	c.validateStyle(f)
-	f.at("every").atLeastASecond(c.Every)
-	f.at("timeout").atLeastASecond(c.Timeout)
-	if failures := f.at("failures"); failures.given() && (c.Failures < 1 || c.Failures > maxFailures) {
-		failures.errorf("must be from 1 to %d", maxFailures)
+	atLeastASecond(f.At("every"), c.Every)
+	atLeastASecond(f.At("timeout"), c.Timeout)
+	if failures := f.At("failures"); failures.Given() && (c.Failures < 1 || c.Failures > maxFailures) {
+		failures.Errorf("must be from 1 to %d", maxFailures)
 	}
-	oneOf(f.at("severity"), &c.Severity, severities...)
+	oneOf(f.At("severity"), &c.Severity, severities...)
 }
 
 func (c *Check) textBytes() int {
@@ -110,14 +111,14 @@ func (c *Check) textBytes() int {
 
 // validateTexts renders the texts now, since all that they read but the time is
 // known, so that no reaction is ever handed a value that came out wrong.
-func (c *Check) validateTexts(f field, s *Server) {
+func (c *Check) validateTexts(f yamldoc.Field, s *Server) {
 	if c.textBytes() == 0 {
 		return
 	}
 	for _, label := range c.Address.Labels() {
 		if _, ok := s.Labels[label]; !ok {
 			hint := spelling.Hint(label, slices.Sorted(maps.Keys(s.Labels)))
-			f.at("address").errorf("needs the label %s, which this server lacks%s", quote(label), hint)
+			f.At("address").Errorf("needs the label %s, which this server lacks%s", yamldoc.Quote(label), hint)
 			break
 		}
 	}
@@ -125,17 +126,17 @@ func (c *Check) validateTexts(f field, s *Server) {
 	_, addressErr := c.Address.RenderName(alert)
 	for key, err := range map[string]error{"address": addressErr, "data": dataErr, "message": messageErr} {
 		if err != nil {
-			f.at(key).errorf("cannot be worked out: %v", err)
+			f.At(key).Errorf("cannot be worked out: %v", err)
 		}
 	}
 }
 
-// reactions are the references of a list of checks.
-func (f field) reactions(checks []Check) []reference {
+// reactionReferences are the references of a list of checks.
+func reactionReferences(f yamldoc.Field, checks []Check) []reference {
 	var references []reference
 	for i := range checks {
 		references = append(references, reference{
-			from:     f.item(i, checks[i].Name).at("reaction"),
+			from:     f.Item(i, checks[i].Name).At("reaction"),
 			to:       Ref{KindProcess, checks[i].Reaction},
 			unsuited: unsuitedToCheck,
 		})

@@ -3,6 +3,8 @@ package catalog
 import (
 	"iter"
 	"slices"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A CheckSet holds checks that many servers share.
@@ -11,14 +13,16 @@ type CheckSet struct {
 	Checks []Check `json:"checks,omitempty"`
 }
 
-func (s *CheckSet) validate(f field) {
+func (s *CheckSet) validate(f yamldoc.Field) {
 	if len(s.Checks) == 0 {
-		f.at("checks").warn("is missing, so the set checks nothing")
+		f.At("checks").Warn("is missing, so the set checks nothing")
 	}
-	f.at("checks").checks(s.Checks)
+	validateChecks(f.At("checks"), s.Checks)
 }
 
-func (s *CheckSet) references(f field) []reference { return f.at("checks").reactions(s.Checks) }
+func (s *CheckSet) references(f yamldoc.Field) []reference {
+	return reactionReferences(f.At("checks"), s.Checks)
+}
 
 // CheckSet returns the CheckSet of that name, or nil.
 func (c *Catalog) CheckSet(name string) *CheckSet { return lookup[*CheckSet](c, KindCheckSet, name) }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 const (
@@ -16,88 +18,88 @@ const (
 // checkStyles are the keys that say what a check looks at.
 var checkStyles = []string{"command", "nagios", "process", "service", "socket", "http", "logfile"}
 
-func (c *Check) validateStyle(f field) {
-	style := f.onlyOneOf("a check", checkStyles...)
-	switch at := f.at(style); style {
+func (c *Check) validateStyle(f yamldoc.Field) {
+	style := onlyOneOf(f, "a check", checkStyles...)
+	switch at := f.At(style); style {
 	case "command":
-		at.script(c.Command)
+		validateScript(at, c.Command)
 	case "nagios":
-		at.script(c.Nagios)
+		validateScript(at, c.Nagios)
 	case "process":
-		at.programName(&c.Process)
+		validateProgramName(at, &c.Process)
 	case "service":
-		at.programName(&c.Service)
+		validateProgramName(at, &c.Service)
 	case "socket":
-		at.hostAndPort(&c.Socket)
+		validateHostAndPort(at, &c.Socket)
 	case "http":
-		at.webURL(&c.HTTP, "use a command with secrets")
-		f.at("pattern").pattern(c.Pattern)
+		validateWebURL(at, &c.HTTP, "use a command with secrets")
+		validatePattern(f.At("pattern"), c.Pattern)
 	case "logfile":
 		c.validateLogfile(f)
 	default:
 		return
 	}
-	f.at("secrets").onlyFor(style, "command", "nagios")
-	f.at("pattern").onlyFor(style, "http", "logfile")
-	f.at("clearAfter").onlyFor(style, "logfile")
-	f.at("secrets").secrets(c.Secrets)
+	onlyFor(f.At("secrets"), style, "command", "nagios")
+	onlyFor(f.At("pattern"), style, "http", "logfile")
+	onlyFor(f.At("clearAfter"), style, "logfile")
+	validateSecretVariables(f.At("secrets"), c.Secrets)
 }
 
-func (f field) onlyFor(style string, styles ...string) {
-	if f.given() && !slices.Contains(styles, style) {
-		f.errorf("has no effect with %s; it is for %s", style, strings.Join(styles, " and "))
+func onlyFor(f yamldoc.Field, style string, styles ...string) {
+	if f.Given() && !slices.Contains(styles, style) {
+		f.Errorf("has no effect with %s; it is for %s", style, strings.Join(styles, " and "))
 	}
 }
 
-// target trims the name of something on a server or a network, and checks that it is one line.
-func (f field) target(value *string) {
+// validateTarget trims the name of something on a server or a network, and checks that it is one line.
+func validateTarget(f yamldoc.Field, value *string) {
 	if *value = strings.TrimSpace(*value); *value == "" {
-		f.errorf("is missing")
+		f.Errorf("is missing")
 	} else if strings.ContainsFunc(*value, unicode.IsControl) {
-		f.errorf("must be one line with no control characters; put text with a backslash in single quotes")
+		f.Errorf("must be one line with no control characters; put text with a backslash in single quotes")
 	}
-	f.bytesAtMost(len(*value), maxTargetBytes)
+	validateSize(f, len(*value), maxTargetBytes)
 }
 
-func (f field) programName(name *string) {
-	if f.target(name); strings.HasPrefix(*name, "-") {
-		f.errorf("%s cannot start with -, which would be taken for an option", quote(*name))
+func validateProgramName(f yamldoc.Field, name *string) {
+	if validateTarget(f, name); strings.HasPrefix(*name, "-") {
+		f.Errorf("%s cannot start with -, which would be taken for an option", yamldoc.Quote(*name))
 	}
 }
 
-func (f field) hostAndPort(socket *string) {
-	f.target(socket)
+func validateHostAndPort(f yamldoc.Field, socket *string) {
+	validateTarget(f, socket)
 	host, port, err := net.SplitHostPort(*socket)
 	if err != nil || host == "" || strings.ContainsAny(host, " /@") || !isPort(port) {
-		f.errorf(`must be a host and a port from 1 to 65535, such as "127.0.0.1:5432" or "[::1]:5432"`)
+		f.Errorf(`must be a host and a port from 1 to 65535, such as "127.0.0.1:5432" or "[::1]:5432"`)
 	}
 }
 
 // absolutePath is for any system, since the agent's need not be the engine's.
 var absolutePath = regexp.MustCompile(`^(/|[A-Za-z]:[\\/]|\\\\)`)
 
-func (c *Check) validateLogfile(f field) {
-	path := f.at("logfile")
-	if path.target(&c.Logfile); !absolutePath.MatchString(c.Logfile) {
-		path.errorf(`%s is not an absolute path; write one such as /var/log/db.log or C:\logs\db.log`, quote(c.Logfile))
+func (c *Check) validateLogfile(f yamldoc.Field) {
+	path := f.At("logfile")
+	if validateTarget(path, &c.Logfile); !absolutePath.MatchString(c.Logfile) {
+		path.Errorf(`%s is not an absolute path; write one such as /var/log/db.log or C:\logs\db.log`, yamldoc.Quote(c.Logfile))
 	}
 	if c.Pattern == "" {
-		f.at("pattern").errorf(`is missing; say which lines are failures, such as "PANIC|FATAL"`)
+		f.At("pattern").Errorf(`is missing; say which lines are failures, such as "PANIC|FATAL"`)
 	} else if strings.Contains(c.Pattern, "\n") {
-		f.at("pattern").errorf("holds a line break, so no line can match it; write it on one line")
+		f.At("pattern").Errorf("holds a line break, so no line can match it; write it on one line")
 	}
-	f.at("pattern").pattern(c.Pattern)
-	f.at("clearAfter").atLeastASecond(c.ClearAfter)
+	validatePattern(f.At("pattern"), c.Pattern)
+	atLeastASecond(f.At("clearAfter"), c.ClearAfter)
 	if c.Failures > 1 {
-		f.at("failures").errorf("has no effect with logfile, where one matching line is a failure; remove it")
+		f.At("failures").Errorf("has no effect with logfile, where one matching line is a failure; remove it")
 	}
 }
 
-func (f field) pattern(pattern string) {
-	if f.bytesAtMost(len(pattern), maxPatternBytes); f.refused() {
+func validatePattern(f yamldoc.Field, pattern string) {
+	if validateSize(f, len(pattern), maxPatternBytes); f.Refused() {
 		return
 	}
 	if _, err := regexp.Compile(pattern); err != nil {
-		f.errorf("%s is not an RE2 regular expression: %.100q", quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		f.Errorf("%s is not an RE2 regular expression: %.100q", yamldoc.Quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A Duration is a length of time, written with units from ms to w.
@@ -34,7 +36,7 @@ func ParseDuration(s string) (Duration, error) {
 	for first := true; first || rest != ""; first = false {
 		term := durationTerm.FindStringSubmatch(rest)
 		if term == nil || term[2] == "" && term[0] != rest {
-			return 0, fmt.Errorf("%s is not a duration; write one such as 90s, 15m, 1h30m or 2d", quote(s))
+			return 0, fmt.Errorf("%s is not a duration; write one such as 90s, 15m, 1h30m or 2d", yamldoc.Quote(s))
 		}
 		unit, err := durationUnit(s, term[2])
 		if err != nil {
@@ -42,7 +44,7 @@ func ParseDuration(s string) (Duration, error) {
 		}
 		number, err := strconv.ParseFloat(term[1], 64)
 		if nanoseconds += number * float64(unit); err != nil || nanoseconds > float64(maxDuration) {
-			return 0, fmt.Errorf("%s is longer than ten years", quote(s))
+			return 0, fmt.Errorf("%s is longer than ten years", yamldoc.Quote(s))
 		}
 		rest = rest[len(term[0]):]
 	}
@@ -53,11 +55,11 @@ func durationUnit(duration, name string) (time.Duration, error) {
 	unit, known := durationUnits[strings.ToLower(name)]
 	switch {
 	case name == "":
-		return 0, fmt.Errorf("%s has no unit; write %.20sm or %.20ss", quote(duration), duration, duration)
+		return 0, fmt.Errorf("%s has no unit; write %.20sm or %.20ss", yamldoc.Quote(duration), duration, duration)
 	case name == "M":
-		return 0, fmt.Errorf("%s could mean minutes or months; write m for minutes, or a number of days", quote(duration))
+		return 0, fmt.Errorf("%s could mean minutes or months; write m for minutes, or a number of days", yamldoc.Quote(duration))
 	case !known:
-		return 0, fmt.Errorf("%s has the unknown unit %s; use ms, s, m, h, d or w", quote(duration), quote(name))
+		return 0, fmt.Errorf("%s has the unknown unit %s; use ms, s, m, h, d or w", yamldoc.Quote(duration), yamldoc.Quote(name))
 	}
 	return unit, nil
 }

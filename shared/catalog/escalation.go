@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 )
 
@@ -56,49 +57,49 @@ func (e *Escalation) successors() []string {
 }
 
 // leadField is the field that says what follows.
-func (e *Escalation) leadField(f field) field {
+func (e *Escalation) leadField(f yamldoc.Field) yamldoc.Field {
 	if e.NextExpression.IsZero() {
-		return f.at("next")
+		return f.At("next")
 	}
-	return f.at("nextExpression")
+	return f.At("nextExpression")
 }
 
-func (e *Escalation) validate(f field) {
-	e.validateAddresses(f.at("address"))
-	f.at("nextExpression").stageExpression(e.NextExpression)
+func (e *Escalation) validate(f yamldoc.Field) {
+	e.validateAddresses(f.At("address"))
+	validateStageExpression(f.At("nextExpression"), e.NextExpression)
 	if e.Next != "" && !e.NextExpression.IsZero() {
-		f.at("next").warn("is ignored, because there is a nextExpression")
+		f.At("next").Warn("is ignored, because there is a nextExpression")
 	}
-	if e.Leads() && !f.at("delay").given() {
-		e.leadField(f).warn("has no delay, so nobody here has time to answer; add one, such as delay: 15m")
+	if e.Leads() && !f.At("delay").Given() {
+		e.leadField(f).Warn("has no delay, so nobody here has time to answer; add one, such as delay: 15m")
 	}
 	if strings.EqualFold(e.ActionSubject, Administrator) {
 		e.ActionSubject = Administrator
 	}
-	if e.PostAlert.UsesSession() && e.ActionSubject == "" && !f.at("actionSubject").refused() {
-		f.at("postAlert").errorf("uses jcsSession, which needs an actionSubject; name the User whose privileges it has")
+	if e.PostAlert.UsesSession() && e.ActionSubject == "" && !f.At("actionSubject").Refused() {
+		f.At("postAlert").Errorf("uses jcsSession, which needs an actionSubject; name the User whose privileges it has")
 	}
 }
 
-// stageExpression catches an expression that lacks its "=", and so is plain text.
-func (f field) stageExpression(t expression.Text) {
+// validateStageExpression catches an expression that lacks its "=", and so is plain text.
+func validateStageExpression(f yamldoc.Field, t expression.Text) {
 	literal, ok := t.Literal()
 	if literal = strings.TrimSpace(literal); ok && !t.IsZero() && CheckName(literal) != nil {
-		f.errorf("%s is not a name; start an expression with =", quote(literal))
+		f.Errorf("%s is not a name; start an expression with =", yamldoc.Quote(literal))
 	}
 }
 
-func (e *Escalation) references(f field) []reference {
-	references := append(f.at("address").addressReferences(e.Address), reference{from: f.at("next"), to: Ref{KindEscalation, e.Next}})
+func (e *Escalation) references(f yamldoc.Field) []reference {
+	references := append(addressReferences(f.At("address"), e.Address), reference{from: f.At("next"), to: Ref{KindEscalation, e.Next}})
 	if e.ActionSubject != Administrator {
 		references = append(references, reference{
-			from: f.at("actionSubject"), to: Ref{KindUser, e.ActionSubject}, builtIn: []string{Administrator},
+			from: f.At("actionSubject"), to: Ref{KindUser, e.ActionSubject}, builtIn: []string{Administrator},
 		})
 	}
 	stages, _ := e.NextExpression.CandidateNames()
 	processes, _ := e.PostAlert.Processes()
 	queues, _ := e.PostAlert.Queues()
-	references = append(references, f.at("nextExpression").candidates(KindEscalation, stages)...)
-	references = append(references, f.at("postAlert").candidates(KindProcess, processes)...)
-	return append(references, f.at("postAlert").candidates(KindQueue, queues)...)
+	references = append(references, candidateReferences(f.At("nextExpression"), KindEscalation, stages)...)
+	references = append(references, candidateReferences(f.At("postAlert"), KindProcess, processes)...)
+	return append(references, candidateReferences(f.At("postAlert"), KindQueue, queues)...)
 }

@@ -2,8 +2,9 @@ package catalog
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 const (
@@ -30,16 +31,15 @@ func (ch change) checkFleet() (problems, warnings Problems) {
 		if len(server.CheckSets) == 0 || !ch.touches(server) || ch.hasErrors(server) {
 			continue
 		}
-		written := ch.document(server)
-		trial := &document{definition: server, file: written.file, places: written.places}
-		ch.after.validateCheckNames(trial.root(), server)
+		trial := &document{ch.document(server).WithoutProblems(), server}
+		ch.after.validateCheckNames(trial.Root(), server)
 		if work <= maxTextWork {
-			if work += ch.after.validateSharedTexts(trial.root(), server); work > maxTextWork {
+			if work += ch.after.validateSharedTexts(trial.Root(), server); work > maxTextWork {
 				warnings = refusal("there are too many texts in check sets to try them on every server; "+
 					"those on the servers after %s may fail", name)
 			}
 		}
-		problems = append(problems, trial.errors...)
+		problems = append(problems, trial.attribute(trial.Errors...)...)
 	}
 	return problems, warnings
 }
@@ -47,28 +47,28 @@ func (ch change) checkFleet() (problems, warnings Problems) {
 // hasErrors reports whether the server or one of its sets is already refused.
 func (ch change) hasErrors(s *Server) bool {
 	for _, set := range ch.after.setsOf(s) {
-		if len(ch.document(set).errors) > 0 {
+		if len(ch.document(set).Errors) > 0 {
 			return true
 		}
 	}
-	return len(ch.document(s).errors) > 0
+	return len(ch.document(s).Errors) > 0
 }
 
 // validateCheckNames stops at the first error, since a set has many servers.
-func (c *Catalog) validateCheckNames(f field, s *Server) {
+func (c *Catalog) validateCheckNames(f yamldoc.Field, s *Server) {
 	seen := map[string]heldCheck{}
 	for held := range c.heldChecks(s) {
 		folded := strings.ToLower(held.Name)
 		switch first, taken := seen[folded]; {
 		case taken && held.set == nil:
-			f.at("checks").item(held.index, held.Name).at("name").errorf(
+			f.At("checks").Item(held.index, held.Name).At("name").Errorf(
 				"differs only in letter case from %s, in %s; spell it the same to replace that check", first.Name, first.set.Ref())
 		case taken:
-			f.at("checkSets").value(held.setIndex).errorf(
+			f.At("checkSets").Value(held.setIndex).Errorf(
 				"%s and %s both have a check named %s; rename one, or give this server its own to replace both",
 				first.set.Name, held.set.Name, held.Name)
 		case len(seen) == maxChecks:
-			f.at("checkSets").errorf("would give this server more than %d checks", maxChecks)
+			f.At("checkSets").Errorf("would give this server more than %d checks", maxChecks)
 		default:
 			seen[folded] = held
 			continue
@@ -78,14 +78,14 @@ func (c *Catalog) validateCheckNames(f field, s *Server) {
 }
 
 // validateSharedTexts returns the work that it took.
-func (c *Catalog) validateSharedTexts(f field, s *Server) (work int) {
+func (c *Catalog) validateSharedTexts(f yamldoc.Field, s *Server) (work int) {
 	for held := range c.heldChecks(s) {
-		if held.set == nil || len(f.doc.errors) > 0 {
+		if held.set == nil || len(f.Document().Errors) > 0 {
 			break
 		}
 		if size := held.textBytes(); size > 0 {
-			path := f.at("checkSets").value(held.setIndex).path + "/" + strconv.Itoa(held.index)
-			held.validateTexts(field{doc: f.doc, path: path, within: held.set.Ref().String() + ": check " + held.Name + ": "}, s)
+			check := f.At("checkSets").Value(held.setIndex).Value(held.index)
+			held.validateTexts(check.WithPrefix(held.set.Ref().String()+": check "+held.Name+": "), s)
 			work += renderWork + size
 		}
 	}

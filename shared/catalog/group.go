@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 	"rouse/shared/text"
 )
@@ -33,14 +34,14 @@ func (s *Source) Group(alert expression.Alert) (key, caption string) {
 	return hex.EncodeToString(sum[:]), strings.Join(pairs, ", ")
 }
 
-func (s *Source) validateGroupBy(f field) {
+func (s *Source) validateGroupBy(f yamldoc.Field) {
 	for i, name := range s.GroupBy {
 		if err := expression.CheckValueName(name); err != nil {
-			f.value(i).errorf("%s %v", quote(name), err)
+			f.Value(i).Errorf("%s %v", yamldoc.Quote(name), err)
 		} else if label, ok := strings.CutPrefix(name, "labels."); ok && !isLabelName(label) {
-			f.value(i).errorf("%s does not end in a label's name", quote(name))
+			f.Value(i).Errorf("%s does not end in a label's name", yamldoc.Quote(name))
 		}
 	}
-	s.GroupBy = f.distinct(s.GroupBy, func(name string) string { return name })
-	f.atMost(len(s.GroupBy), maxGroupBy)
+	s.GroupBy = f.Distinct(s.GroupBy, func(name string) string { return name })
+	validateCount(f, len(s.GroupBy), maxGroupBy)
 }

@@ -3,6 +3,9 @@ package catalog
 import (
 	"cmp"
 	"time"
+
+	"rouse/shared/catalog/cron"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A Heartbeat expects pings from a job, at an interval or by a cron line.
@@ -43,37 +46,37 @@ func (h *Heartbeat) NextDue(after time.Time) time.Time {
 	if h.Every != nil {
 		return after.Add(time.Duration(*h.Every))
 	}
-	line, err := parseCron(h.Cron)
+	line, err := cron.Parse(h.Cron)
 	if err != nil {
 		return time.Time{}
 	}
-	return line.next(after.In(zoneNamed(h.Timezone))).In(after.Location())
+	return line.Next(after.In(zoneNamed(h.Timezone))).In(after.Location())
 }
 
-func (h *Heartbeat) validate(f field) {
+func (h *Heartbeat) validate(f yamldoc.Field) {
 	h.PingURL = ""
-	switch f.onlyOneOf("a heartbeat", "every", "cron") {
+	switch onlyOneOf(f, "a heartbeat", "every", "cron") {
 	case "every":
-		f.at("every").atLeastASecond(h.Every)
-		f.at("timezone").onlyFor("every", "cron")
+		atLeastASecond(f.At("every"), h.Every)
+		onlyFor(f.At("timezone"), "every", "cron")
 	case "cron":
-		f.at("timezone").zone(h.Timezone)
-		h.validateCron(f.at("cron"))
+		validateZone(f.At("timezone"), h.Timezone)
+		h.validateCron(f.At("cron"))
 	}
-	f.at("grace").atLeastASecond(h.Grace)
-	f.at("maxRun").atLeastASecond(h.MaxRun)
-	f.at("source").name(h.Source)
-	oneOf(f.at("severity"), &h.Severity, severities...)
+	atLeastASecond(f.At("grace"), h.Grace)
+	atLeastASecond(f.At("maxRun"), h.MaxRun)
+	validateName(f.At("source"), h.Source)
+	oneOf(f.At("severity"), &h.Severity, severities...)
 }
 
-func (h *Heartbeat) validateCron(f field) {
-	if _, err := parseCron(h.Cron); err != nil {
-		f.errorf("%s is not a cron line: %v", quote(h.Cron), err)
+func (h *Heartbeat) validateCron(f yamldoc.Field) {
+	if _, err := cron.Parse(h.Cron); err != nil {
+		f.Errorf("%s is not a cron line: %v", yamldoc.Quote(h.Cron), err)
 	} else if h.NextDue(anyTime).IsZero() {
-		f.errorf("%s never fires, so no ping would ever be missed", quote(h.Cron))
+		f.Errorf("%s never fires, so no ping would ever be missed", yamldoc.Quote(h.Cron))
 	}
 }
 
-func (h *Heartbeat) references(f field) []reference {
-	return []reference{{from: f.at("source"), to: Ref{KindSource, h.Source}, unsuited: unsuitedToMessage}}
+func (h *Heartbeat) references(f yamldoc.Field) []reference {
+	return []reference{{from: f.At("source"), to: Ref{KindSource, h.Source}, unsuited: unsuitedToMessage}}
 }

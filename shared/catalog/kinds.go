@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A Kind is a type of definition.
@@ -86,7 +87,7 @@ var kindSpecs = []kindSpec{
 // their standard spelling.
 type validator interface {
 	Definition
-	validate(field)
+	validate(yamldoc.Field)
 }
 
 // Kinds returns every kind, in the order in which they are listed.
@@ -118,5 +119,5 @@ func findKind(s string) (kindSpec, error) {
 	if hint == "" {
 		hint = spelling.HintOrList(s, full)
 	}
-	return kindSpec{}, fmt.Errorf("unknown kind %s%s", quote(s), hint)
+	return kindSpec{}, fmt.Errorf("unknown kind %s%s", yamldoc.Quote(s), hint)
 }

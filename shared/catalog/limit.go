@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 const maxRuns = 1000
@@ -26,10 +28,10 @@ func (l *Limit) UnmarshalText(text []byte) error {
 	count, period, found := strings.Cut(written, "/")
 	runs, err := strconv.Atoi(strings.TrimSpace(count))
 	if !found || err != nil {
-		return fmt.Errorf("%s is not a number of runs in a time; write one such as 3/1h", quote(written))
+		return fmt.Errorf("%s is not a number of runs in a time; write one such as 3/1h", yamldoc.Quote(written))
 	}
 	if runs < 1 || runs > maxRuns {
-		return fmt.Errorf("%s must allow from 1 to %d runs", quote(written), maxRuns)
+		return fmt.Errorf("%s must allow from 1 to %d runs", yamldoc.Quote(written), maxRuns)
 	}
 	period = strings.TrimSpace(period)
 	if _, isUnit := durationUnits[strings.ToLower(period)]; isUnit {
@@ -37,10 +39,10 @@ func (l *Limit) UnmarshalText(text []byte) error {
 	}
 	per, err := ParseDuration(period)
 	if err != nil {
-		return fmt.Errorf("%s: %w", quote(written), err)
+		return fmt.Errorf("%s: %w", yamldoc.Quote(written), err)
 	}
 	if time.Duration(per) < time.Second {
-		return fmt.Errorf("%s must span at least 1s", quote(written))
+		return fmt.Errorf("%s must span at least 1s", yamldoc.Quote(written))
 	}
 	*l = Limit{Runs: runs, Per: time.Duration(per)}
 	return nil

@@ -25,9 +25,9 @@ func (c *Catalog) Links(ref Ref) []Link {
 		return nil
 	}
 	var links []Link
-	for _, r := range source.references((&document{definition: definition}).root()) {
+	for _, r := range source.references(newDocument(definition).Root()) {
 		if c.Get(r.to) != nil {
-			links = append(links, Link{From: ref, To: r.to, Field: r.from.within + r.from.key, ByExpression: r.byExpression})
+			links = append(links, Link{From: ref, To: r.to, Field: r.from.Name(), ByExpression: r.byExpression})
 		}
 	}
 	return links

@@ -95,7 +95,8 @@ func (ch change) shortLoops() Problems {
 			}
 		}
 		if restated || !known[warning] {
-			warnings = append(warnings, closing.leadField(ch.document(closing).root()).problem("%s", warning))
+			doc := ch.document(closing)
+			warnings = append(warnings, doc.attribute(closing.leadField(doc.Root()).Problem("%s", warning))...)
 		}
 	}
 	return warnings

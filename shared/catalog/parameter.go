@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A Parameter is an input of a Process.
@@ -29,26 +31,27 @@ var (
 		HTTP_PROXY HTTPS_PROXY ALL_PROXY`)
 )
 
-// variableName checks the name of something that a script finds in its environment.
-func (f field) variableName(name string) {
+// validateVariableName checks the name of something that a script finds in its environment.
+func validateVariableName(f yamldoc.Field, name string) {
 	upper := strings.ToUpper(name)
 	switch {
 	case name == "":
-		f.errorf("is missing")
+		f.Errorf("is missing")
 	case !parameterName.MatchString(name):
-		f.errorf("%s cannot be an environment variable; use up to 128 letters, digits and _, not starting with a digit", quote(name))
+		f.Errorf("%s cannot be an environment variable; use up to 128 letters, digits and _, not starting with a digit", yamldoc.Quote(name))
 	case slices.Contains(reservedNames, upper),
 		slices.ContainsFunc(reservedPrefixes, func(prefix string) bool { return strings.HasPrefix(upper, prefix) }):
-		f.errorf("would replace an environment variable that steers how scripts run; choose another, such as Target%s", name)
+		f.Errorf("would replace an environment variable that steers how scripts run; choose another, such as Target%s", name)
 	}
 }
 
 // CheckVariableName refuses a name that Apply would refuse for a parameter, or
 // for the variable of a secret.
 func CheckVariableName(name string) error {
-	var doc document
-	if doc.root().at("variable").entry(name).variableName(name); len(doc.errors) > 0 {
-		return errors.New(doc.errors[0].Message)
+	doc := yamldoc.NewDocument(isName)
+	validateVariableName(doc.Root().At("variable").Entry(name), name)
+	if len(doc.Errors) > 0 {
+		return errors.New(doc.Errors[0].Message)
 	}
 	return nil
 }

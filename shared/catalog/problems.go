@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"rouse/shared/text"
+	"rouse/shared/catalog/yamldoc"
 )
 
 const maxProblems = 200
@@ -15,18 +14,9 @@ const maxProblems = 200
 // A Problem is an error or a warning. It has no File if it is not about a place
 // in the files given, and no Ref if it is not about one definition.
 type Problem struct {
-	File         string
-	Line, Column int
-	Ref          Ref
-	Message      string
-}
-
-// Location returns "file:line:column", or as much of that as is known.
-func (p Problem) Location() string {
-	if p.File == "" || p.Line == 0 {
-		return p.File
-	}
-	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+	yamldoc.Place
+	Ref     Ref
+	Message string
 }
 
 // Text returns the message, after the definition that it is about.
@@ -71,6 +61,3 @@ func (ps Problems) tidy() Problems {
 	}
 	return slices.Concat(ps[:maxProblems], refusal("and %d more", len(ps)-maxProblems))
 }
-
-// quote shows what a user wrote, short and with nothing hidden.
-func quote(s string) string { return strconv.Quote(text.CutChars(s, 80)) }

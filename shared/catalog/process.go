@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 )
 
@@ -38,16 +39,16 @@ func (p *Process) FleetLimit() Limit {
 
 const maxDefaultsBytes = 32 << 10
 
-func (p *Process) validate(f field) {
-	oneOf(f.at("reactionType"), &p.ReactionType, reactionTypes...)
-	if p.Observe && !p.ReactionType.servesChecks() && !f.at("reactionType").refused() {
-		f.at("observe").errorf("is only for a reaction of type Check or Any; remove it")
+func (p *Process) validate(f yamldoc.Field) {
+	oneOf(f.At("reactionType"), &p.ReactionType, reactionTypes...)
+	if p.Observe && !p.ReactionType.servesChecks() && !f.At("reactionType").Refused() {
+		f.At("observe").Errorf("is only for a reaction of type Check or Any; remove it")
 	}
-	oneOf(f.at("shell"), &p.Shell, shells...)
-	f.onePlace(p.Server, p.Queue)
-	f.at("timeout").atLeastASecond(p.Timeout)
-	p.validateParameters(f.at("parameters"))
-	p.validateSecrets(f.at("secrets"))
+	oneOf(f.At("shell"), &p.Shell, shells...)
+	validateServerOrQueue(f, p.Server, p.Queue)
+	atLeastASecond(f.At("timeout"), p.Timeout)
+	p.validateParameters(f.At("parameters"))
+	p.validateSecrets(f.At("secrets"))
 	p.validateSteps(f)
 }
 
@@ -70,21 +71,21 @@ func (p *Process) parameterNames() []string {
 	return names
 }
 
-func (p *Process) validateParameters(f field) {
+func (p *Process) validateParameters(f yamldoc.Field) {
 	var kept []Parameter
 	builtIn, names, size := p.ReactionType.builtInParameters(), uniqueNames{}, 0
 	for i, parameter := range p.Parameters {
-		name := f.item(i, parameter.Name).at("name")
+		name := f.Item(i, parameter.Name).At("name")
 		// Windows ignores the case of environment variables.
 		if standard, ok := among(parameter.Name, builtIn); ok {
 			if parameter != (Parameter{Name: standard}) {
-				name.warn("is that of a parameter which every such reaction is given, so this one is replaced by " + standard)
+				name.Warn("is that of a parameter which every such reaction is given, so this one is replaced by " + standard)
 			}
 			continue
 		}
-		name.variableName(parameter.Name)
+		validateVariableName(name, parameter.Name)
 		if len(p.Activities) > 0 && (parameter.Name == expression.VariableReply || parameter.Name == expression.VariableOutput) {
-			name.errorf("is that of the variable which holds the last activity's %s; choose another", parameter.Name)
+			name.Errorf("is that of the variable which holds the last activity's %s; choose another", parameter.Name)
 		}
 		names.add(name, parameter.Name)
 		size += len(parameter.Default)
@@ -95,16 +96,16 @@ func (p *Process) validateParameters(f field) {
 	}
 	p.Parameters = kept
 	if size > maxDefaultsBytes {
-		f.errorf("have defaults of %d bytes in all; the limit is %d KiB", size, maxDefaultsBytes>>10)
+		f.Errorf("have defaults of %d bytes in all; the limit is %d KiB", size, maxDefaultsBytes>>10)
 	}
 }
 
-func (p *Process) references(f field) []reference {
+func (p *Process) references(f yamldoc.Field) []reference {
 	references := placeReferences(f, p.Server, p.Queue, slices.ContainsFunc(p.written(), func(a Activity) bool {
 		return a.isPlacelessScript()
 	}))
 	for i, a := range p.Activities {
-		references = append(references, a.references(f.at("activities").item(i, a.Name))...)
+		references = append(references, a.references(f.At("activities").Item(i, a.Name))...)
 	}
 	return references
 }

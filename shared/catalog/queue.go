@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"rouse/shared/catalog/yamldoc"
+)
 
 // A Queue offers work to the sessions of its servers and users.
 type Queue struct {
@@ -32,16 +36,16 @@ func (c *Catalog) Queue(name string) *Queue { return lookup[*Queue](c, KindQueue
 // QueuesOf returns the names of the queues that have the member, in order.
 func (c *Catalog) QueuesOf(member Ref) []string { return slices.Clone(c.queues[member]) }
 
-func (q *Queue) validate(f field) {
-	q.Servers = f.at("servers").names(q.Servers)
-	q.Users = f.at("users").names(q.Users, Administrator)
+func (q *Queue) validate(f yamldoc.Field) {
+	q.Servers = normalizeNames(f.At("servers"), q.Servers)
+	q.Users = normalizeNames(f.At("users"), q.Users, Administrator)
 	if len(q.members()) == 0 {
-		f.warn("has no servers and no users, so its work is offered to nobody")
+		f.Warn("has no servers and no users, so its work is offered to nobody")
 	}
 }
 
-func (q *Queue) references(f field) []reference {
-	return append(f.at("servers").references(KindServer, q.Servers), f.at("users").references(KindUser, q.Users, Administrator)...)
+func (q *Queue) references(f yamldoc.Field) []reference {
+	return append(listReferences(f.At("servers"), KindServer, q.Servers), listReferences(f.At("users"), KindUser, q.Users, Administrator)...)
 }
 
 func doubtfulForScripts(target Definition) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 )
 
@@ -47,7 +48,7 @@ func (e *Escalation) Recipients(alert expression.Alert) (addresses []string, fai
 		var errs []error
 		addresses, errs = appendAddresses(addresses, t, alert)
 		for _, err := range errs[:min(len(errs), maxAddressFailures-len(failures))] {
-			failures = append(failures, fmt.Errorf("address %s: %w", quote(entry), err))
+			failures = append(failures, fmt.Errorf("address %s: %w", yamldoc.Quote(entry), err))
 		}
 	}
 	return addresses, failures
@@ -60,9 +61,9 @@ func appendAddresses(addresses []string, t expression.Text, alert expression.Ale
 	}
 	pieces := []string{result}
 	if t.IsExpression() {
-		pieces = listedAddress.FindAllString(result, maxListItems)
+		pieces = listedAddress.FindAllString(result, yamldoc.MaxEntries)
 	} else if _, named := SplitAddress(result); named && prefixOf(t.String()) == "" {
-		return addresses, []error{fmt.Errorf("%s is not a mail address, and an alert cannot choose another type", quote(result))}
+		return addresses, []error{fmt.Errorf("%s is not a mail address, and an alert cannot choose another type", yamldoc.Quote(result))}
 	}
 	var errs []error
 	for _, piece := range pieces {
@@ -83,40 +84,40 @@ func appendAddresses(addresses []string, t expression.Text, alert expression.Ale
 // listedAddress runs up to a comma or semicolon that is not in a quoted name.
 var listedAddress = regexp.MustCompile(`(?:"[^"]*"|[^,;\s])(?:"[^"]*"|[^,;])*`)
 
-func (e *Escalation) validateAddresses(f field) {
+func (e *Escalation) validateAddresses(f yamldoc.Field) {
 	if len(e.Address) == 0 {
-		f.errorf("is missing; a stage needs someone to tell")
+		f.Errorf("is missing; a stage needs someone to tell")
 	}
 	for i, entry := range e.Address {
-		e.Address[i] = f.value(i).addressEntry(entry)
+		e.Address[i] = normalizeAddressEntry(f.Value(i), entry)
 	}
-	e.Address = f.distinct(e.Address, func(entry string) string {
+	e.Address = f.Distinct(e.Address, func(entry string) string {
 		if _, fixed := expression.NewText(entry).Literal(); fixed {
 			return identity(entry)
 		}
 		return entry
 	})
-	f.atMost(len(e.Address), maxAddresses)
+	validateCount(f, len(e.Address), maxAddresses)
 }
 
-// addressEntry checks an entry as far as that needs no alert. It makes a fixed one bare.
-func (f field) addressEntry(entry string) string {
+// normalizeAddressEntry checks an entry as far as that needs no alert. It makes a fixed one bare.
+func normalizeAddressEntry(f yamldoc.Field, entry string) string {
 	t, err := expression.ParseText(entry)
 	if err != nil {
-		f.errorf("%s: %v", quote(entry), err)
+		f.Errorf("%s: %v", yamldoc.Quote(entry), err)
 		return entry
 	}
 	if literal, fixed := t.Literal(); fixed {
-		return expression.Escape(f.recipient(literal))
+		return expression.Escape(normalizeRecipient(f, literal))
 	}
 	if !t.IsExpression() && strings.Count(entry, "@") > 1 {
-		f.errorf("%s is more than one address; write a list", quote(entry))
+		f.Errorf("%s is more than one address; write a list", yamldoc.Quote(entry))
 	}
 	if err := checkPrefix(entry); err != nil {
-		f.errorf("%v", err)
+		f.Errorf("%v", err)
 	}
 	for _, address := range writtenAddresses(t) {
-		f.recipient(address)
+		normalizeRecipient(f, address)
 	}
 	return entry
 }

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A reference is a field that names another definition. An empty name is none.
 type reference struct {
-	from field
+	from yamldoc.Field
 	to   Ref
 	// unsuited, if set, says why the definition cannot serve here, or "".
 	unsuited func(Definition) string
@@ -21,19 +22,19 @@ type reference struct {
 	byExpression bool
 }
 
-// references are those of a list of names, but for the names that are built in.
-func (f field) references(kind Kind, names []string, builtIn ...string) []reference {
+// listReferences are those of a list of names, but for the names that are built in.
+func listReferences(f yamldoc.Field, kind Kind, names []string, builtIn ...string) []reference {
 	var references []reference
 	for i, name := range names {
 		if !slices.Contains(builtIn, name) {
-			references = append(references, reference{from: f.value(i), to: Ref{kind, name}, builtIn: builtIn})
+			references = append(references, reference{from: f.Value(i), to: Ref{kind, name}, builtIn: builtIn})
 		}
 	}
 	return references
 }
 
-// candidates are the references of the names that an expression or script can give.
-func (f field) candidates(kind Kind, names []string) []reference {
+// candidateReferences are the references of the names that an expression or script can give.
+func candidateReferences(f yamldoc.Field, kind Kind, names []string) []reference {
 	references := make([]reference, len(names))
 	for i, name := range names {
 		references[i] = reference{from: f, to: Ref{kind, name}, byExpression: true}
@@ -43,7 +44,7 @@ func (f field) candidates(kind Kind, names []string) []reference {
 
 // A referrer is a definition that names others.
 type referrer interface {
-	references(field) []reference
+	references(yamldoc.Field) []reference
 }
 
 // checkReferences follows every reference of the resulting catalog, since a
@@ -60,18 +61,18 @@ func (ch change) checkReferences() (problems, warnings Problems) {
 		if !ok {
 			continue
 		}
-		for _, r := range source.references(doc.root()) {
-			if r.to.Name == "" || r.from.refused() {
+		for _, r := range source.references(doc.Root()) {
+			if r.to.Name == "" || r.from.Refused() {
 				continue
 			}
 			// A suggestion searches the catalog, so only problems that are shown get one.
 			if r.byExpression {
-				warnings = append(warnings, ch.dangling(r, len(warnings) < maxProblems)...)
-			} else if fault := ch.fault(r, len(problems) < maxProblems); fault != "" {
-				problems = append(problems, r.from.problem("%s %s", quote(r.to.Name), fault))
+				warnings = append(warnings, doc.attribute(ch.dangling(doc.ref(), r, len(warnings) < maxProblems)...)...)
+			} else if fault := ch.fault(doc.ref(), r, len(problems) < maxProblems); fault != "" {
+				problems = append(problems, doc.attribute(r.from.Problem("%s %s", yamldoc.Quote(r.to.Name), fault))...)
 			}
-			if doubt := ch.doubt(r); doubt != "" {
-				warnings = append(warnings, r.from.problem("%s %s", quote(r.to.Name), doubt))
+			if doubt := ch.doubt(doc.ref(), r); doubt != "" {
+				warnings = append(warnings, doc.attribute(r.from.Problem("%s %s", yamldoc.Quote(r.to.Name), doubt))...)
 			}
 		}
 	}
@@ -79,22 +80,22 @@ func (ch change) checkReferences() (problems, warnings Problems) {
 }
 
 // dangling warns of a candidate that the change deletes, or restates though it does not exist.
-func (ch change) dangling(r reference, suggest bool) Problems {
+func (ch change) dangling(holder Ref, r reference, suggest bool) []yamldoc.Problem {
 	switch {
 	case ch.after.Get(r.to) != nil:
 		return nil
 	case ch.before.Get(r.to) != nil:
-		return Problems{r.from.problem("can name %s, which would no longer exist", r.to)}
-	case ch.written[r.from.doc.ref()] != nil:
-		return Problems{r.from.problem("can name %s, which %s", quote(r.to.Name), ch.absence(r, suggest))}
+		return []yamldoc.Problem{r.from.Problem("can name %s, which would no longer exist", r.to)}
+	case ch.written[holder] != nil:
+		return []yamldoc.Problem{r.from.Problem("can name %s, which %s", yamldoc.Quote(r.to.Name), ch.absence(r, suggest))}
 	}
 	return nil
 }
 
 // doubt returns the warning about a reference that the change causes or restates, or "".
-func (ch change) doubt(r reference) string {
+func (ch change) doubt(holder Ref, r reference) string {
 	before, after := ch.before.Get(r.to), ch.after.Get(r.to)
-	restated := ch.written[r.from.doc.ref()] != nil
+	restated := ch.written[holder] != nil
 	if r.doubtful == nil || after == nil || !restated && before == after {
 		return ""
 	}
@@ -102,18 +103,18 @@ func (ch change) doubt(r reference) string {
 }
 
 // fault says what is wrong with a reference, or "".
-func (ch change) fault(r reference, suggest bool) string {
+func (ch change) fault(holder Ref, r reference, suggest bool) string {
 	target := ch.after.Get(r.to)
 	switch {
 	case target != nil:
-		if r.unsuited == nil || len(ch.document(target).errors) > 0 {
+		if r.unsuited == nil || len(ch.document(target).Errors) > 0 {
 			return ""
 		}
 		return r.unsuited(target)
 	case ch.batch.unreadable[r.to.Name]:
 		return ""
 	case ch.before.Get(r.to) != nil:
-		return "would no longer exist; change or delete " + r.from.doc.ref().Name + " too, or keep " + r.to.String()
+		return "would no longer exist; change or delete " + holder.Name + " too, or keep " + r.to.String()
 	}
 	return ch.absence(r, suggest)
 }

@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"strings"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A RemoteSystem is another instance of Rouse, or a program that calls reactions.
@@ -32,49 +34,49 @@ func (c *Catalog) RemoteOf(user string) *RemoteSystem {
 	return nil
 }
 
-func (r *RemoteSystem) validate(f field) {
+func (r *RemoteSystem) validate(f yamldoc.Field) {
 	r.validateEndpoint(f)
 	if strings.EqualFold(r.User, Administrator) {
-		f.at("user").errorf("cannot be the built-in administrator; define a User for this system")
+		f.At("user").Errorf("cannot be the built-in administrator; define a User for this system")
 	}
 	switch {
 	case r.URL == "" && r.User == "":
-		f.warn("has no url and no user, so nothing goes to it or comes from it")
+		f.Warn("has no url and no user, so nothing goes to it or comes from it")
 	case r.URL == "" && r.Pusher != "":
-		f.at("pusher").warn("never runs, because there is no url to push to")
+		f.At("pusher").Warn("never runs, because there is no url to push to")
 	case r.User == "" && r.PushAcceptor != "":
-		f.at("pushAcceptor").warn("never runs, because there is no user whose pushes count as this system's")
+		f.At("pushAcceptor").Warn("never runs, because there is no user whose pushes count as this system's")
 	}
 }
 
-func (r *RemoteSystem) validateEndpoint(f field) {
-	at, secret := f.at("url"), f.at("secret")
+func (r *RemoteSystem) validateEndpoint(f yamldoc.Field) {
+	at, secret := f.At("url"), f.At("secret")
 	switch {
-	case !at.given() && !secret.given():
+	case !at.Given() && !secret.Given():
 		return
-	case !at.given():
-		at.errorf("is missing; a secret goes with the url that it is sent to")
-	case !secret.given():
-		secret.errorf("is missing; name the secret that holds our token there")
+	case !at.Given():
+		at.Errorf("is missing; a secret goes with the url that it is sent to")
+	case !secret.Given():
+		secret.Errorf("is missing; name the secret that holds our token there")
 	}
-	secret.secretName(r.Secret)
-	switch u := at.webURL(&r.URL, "put the token in the secret"); {
+	validateSecretName(secret, r.Secret)
+	switch u := validateWebURL(at, &r.URL, "put the token in the secret"); {
 	case u == nil:
 	case u.Scheme == "http" && !isLoopback(u.Hostname()):
-		at.errorf("would send the token unencrypted; use https, since http is only for loopback")
+		at.Errorf("would send the token unencrypted; use https, since http is only for loopback")
 	case strings.ContainsAny(r.URL, "?#"):
-		at.errorf("must be where that Rouse is served, with no ? or #")
+		at.Errorf("must be where that Rouse is served, with no ? or #")
 	}
 	r.URL = strings.TrimRight(r.URL, "/")
 }
 
-func (r *RemoteSystem) references(f field) []reference {
+func (r *RemoteSystem) references(f yamldoc.Field) []reference {
 	reaction := func(key, name string, t ReactionType) reference {
-		return reference{from: f.at(key), to: Ref{KindProcess, name}, unsuited: t.unsuitedToPromotion}
+		return reference{from: f.At(key), to: Ref{KindProcess, name}, unsuited: t.unsuitedToPromotion}
 	}
 	return []reference{
 		reaction("pusher", r.Pusher, ReactionPusher),
-		{from: f.at("user"), to: Ref{KindUser, r.User}},
+		{from: f.At("user"), to: Ref{KindUser, r.User}},
 		reaction("pushAcceptor", r.PushAcceptor, ReactionPushAcceptor),
 		reaction("promoteFurtherPusher", r.PromoteFurtherPusher, ReactionPromoteFurtherPusher),
 	}
@@ -105,8 +107,10 @@ func (ch change) sharedUsers() Problems {
 		if ch.written[remote.Ref()] == nil {
 			remote, other = other, remote
 		}
-		if user := ch.document(remote).root().at("user"); !user.refused() {
-			problems = append(problems, user.problem("%s already stands for %s; define a User for each", quote(remote.User), other.Ref()))
+		doc := ch.document(remote)
+		if user := doc.Root().At("user"); !user.Refused() {
+			problem := user.Problem("%s already stands for %s; define a User for each", yamldoc.Quote(remote.User), other.Ref())
+			problems = append(problems, doc.attribute(problem)...)
 		}
 	}
 	return problems

@@ -4,17 +4,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/text"
 )
 
 // A Reply is an answer that a source's alerts offer. Run names the reaction
 // that it starts, if any.
 type Reply struct {
-	Name string `json:"name"`
+	Name string `json:"name" short:"true"`
 	Run  string `json:"run,omitempty"`
 }
-
-func (*Reply) shortKey() string { return "name" }
 
 func unsuitedToReply(target Definition) string {
 	process := target.(*Process)
@@ -32,14 +31,14 @@ const (
 	maxReplyChars = 64
 )
 
-// reply checks the name of a reply, which people type and read on a button.
-func (f field) reply(name *string, others uniqueNames) {
+// validateReplyName checks the name of a reply, which people type and read on a button.
+func validateReplyName(f yamldoc.Field, name *string, others uniqueNames) {
 	*name = strings.TrimSpace(*name)
 	switch {
 	case *name == "":
-		f.errorf("cannot be empty")
+		f.Errorf("cannot be empty")
 	case utf8.RuneCountInString(*name) > maxReplyChars || text.OneLine(*name) != *name:
-		f.errorf("%s must be one line of at most %d characters, with single spaces", quote(*name), maxReplyChars)
+		f.Errorf("%s must be one line of at most %d characters, with single spaces", yamldoc.Quote(*name), maxReplyChars)
 	}
 	others.add(f, *name)
 }

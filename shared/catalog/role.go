@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"rouse/shared/catalog/yamldoc"
+)
 
 // The built-in roles.
 const (
@@ -24,28 +28,28 @@ type Role struct {
 // Role returns the Role of that name, or nil. The built-in roles are not definitions.
 func (c *Catalog) Role(name string) *Role { return lookup[*Role](c, KindRole, name) }
 
-func (r *Role) validate(f field) {
+func (r *Role) validate(f yamldoc.Field) {
 	if _, taken := among(r.Name, builtInRoles); taken {
-		f.at("name").errorf("belongs to a built-in role; choose another")
+		f.At("name").Errorf("belongs to a built-in role; choose another")
 	}
-	r.validatePrivileges(f.at("privileges"))
-	applications := f.at("applications")
-	if applications.given() && len(r.Applications) == 0 {
-		applications.errorf("is empty, which could mean none or all; name some, or remove it for all")
+	r.validatePrivileges(f.At("privileges"))
+	applications := f.At("applications")
+	if applications.Given() && len(r.Applications) == 0 {
+		applications.Errorf("is empty, which could mean none or all; name some, or remove it for all")
 	}
-	r.Applications = applications.names(r.Applications)
+	r.Applications = normalizeNames(applications, r.Applications)
 }
 
-func (r *Role) validatePrivileges(f field) {
+func (r *Role) validatePrivileges(f yamldoc.Field) {
 	if len(r.Privileges) == 0 {
-		f.warn("is missing, so the role grants nothing")
+		f.Warn("is missing, so the role grants nothing")
 	}
 	var kept []Privilege
 	known := Privileges()
 	for i, written := range r.Privileges {
 		privilege, ok := among(written, known)
 		if !ok {
-			f.value(i).errorf("%s is unknown%s", quote(string(written)), privilegeHint(string(written)))
+			f.Value(i).Errorf("%s is unknown%s", yamldoc.Quote(string(written)), privilegeHint(string(written)))
 		} else if !slices.Contains(kept, privilege) {
 			kept = append(kept, privilege)
 		}

@@ -6,119 +6,104 @@ import (
 	"time"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // The rules that fields of several kinds share.
 
 const maxScriptBytes = 64 << 10
 
-func (h *Header) validate(f field) {
-	f.at("name").name(h.Name)
+func (h *Header) validate(f yamldoc.Field) {
+	validateName(f.At("name"), h.Name)
 	if h.Application != "" {
-		f.at("application").name(h.Application)
+		validateName(f.At("application"), h.Application)
 	}
 }
 
-func (f field) name(name string) {
+func validateName(f yamldoc.Field, name string) {
 	if name == "" {
-		f.errorf("is missing")
+		f.Errorf("is missing")
 	} else if err := CheckName(name); err != nil {
-		f.errorf("%v", err)
+		f.Errorf("%v", err)
 	}
 }
 
-// names checks a list of names, and gives those that are built in their standard spelling.
-func (f field) names(names []string, builtIn ...string) []string {
+// normalizeNames checks a list of names, and gives those that are built in their standard spelling.
+func normalizeNames(f yamldoc.Field, names []string, builtIn ...string) []string {
 	for i, name := range names {
-		f.value(i).name(name)
+		validateName(f.Value(i), name)
 		if standard, ok := among(name, builtIn); ok {
 			names[i] = standard
 		}
 	}
-	return f.distinct(names, func(name string) string { return name })
+	return f.Distinct(names, func(name string) string { return name })
 }
 
-// distinct drops the values of a list that are refused, or that fold makes the
-// same as an earlier one. Those that stay keep their places in the file.
-func (f field) distinct(values []string, fold func(string) string) []string {
-	var kept []string
-	seen := map[string]bool{}
-	for i, value := range values {
-		at := f.value(i)
-		if !at.refused() && !seen[fold(value)] {
-			f.doc.places[f.value(len(kept)).path] = at.place()
-			kept, seen[fold(value)] = append(kept, value), true
-		}
-		delete(f.doc.refused, at.path)
-	}
-	return kept
-}
-
-// address returns the bare address, or "" after an error.
-func (f field) address(written string) string {
+// normalizeMailAddress returns the bare address, or "" after an error.
+func normalizeMailAddress(f yamldoc.Field, written string) string {
 	address, err := ParseAddress(written)
 	if err != nil {
-		f.errorf("%v", err)
+		f.Errorf("%v", err)
 	}
 	return address
 }
 
-func (f field) script(script string) {
+func validateScript(f yamldoc.Field, script string) {
 	if strings.TrimSpace(script) == "" {
-		f.errorf("is missing")
+		f.Errorf("is missing")
 	}
 	if strings.ContainsRune(script, '\u00a0') {
-		f.warn("holds a no-break space, as pasted from a web page, which a shell does not take for a space")
+		f.Warn("holds a no-break space, as pasted from a web page, which a shell does not take for a space")
 	}
-	f.bytesAtMost(len(script), maxScriptBytes)
+	validateSize(f, len(script), maxScriptBytes)
 }
 
-func (f field) bytesAtMost(size, limit int) {
+func validateSize(f yamldoc.Field, size, limit int) {
 	if size > limit {
-		f.errorf("must be at most %d KiB, not %d bytes", limit>>10, size)
+		f.Errorf("must be at most %d KiB, not %d bytes", limit>>10, size)
 	}
 }
 
-func (f field) atMost(count, limit int) {
+func validateCount(f yamldoc.Field, count, limit int) {
 	if count > limit {
-		f.errorf("must have at most %d entries, not %d", limit, count)
+		f.Errorf("must have at most %d entries, not %d", limit, count)
 	}
 }
 
-func (f field) atLeastASecond(d *Duration) {
+func atLeastASecond(f yamldoc.Field, d *Duration) {
 	if d != nil && time.Duration(*d) < time.Second {
-		f.errorf("must be at least 1s, not %s", d)
+		f.Errorf("must be at least 1s, not %s", d)
 	}
 }
 
 // onlyOneOf returns the one key that the mapping has, or "" after an error.
-func (f field) onlyOneOf(holder string, keys ...string) string {
+func onlyOneOf(f yamldoc.Field, holder string, keys ...string) string {
 	only, choices := "", strings.Join(keys[:len(keys)-1], ", ")+" and "+keys[len(keys)-1]
 	for _, key := range keys {
-		switch at := f.at(key); {
-		case at.refused():
+		switch at := f.At(key); {
+		case at.Refused():
 			return ""
-		case at.given() && only != "":
-			at.errorf("cannot be given with %s; %s has only one of %s", only, holder, choices)
+		case at.Given() && only != "":
+			at.Errorf("cannot be given with %s; %s has only one of %s", only, holder, choices)
 			return ""
-		case at.given():
+		case at.Given():
 			only = key
 		}
 	}
 	if only == "" {
-		f.at(keys[0]).errorf("is missing; %s needs one of %s", holder, choices)
+		f.At(keys[0]).Errorf("is missing; %s needs one of %s", holder, choices)
 	}
 	return only
 }
 
 // oneOf puts an optional value in the spelling of the choice that it names.
-func oneOf[T ~string](f field, value *T, choices ...T) {
+func oneOf[T ~string](f yamldoc.Field, value *T, choices ...T) {
 	if *value == "" {
 		return
 	}
 	choice, err := choose(*value, choices)
 	if err != nil {
-		f.errorf("%v", err)
+		f.Errorf("%v", err)
 		return
 	}
 	*value = choice
@@ -132,7 +117,7 @@ func choose[T ~string](value T, choices []T) (T, error) {
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
-	return "", fmt.Errorf("%s is unknown%s", quote(string(value)), spelling.HintOrList(string(value), names))
+	return "", fmt.Errorf("%s is unknown%s", yamldoc.Quote(string(value)), spelling.HintOrList(string(value), names))
 }
 
 // among finds a value in any letter case.
@@ -146,12 +131,13 @@ func among[T ~string](value T, choices []T) (choice T, ok bool) {
 }
 
 // uniqueNames finds members of a list that share a name, in any letter case.
-type uniqueNames map[string]place
+// It holds the line of each.
+type uniqueNames map[string]int
 
-func (u uniqueNames) add(f field, name string) {
+func (u uniqueNames) add(f yamldoc.Field, name string) {
 	if first, taken := u[strings.ToLower(name)]; taken {
-		f.errorf("is already used on line %d; names must differ by more than letter case", first.line)
+		f.Errorf("is already used on line %d; names must differ by more than letter case", first)
 		return
 	}
-	u[strings.ToLower(name)] = f.place()
+	u[strings.ToLower(name)] = f.Place().Line
 }

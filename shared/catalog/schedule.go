@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog/hours"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A Schedule says who is on call when. Package oncall works that out.
@@ -41,12 +42,12 @@ func zoneNamed(name string) *time.Location {
 	return cmp.Or(zone, time.UTC)
 }
 
-func (f field) zone(name string) {
-	if !f.given() {
+func validateZone(f yamldoc.Field, name string) {
+	if !f.Given() {
 		return
 	}
 	if _, err := hours.Zone(name); err != nil {
-		f.errorf("%v", err)
+		f.Errorf("%v", err)
 	}
 }
 
@@ -55,53 +56,53 @@ const (
 	maxRotationUsers = 1000
 )
 
-func (s *Schedule) validate(f field) {
-	f.at("timezone").zone(s.Timezone)
-	rotations := f.at("rotations")
+func (s *Schedule) validate(f yamldoc.Field) {
+	validateZone(f.At("timezone"), s.Timezone)
+	rotations := f.At("rotations")
 	if len(s.Rotations) == 0 {
-		rotations.warn("is missing, so nobody is on call but by an override")
+		rotations.Warn("is missing, so nobody is on call but by an override")
 	}
-	if rotations.atMost(len(s.Rotations), maxRotations); rotations.refused() {
+	if validateCount(rotations, len(s.Rotations), maxRotations); rotations.Refused() {
 		return
 	}
 	for i := range s.Rotations {
-		s.Rotations[i].validate(rotations.item(i, ""))
+		s.Rotations[i].validate(rotations.Item(i, ""))
 	}
 }
 
-func (r *Rotation) validate(f field) {
-	users := f.at("users")
+func (r *Rotation) validate(f yamldoc.Field) {
+	users := f.At("users")
 	if len(r.Users) == 0 {
-		users.errorf("is missing")
+		users.Errorf("is missing")
 	}
-	users.atMost(len(r.Users), maxRotationUsers)
+	validateCount(users, len(r.Users), maxRotationUsers)
 	for i, name := range r.Users {
-		users.value(i).name(name)
-		users.value(i).notAdministrator(name)
+		validateName(users.Value(i), name)
+		refuseAdministrator(users.Value(i), name)
 	}
 	if len(r.Users) > 1 && r.Start.IsZero() {
-		f.at("start").errorf("is missing; say when the first user's turn starts, such as 2026-10-01 08:30")
+		f.At("start").Errorf("is missing; say when the first user's turn starts, such as 2026-10-01 08:30")
 	}
-	switch every := f.at("every"); {
-	case len(r.Users) > 1 && !every.given():
-		every.errorf("is missing; say how long a turn lasts, such as 1w")
-	case every.given() && time.Duration(r.Every) < time.Minute:
-		every.errorf("must be at least 1m, not %s", r.Every)
+	switch every := f.At("every"); {
+	case len(r.Users) > 1 && !every.Given():
+		every.Errorf("is missing; say how long a turn lasts, such as 1w")
+	case every.Given() && time.Duration(r.Every) < time.Minute:
+		every.Errorf("must be at least 1m, not %s", r.Every)
 	}
-	f.at("timezone").zone(r.Timezone)
+	validateZone(f.At("timezone"), r.Timezone)
 }
 
-// notAdministrator is for a user who is to be paged.
-func (f field) notAdministrator(name string) {
+// refuseAdministrator is for a user who is to be paged.
+func refuseAdministrator(f yamldoc.Field, name string) {
 	if strings.EqualFold(name, Administrator) {
-		f.errorf("cannot name the built-in administrator, who has no email or channels; define a User")
+		f.Errorf("cannot name the built-in administrator, who has no email or channels; define a User")
 	}
 }
 
-func (s *Schedule) references(f field) []reference {
+func (s *Schedule) references(f yamldoc.Field) []reference {
 	var references []reference
 	for i, rotation := range s.Rotations {
-		for _, r := range f.at("rotations").item(i, "").at("users").references(KindUser, rotation.Users) {
+		for _, r := range listReferences(f.At("rotations").Item(i, "").At("users"), KindUser, rotation.Users) {
 			r.doubtful = doubtfulToPage
 			references = append(references, r)
 		}

@@ -3,6 +3,8 @@ package catalog
 import (
 	"maps"
 	"slices"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 const maxSecrets = 20
@@ -37,34 +39,34 @@ func secretsOfChecks(checks []Check) []string {
 	return names
 }
 
-// secrets checks a map from environment variables to the names of secrets.
-func (f field) secrets(secrets map[string]string) {
-	f.atMost(len(secrets), maxSecrets)
+// validateSecretVariables checks a map from environment variables to the names of secrets.
+func validateSecretVariables(f yamldoc.Field, secrets map[string]string) {
+	validateCount(f, len(secrets), maxSecrets)
 	variables := uniqueNames{}
 	for _, variable := range slices.Sorted(maps.Keys(secrets)) {
-		entry := f.entry(variable)
-		entry.variableName(variable)
+		entry := f.Entry(variable)
+		validateVariableName(entry, variable)
 		variables.add(entry, variable)
-		entry.secretName(secrets[variable])
+		validateSecretName(entry, secrets[variable])
 	}
 }
 
-// secretName does not repeat a bad name, which may be the secret itself.
-func (f field) secretName(name string) {
+// validateSecretName does not repeat a bad name, which may be the secret itself.
+func validateSecretName(f yamldoc.Field, name string) {
 	if CheckName(name) != nil {
-		f.errorf("must be the name of a secret, such as db-password; store its value with rouse secret set")
+		f.Errorf("must be the name of a secret, such as db-password; store its value with rouse secret set")
 	}
 }
 
-func (p *Process) validateSecrets(f field) {
-	f.secrets(p.Secrets)
+func (p *Process) validateSecrets(f yamldoc.Field) {
+	validateSecretVariables(f, p.Secrets)
 	parameters := p.parameterNames()
 	for _, variable := range slices.Sorted(maps.Keys(p.Secrets)) {
 		if parameter, taken := among(variable, parameters); taken {
-			f.entry(variable).errorf("has the name of the parameter %s; choose another", parameter)
+			f.Entry(variable).Errorf("has the name of the parameter %s; choose another", parameter)
 		}
 	}
 	if len(p.Secrets) > 0 && !slices.ContainsFunc(p.written(), func(a Activity) bool { return a.Type() == ScriptActivity }) {
-		f.errorf("are given only to scripts, and this process has none; remove them")
+		f.Errorf("are given only to scripts, and this process has none; remove them")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 )
 
@@ -54,30 +55,30 @@ func renderAlert(s *Server, c *Check, now time.Time) (alert expression.Alert, da
 	return alert, dataErr, messageErr
 }
 
-func (s *Server) validate(f field) {
-	s.validateLabels(f.at("labels"))
-	s.CheckSets = f.at("checkSets").names(s.CheckSets)
-	f.at("checkSets").atMost(len(s.CheckSets), maxCheckSets)
-	checks := f.at("checks")
-	if checks.checks(s.Checks); checks.refused() || f.at("labels").refused() {
+func (s *Server) validate(f yamldoc.Field) {
+	s.validateLabels(f.At("labels"))
+	s.CheckSets = normalizeNames(f.At("checkSets"), s.CheckSets)
+	validateCount(f.At("checkSets"), len(s.CheckSets), maxCheckSets)
+	checks := f.At("checks")
+	if validateChecks(checks, s.Checks); checks.Refused() || f.At("labels").Refused() {
 		return
 	}
 	for i := range s.Checks {
-		s.Checks[i].validateTexts(checks.item(i, s.Checks[i].Name), s)
+		s.Checks[i].validateTexts(checks.Item(i, s.Checks[i].Name), s)
 	}
 }
 
-func (s *Server) validateLabels(f field) {
+func (s *Server) validateLabels(f yamldoc.Field) {
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(s.Labels)) {
 		size += len(name) + len(s.Labels[name])
 		if !isLabelName(name) {
-			f.entry(name).errorf("is not a valid name; use 1 to %d bytes with no spaces, quotes, braces or =", maxNameBytes)
+			f.Entry(name).Errorf("is not a valid name; use 1 to %d bytes with no spaces, quotes, braces or =", maxNameBytes)
 		} else if s.Labels[name] == "" && strings.Contains(name, ":") {
-			f.entry(name).errorf("has no value; put a space after the colon")
+			f.Entry(name).Errorf("has no value; put a space after the colon")
 		}
 	}
-	f.bytesAtMost(size, maxLabelsBytes)
+	validateSize(f, size, maxLabelsBytes)
 }
 
 func isLabelName(name string) bool {
@@ -88,6 +89,6 @@ func notInLabelName(r rune) bool {
 	return !unicode.IsPrint(r) || strings.ContainsRune(` "'{}=`, r)
 }
 
-func (s *Server) references(f field) []reference {
-	return append(f.at("checkSets").references(KindCheckSet, s.CheckSets), f.at("checks").reactions(s.Checks)...)
+func (s *Server) references(f yamldoc.Field) []reference {
+	return append(listReferences(f.At("checkSets"), KindCheckSet, s.CheckSets), reactionReferences(f.At("checks"), s.Checks)...)
 }

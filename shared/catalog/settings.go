@@ -3,6 +3,8 @@ package catalog
 import (
 	"strings"
 	"time"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // Settings apply to the whole engine. The only one is named "default".
@@ -24,13 +26,13 @@ func (s *Settings) KeepFor() time.Duration { return s.Retention.or(90 * 24 * tim
 
 const settingsName = "default"
 
-func (s *Settings) validate(f field) {
+func (s *Settings) validate(f yamldoc.Field) {
 	if strings.EqualFold(s.Name, settingsName) {
 		s.Name = settingsName
 	} else {
-		f.at("name").errorf("must be %s, because there is only one Settings", settingsName)
+		f.At("name").Errorf("must be %s, because there is only one Settings", settingsName)
 	}
-	f.at("minResend").atLeastASecond(s.MinResend)
-	f.at("sessionLease").atLeastASecond(s.SessionLease)
-	f.at("retention").atLeastASecond(s.Retention)
+	atLeastASecond(f.At("minResend"), s.MinResend)
+	atLeastASecond(f.At("sessionLease"), s.SessionLease)
+	atLeastASecond(f.At("retention"), s.Retention)
 }

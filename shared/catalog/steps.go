@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
 )
 
@@ -66,34 +67,34 @@ func (p *Process) HasPlacelessScript() bool {
 	return slices.ContainsFunc(p.Steps(), (*Activity).isPlacelessScript)
 }
 
-func (p *Process) validateSteps(f field) {
-	activities := f.at("activities")
-	activities.atMost(len(p.Activities), maxActivities)
+func (p *Process) validateSteps(f yamldoc.Field) {
+	activities := f.At("activities")
+	validateCount(activities, len(p.Activities), maxActivities)
 	switch {
-	case activities.refused():
-	case len(p.Activities) == 0 && !f.at("script").given():
-		f.at("script").errorf("is missing; a process needs a script or activities")
+	case activities.Refused():
+	case len(p.Activities) == 0 && !f.At("script").Given():
+		f.At("script").Errorf("is missing; a process needs a script or activities")
 	case len(p.Activities) == 0:
-		f.at("script").script(p.Script)
+		validateScript(f.At("script"), p.Script)
 		p.warnIfPlaceless(f, p.First())
-	case f.at("script").given():
-		f.at("script").errorf("cannot be given with activities; make it one of them")
+	case f.At("script").Given():
+		f.At("script").Errorf("cannot be given with activities; make it one of them")
 	default:
 		p.validateActivities(activities)
 		p.validateRouters(activities)
 	}
 }
 
-func (p *Process) validateActivities(f field) {
+func (p *Process) validateActivities(f yamldoc.Field) {
 	parameters, names := p.parameterNames(), uniqueNames{}
 	for i := range p.Activities {
 		a := &p.Activities[i]
-		at := f.item(i, a.Name)
-		at.at("name").name(a.Name)
+		at := f.Item(i, a.Name)
+		validateName(at.At("name"), a.Name)
 		if strings.EqualFold(a.Name, AbortRoute) {
-			at.at("name").errorf("is what a router names to abort the process; choose another")
+			at.At("name").Errorf("is what a router names to abort the process; choose another")
 		}
-		names.add(at.at("name"), a.Name)
+		names.add(at.At("name"), a.Name)
 		a.validate(at, parameters)
 		p.warnIfPlaceless(at, p.resolve(*a))
 	}
@@ -101,14 +102,14 @@ func (p *Process) validateActivities(f field) {
 
 func (a *Activity) isPlacelessScript() bool { return a.Type() == ScriptActivity && !a.hasPlace() }
 
-func (p *Process) warnIfPlaceless(f field, step *Activity) {
+func (p *Process) warnIfPlaceless(f yamldoc.Field, step *Activity) {
 	if !p.ReactionType.servesChecks() && step.isPlacelessScript() {
-		f.at("script").warn("has nowhere to run; add server or queue")
+		f.At("script").Warn("has nowhere to run; add server or queue")
 	}
 }
 
 // validateRouters checks where each router leads, and that each activity can be reached.
-func (p *Process) validateRouters(f field) {
+func (p *Process) validateRouters(f yamldoc.Field) {
 	var names []string
 	for _, a := range p.Activities {
 		names = append(names, a.Name)
@@ -116,8 +117,8 @@ func (p *Process) validateRouters(f field) {
 	names = append(names, AbortRoute)
 	for i := range p.Activities {
 		a := &p.Activities[i]
-		f.item(i, a.Name).at("onComplete").router(&a.OnComplete, names)
-		f.item(i, a.Name).at("onAbort").router(&a.OnAbort, names)
+		validateRouter(f.Item(i, a.Name).At("onComplete"), &a.OnComplete, names)
+		validateRouter(f.Item(i, a.Name).At("onAbort"), &a.OnAbort, names)
 	}
 	reached := map[string]bool{}
 	if open := p.reach(p.Activities[0].Name, reached); open {
@@ -125,29 +126,29 @@ func (p *Process) validateRouters(f field) {
 	}
 	for i, a := range p.Activities {
 		if !reached[a.Name] {
-			f.item(i, a.Name).warn("is never reached; name it in an onComplete or onAbort")
+			f.Item(i, a.Name).Warn("is never reached; name it in an onComplete or onAbort")
 		}
 	}
 }
 
-func (f field) router(router *expression.Text, names []string) {
+func validateRouter(f yamldoc.Field, router *expression.Text, names []string) {
 	literal, isLiteral := router.Literal()
 	if strings.EqualFold(literal, AbortRoute) {
 		*router, _ = expression.ParseText(AbortRoute)
 	}
 	routes, _ := router.Candidates()
 	for _, route := range routes {
-		if f.refused() || slices.Contains(names, route) {
+		if f.Refused() || slices.Contains(names, route) {
 			continue
 		}
 		hint := ""
-		if len(f.doc.errors)+len(f.doc.warnings) < maxProblems {
+		if doc := f.Document(); len(doc.Errors)+len(doc.Warnings) < maxProblems {
 			hint = spelling.Hint(route, names)
 		}
 		if hint = cmp.Or(hint, "; name one, or "+AbortRoute); isLiteral {
-			f.errorf("%s is not an activity of this process%s", quote(route), hint)
+			f.Errorf("%s is not an activity of this process%s", yamldoc.Quote(route), hint)
 		} else {
-			f.warn("can give " + quote(route) + ", which is not an activity of this process" + hint)
+			f.Warn("can give " + yamldoc.Quote(route) + ", which is not an activity of this process" + hint)
 		}
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strings"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // Encode returns the catalog as JSON, for Decode. Equal catalogs give equal bytes.
@@ -68,4 +71,16 @@ func unmarshalStrictly(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(into)
+}
+
+// YAML returns a definition as one document, which Apply reads back unchanged.
+func YAML(definition Definition) string { return yamldoc.Format(definition) }
+
+// Documents returns definitions as one file of YAML.
+func Documents(definitions []Definition) string {
+	documents := make([]string, len(definitions))
+	for i, definition := range definitions {
+		documents[i] = YAML(definition)
+	}
+	return strings.Join(documents, "---\n")
 }

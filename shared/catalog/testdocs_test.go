@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog"
+	"rouse/shared/catalog/yamldoc"
 )
 
 type story struct {
@@ -18,7 +19,7 @@ type story struct {
 	} `json:"events"`
 }
 
-func needsSources(s *story, f catalog.Field) {
+func needsSources(s *story, f yamldoc.Field) {
 	for i := range s.Events {
 		if source := f.At("events").Item(i, "").At("raise").At("source"); !source.Given() {
 			source.Errorf("is missing")

@@ -5,31 +5,33 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // No message here repeats a URL, since it may hold a credential.
 
-// webURL returns an http or https URL with no credentials, or nil after an
+// validateWebURL returns an http or https URL with no credentials, or nil after an
 // error. Instead says what to do about credentials.
-func (f field) webURL(written *string, instead string) *url.URL {
-	f.target(written)
+func validateWebURL(f yamldoc.Field, written *string, instead string) *url.URL {
+	validateTarget(f, written)
 	u, err := url.Parse(*written)
 	switch {
 	case err != nil || !isWeb(u) || u.Hostname() == "":
-		f.errorf("must be a URL that starts with https:// or http:// and names a host")
+		f.Errorf("must be a URL that starts with https:// or http:// and names a host")
 	case u.Port() != "" && !isPort(u.Port()):
-		f.errorf("must have a port from 1 to 65535")
+		f.Errorf("must have a port from 1 to 65535")
 	case u.User != nil:
-		f.credentialError(instead)
+		refuseCredential(f, instead)
 	}
-	if f.refused() {
+	if f.Refused() {
 		return nil
 	}
 	return u
 }
 
-func (f field) credentialError(instead string) {
-	f.errorf("holds a credential, which everyone who may view definitions could read; %s", instead)
+func refuseCredential(f yamldoc.Field, instead string) {
+	f.Errorf("holds a credential, which everyone who may view definitions could read; %s", instead)
 }
 
 func isWeb(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }

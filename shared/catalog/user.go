@@ -1,6 +1,10 @@
 package catalog
 
-import "strings"
+import (
+	"strings"
+
+	"rouse/shared/catalog/yamldoc"
+)
 
 // Administrator is the user that always exists, and that cannot be defined, so
 // that no apply can lock everyone out.
@@ -16,20 +20,20 @@ type User struct {
 
 const maxUserChannels = 20
 
-func (u *User) validate(f field) {
+func (u *User) validate(f yamldoc.Field) {
 	if strings.EqualFold(u.Name, Administrator) {
-		f.at("name").errorf("belongs to the built-in administrator; choose another")
+		f.At("name").Errorf("belongs to the built-in administrator; choose another")
 	}
 	if u.Email != "" {
-		u.Email = f.at("email").address(u.Email)
+		u.Email = normalizeMailAddress(f.At("email"), u.Email)
 	}
-	u.Channels = f.at("channels").names(u.Channels)
-	f.at("channels").atMost(len(u.Channels), maxUserChannels)
-	u.Roles = f.at("roles").names(u.Roles, builtInRoles...)
+	u.Channels = normalizeNames(f.At("channels"), u.Channels)
+	validateCount(f.At("channels"), len(u.Channels), maxUserChannels)
+	u.Roles = normalizeNames(f.At("roles"), u.Roles, builtInRoles...)
 }
 
-func (u *User) references(f field) []reference {
-	return append(f.at("channels").references(KindChannel, u.Channels), f.at("roles").references(KindRole, u.Roles, builtInRoles...)...)
+func (u *User) references(f yamldoc.Field) []reference {
+	return append(listReferences(f.At("channels"), KindChannel, u.Channels), listReferences(f.At("roles"), KindRole, u.Roles, builtInRoles...)...)
 }
 
 func doubtfulToPage(target Definition) string {

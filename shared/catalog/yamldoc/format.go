@@ -1,4 +1,4 @@
-package catalog
+package yamldoc
 
 import (
 	"fmt"
@@ -10,23 +10,14 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// YAML returns a definition as one document, which Apply reads back unchanged.
-func YAML(definition Definition) string {
-	out, err := yaml.Dump(toNode(reflect.ValueOf(definition)),
+// Format returns a struct as one document, which Decode reads back unchanged.
+func Format(value any) string {
+	out, err := yaml.Dump(toNode(reflect.ValueOf(value)),
 		yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 	if err != nil {
 		panic(err) // toNode makes only mappings, lists and valid text
 	}
 	return string(out)
-}
-
-// Documents returns definitions as one file of YAML.
-func Documents(definitions []Definition) string {
-	documents := make([]string, len(definitions))
-	for i, definition := range definitions {
-		documents[i] = YAML(definition)
-	}
-	return strings.Join(documents, "---\n")
 }
 
 func toNode(v reflect.Value) *yaml.Node {

@@ -1,4 +1,4 @@
-package catalog
+package yamldoc
 
 import (
 	"iter"
@@ -7,7 +7,45 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-func placeOf(node *yaml.Node) place { return place{node.Line, node.Column} }
+// A Node is the top of a parsed document.
+type Node struct {
+	file string
+	node *yaml.Node
+}
+
+// Place is where the node starts.
+func (n Node) Place() Place { return positionOf(n.node).in(n.file) }
+
+// IsNull reports whether the document is only a null.
+func (n Node) IsNull() bool { return isNull(n.node) }
+
+// IsMapping reports whether the document is key: value pairs.
+func (n Node) IsMapping() bool { return n.node.Kind == yaml.MappingNode }
+
+// Describe says in a message what the node is, such as "a list".
+func (n Node) Describe() string { return describe(n.node) }
+
+// Lookup returns the plain value under a key in any letter case, or "" if there is none.
+func (n Node) Lookup(key string) (string, Place) {
+	value := scalarAt(n.node, key)
+	if value == "" {
+		return "", Place{}
+	}
+	return value, positionOf(valueAt(n.node, key)).in(n.file)
+}
+
+// KeyPlaces returns each place at which the mapping has the key, in any letter case.
+func (n Node) KeyPlaces(key string) []Place {
+	var places []Place
+	for p := range ownPairs(n.node) {
+		if strings.EqualFold(p.key.Value, key) {
+			places = append(places, positionOf(p.key).in(n.file))
+		}
+	}
+	return places
+}
+
+func positionOf(node *yaml.Node) position { return position{node.Line, node.Column} }
 
 // follow returns what an alias stands for.
 func follow(node *yaml.Node) *yaml.Node {
@@ -31,7 +69,7 @@ func describe(node *yaml.Node) string {
 	case yaml.MappingNode:
 		return "key: value pairs"
 	}
-	return quote(node.Value)
+	return Quote(node.Value)
 }
 
 // A pair is one entry of a mapping.
@@ -50,7 +88,8 @@ func ownPairs(mapping *yaml.Node) iter.Seq[pair] {
 
 // merged returns the nodes that the value of a merge key names.
 func merged(value *yaml.Node) []*yaml.Node {
-	if value = follow(value); value.Kind == yaml.SequenceNode {
+	value = follow(value)
+	if value.Kind == yaml.SequenceNode {
 		return value.Content
 	}
 	return []*yaml.Node{value}
@@ -83,7 +122,7 @@ func scalarAt(mapping *yaml.Node, key string) string {
 
 // pairs returns a mapping's entries, then those that it merges in and does not
 // override. Keys are the same if fold makes them so.
-func (f field) pairs(mapping *yaml.Node, fold func(string) string) []pair {
+func (f Field) pairs(mapping *yaml.Node, fold func(string) string) []pair {
 	var pairs []pair
 	var inherited []*yaml.Node
 	seen := map[string]*yaml.Node{}
@@ -94,7 +133,7 @@ func (f field) pairs(mapping *yaml.Node, fold func(string) string) []pair {
 		case p.key.Kind != yaml.ScalarNode:
 			f.keyErrorf(p.key, "a key must be a word, not %s", describe(p.key))
 		case first != nil:
-			f.keyErrorf(p.key, "key %s is repeated; it is first on line %d", quote(p.key.Value), first.Line)
+			f.keyErrorf(p.key, "key %s is repeated; it is first on line %d", Quote(p.key.Value), first.Line)
 		default:
 			seen[fold(p.key.Value)] = p.key
 			pairs = append(pairs, p)

@@ -1,4 +1,4 @@
-package catalog
+package yamldoc
 
 import (
 	"reflect"
@@ -10,6 +10,8 @@ import (
 type shape struct {
 	keys    []string
 	indexes [][]int
+	// shortKey is the key whose value alone may stand for the struct, or "".
+	shortKey string
 }
 
 var shapes sync.Map // of reflect.Type to *shape
@@ -20,8 +22,13 @@ func shapeOf(t reflect.Type) *shape {
 	}
 	s := &shape{}
 	for _, f := range reflect.VisibleFields(t) {
-		if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" {
-			s.keys, s.indexes = append(s.keys, key), append(s.indexes, f.Index)
+		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		if key == "" {
+			continue
+		}
+		s.keys, s.indexes = append(s.keys, key), append(s.indexes, f.Index)
+		if f.Tag.Get("short") == "true" {
+			s.shortKey = key
 		}
 	}
 	shapes.Store(t, s)

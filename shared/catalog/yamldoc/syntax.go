@@ -1,4 +1,4 @@
-package catalog
+package yamldoc
 
 import (
 	"errors"
@@ -12,12 +12,10 @@ import (
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
 )
 
-const maxDepth = 100
-
 // parse returns the chunk's top node, or what is wrong with its YAML.
-func (c chunk) parse() (*yaml.Node, Problems) {
-	if problems := c.checkCharacters(); problems != nil {
-		return nil, problems
+func (c Chunk) parse() (*yaml.Node, *Problem) {
+	if problem := c.checkCharacters(); problem != nil {
+		return nil, problem
 	}
 	var doc yaml.Node
 	err := yaml.Load([]byte(c.text), &doc, yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
@@ -29,44 +27,44 @@ func (c chunk) parse() (*yaml.Node, Problems) {
 }
 
 // shift makes lines count from the top of the file.
-func (c chunk) shift(node *yaml.Node) {
+func (c Chunk) shift(node *yaml.Node) {
 	node.Line += c.linesBefore
 	for _, child := range node.Content {
 		c.shift(child)
 	}
 }
 
-func (c chunk) problem(at place, format string, args ...any) Problems {
-	return Problems{{File: c.file, Line: c.linesBefore + at.line, Column: at.column, Message: fmt.Sprintf(format, args...)}}
+func (c Chunk) problem(at position, format string, args ...any) *Problem {
+	return &Problem{Place{c.file, c.linesBefore + at.line, at.column}, fmt.Sprintf(format, args...)}
 }
 
 // checkCharacters finds what the YAML library would refuse without saying where.
-func (c chunk) checkCharacters() Problems {
+func (c Chunk) checkCharacters() *Problem {
 	for i, r := range c.text {
 		switch {
 		case r == utf8.RuneError && !strings.HasPrefix(c.text[i:], "\uFFFD"):
-			return c.problem(placeAfter(c.text[:i]), "this is not UTF-8; save the file as UTF-8")
+			return c.problem(positionAfter(c.text[:i]), "this is not UTF-8; save the file as UTF-8")
 		case r == 0:
-			return c.problem(placeAfter(c.text[:i]), "found a NUL character; remove it, or save the file as UTF-8")
+			return c.problem(positionAfter(c.text[:i]), "found a NUL character; remove it, or save the file as UTF-8")
 		case r != '\t' && r != '\n' && unicode.IsControl(r):
-			return c.problem(placeAfter(c.text[:i]), "found the control character %U; remove it", r)
+			return c.problem(positionAfter(c.text[:i]), "found the control character %U; remove it", r)
 		}
 	}
 	return nil
 }
 
-func placeAfter(text string) place {
+func positionAfter(text string) position {
 	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
-	return place{strings.Count(text, "\n") + 1, utf8.RuneCountInString(lastLine) + 1}
+	return position{strings.Count(text, "\n") + 1, utf8.RuneCountInString(lastLine) + 1}
 }
 
-func (c chunk) explain(err error) Problems {
+func (c Chunk) explain(err error) *Problem {
 	cause, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
-		return c.problem(place{1, 1}, "not valid YAML: %v", err)
+		return c.problem(position{1, 1}, "not valid YAML: %v", err)
 	}
 	if found := noBreakSpace.FindStringIndex(c.text); found != nil {
-		return c.problem(placeAfter(c.text[:found[1]-len("\u00a0")]),
+		return c.problem(positionAfter(c.text[:found[1]-len("\u00a0")]),
 			"this is a no-break space, as pasted from a web page; YAML needs a plain one")
 	}
 	mark := cause.Mark
@@ -74,13 +72,14 @@ func (c chunk) explain(err error) Problems {
 	if unclosed.MatchString(cause.Message) && cause.ContextMark.Line > 0 {
 		mark = cause.ContextMark
 	}
-	at := place{max(mark.Line, 1), max(mark.Column, 1)}
+	at := position{max(mark.Line, 1), max(mark.Column, 1)}
 	return c.problem(at, "%s", syntaxMessage(cause, c.line(at.line)))
 }
 
-func (c chunk) line(number int) string {
+func (c Chunk) line(number int) string {
 	for line := range strings.Lines(c.text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return line
 		}
 	}
