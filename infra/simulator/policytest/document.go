@@ -11,6 +11,7 @@ import (
 	"rouse/infra/simulator"
 	"rouse/shared/catalog"
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/timeparse"
 )
 
@@ -46,8 +47,8 @@ type reader struct {
 	book        func() *addressBook
 }
 
-func (r *reader) test(t *Test, f catalog.Field) {
-	t.location = f.Problem("").Location()
+func (r *reader) test(t *Test, f yamldoc.Field) {
+	t.location = f.Place().Location()
 	if first, taken := r.locations[t.Name]; taken && t.Name != "" {
 		f.At("name").Errorf("is already that of the Test at %s", first)
 	}
@@ -73,7 +74,7 @@ func (r *reader) test(t *Test, f catalog.Field) {
 	}
 }
 
-func start(f catalog.Field, written string) time.Time {
+func start(f yamldoc.Field, written string) time.Time {
 	if !f.Given() {
 		return defaultStart
 	}
@@ -94,7 +95,7 @@ func length(d *catalog.Duration) time.Duration {
 	return time.Duration(*d)
 }
 
-func (t *Test) withinLength(f catalog.Field, d *catalog.Duration) {
+func (t *Test) withinLength(f yamldoc.Field, d *catalog.Duration) {
 	if t.scenario.For > 0 && length(d) > t.scenario.For {
 		f.Errorf("%s is past the end of the Test; make for at least that", d)
 	}
@@ -109,7 +110,7 @@ type activity struct {
 	Output  string            `json:"output"`
 }
 
-func (r *reader) activity(a activity, f catalog.Field) simulator.Work {
+func (r *reader) activity(a activity, f yamldoc.Field) simulator.Work {
 	required(f, "process")
 	r.defined(f.At("process"), catalog.KindProcess, a.Process)
 	if process := r.definitions.Process(a.Process); process != nil {
@@ -129,7 +130,7 @@ func (r *reader) activity(a activity, f catalog.Field) simulator.Work {
 	return simulator.Work{Process: a.Process, Activity: a.Name, Outcome: outcome, Takes: length(a.Takes), Output: a.Output}
 }
 
-func required(f catalog.Field, keys ...string) {
+func required(f yamldoc.Field, keys ...string) {
 	for _, key := range keys {
 		if !f.At(key).Given() {
 			f.At(key).Errorf("is missing")
@@ -138,14 +139,14 @@ func required(f catalog.Field, keys ...string) {
 }
 
 // defined checks a name, if it was given.
-func (r *reader) defined(f catalog.Field, kind catalog.Kind, name string) {
+func (r *reader) defined(f yamldoc.Field, kind catalog.Kind, name string) {
 	if ref := (catalog.Ref{Kind: kind, Name: name}); f.Given() && r.definitions.Get(ref) == nil {
 		f.Errorf("%.80q does not exist%s", name, cmp.Or(r.definitions.Suggest(ref), "; give -f the file with that "+string(kind)+" too"))
 	}
 }
 
 // oneOf returns the choice that a value names in any letter case, or else none.
-func oneOf[T ~string](f catalog.Field, value T, choices ...T) T {
+func oneOf[T ~string](f yamldoc.Field, value T, choices ...T) T {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
 		if names[i] = string(choice); strings.EqualFold(strings.TrimSpace(string(value)), names[i]) {

@@ -9,6 +9,7 @@ import (
 	"rouse/infra/simulator"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/check"
 )
 
@@ -44,7 +45,7 @@ type event struct {
 // A deed is a value of do, with the keys that it needs and those that it may have.
 type deed struct {
 	needs, takes string
-	read         func(*reader, *event, catalog.Field) simulator.Action
+	read         func(*reader, *event, yamldoc.Field) simulator.Action
 }
 
 const answerKeys = "by source summary key server check"
@@ -68,7 +69,7 @@ var deeds = map[string]deed{
 func (d deed) keys() []string { return strings.Fields(d.needs + " " + d.takes) }
 
 // event adds one to the Test's scenario.
-func (r *reader) event(t *Test, e *event, f catalog.Field) {
+func (r *reader) event(t *Test, e *event, f yamldoc.Field) {
 	after := t.timeOf(e, f.At("at"))
 	required(f, "do")
 	if strings.EqualFold(e.Do, "ack") {
@@ -94,7 +95,7 @@ func (r *reader) event(t *Test, e *event, f catalog.Field) {
 }
 
 // timeOf is by default that of the event before.
-func (t *Test) timeOf(e *event, f catalog.Field) (previous time.Duration) {
+func (t *Test) timeOf(e *event, f yamldoc.Field) (previous time.Duration) {
 	if events := t.scenario.Events; len(events) > 0 {
 		previous = events[len(events)-1].After
 	}
@@ -108,7 +109,7 @@ func (t *Test) timeOf(e *event, f catalog.Field) (previous time.Duration) {
 	return length(e.At)
 }
 
-func (*reader) raise(e *event, f catalog.Field) simulator.Action {
+func (*reader) raise(e *event, f yamldoc.Field) simulator.Action {
 	severity, err := catalog.ParseSeverity(e.Severity)
 	if err != nil {
 		f.At("severity").Errorf("%s", strings.TrimPrefix(err.Error(), "severity "))
@@ -119,14 +120,14 @@ func (*reader) raise(e *event, f catalog.Field) simulator.Action {
 	}}
 }
 
-func (*reader) answer(e *event, f catalog.Field) simulator.Action {
+func (*reader) answer(e *event, f yamldoc.Field) simulator.Action {
 	return simulator.Answer{
 		Verb: simulator.Verb(e.Do), By: e.By, Reply: e.Reply,
 		Which: simulator.Match{Source: e.Source, Summary: e.Summary, Key: e.Key, Server: oneServer(e, f), Check: e.Check},
 	}
 }
 
-func (r *reader) run(e *event, f catalog.Field) simulator.Action {
+func (r *reader) run(e *event, f yamldoc.Field) simulator.Action {
 	r.defined(f.At("process"), catalog.KindProcess, e.Process)
 	return simulator.Start{Process: e.Process, By: e.By, Parameters: e.Parameters}
 }

@@ -8,6 +8,7 @@ import (
 	"rouse/infra/simulator"
 	"rouse/shared/catalog"
 	"rouse/shared/catalog/spelling"
+	"rouse/shared/catalog/yamldoc"
 )
 
 // The words that stand for addresses.
@@ -41,8 +42,8 @@ type window struct {
 
 func (w window) holds(o simulator.Offset) bool { return w.first <= o && o <= w.last }
 
-func (r *reader) expectation(t *Test, e *expectation, f catalog.Field) {
-	e.location, e.window = f.Problem("").Location(), t.window(e, f)
+func (r *reader) expectation(t *Test, e *expectation, f yamldoc.Field) {
+	e.location, e.window = f.Place().Location(), t.window(e, f)
 	switch kind := onlyOne(f, "told", "notTold", "timeline"); {
 	case kind == "":
 		f.At("told").Errorf("is missing; an expectation needs one of told, notTold and timeline")
@@ -70,7 +71,7 @@ func (r *reader) expectation(t *Test, e *expectation, f catalog.Field) {
 }
 
 // onlyOne returns the first of the keys that was given, and refuses any other.
-func onlyOne(f catalog.Field, keys ...string) (first string) {
+func onlyOne(f yamldoc.Field, keys ...string) (first string) {
 	for _, key := range keys {
 		switch {
 		case !f.At(key).Given():
@@ -83,7 +84,7 @@ func onlyOne(f catalog.Field, keys ...string) (first string) {
 	return first
 }
 
-func (t *Test) window(e *expectation, f catalog.Field) window {
+func (t *Test) window(e *expectation, f yamldoc.Field) window {
 	const never = math.MaxInt64
 	w := window{last: never}
 	onlyOne(f, "at", "from", "after")
@@ -118,7 +119,7 @@ func (t *Test) window(e *expectation, f catalog.Field) window {
 	return w
 }
 
-func (r *reader) address(f catalog.Field, written string) string {
+func (r *reader) address(f yamldoc.Field, written string) string {
 	if ref, named := catalog.SplitAddress(written); named {
 		if ref.Kind == catalog.KindSchedule {
 			f.Errorf("%.80q is not who is told; name the person, as user:NAME", written)

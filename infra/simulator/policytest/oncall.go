@@ -4,17 +4,18 @@ import (
 	"rouse/infra/simulator"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/catalog/yamldoc"
 )
 
-func (*reader) silence(e *event, f catalog.Field) simulator.Action {
+func (*reader) silence(e *event, f yamldoc.Field) simulator.Action {
 	return simulator.Silence{Match: match(e, f), For: length(e.For), By: e.By}
 }
 
-func (*reader) endSilence(e *event, f catalog.Field) simulator.Action {
+func (*reader) endSilence(e *event, f yamldoc.Field) simulator.Action {
 	return simulator.EndSilence{Match: match(e, f), By: e.By}
 }
 
-func match(e *event, f catalog.Field) map[string]string {
+func match(e *event, f yamldoc.Field) map[string]string {
 	if !f.At("match").Given() {
 		return nil
 	}
@@ -25,7 +26,7 @@ func match(e *event, f catalog.Field) map[string]string {
 	return parsed
 }
 
-func (r *reader) override(e *event, f catalog.Field) simulator.Action {
+func (r *reader) override(e *event, f yamldoc.Field) simulator.Action {
 	r.defined(f.At("schedule"), catalog.KindSchedule, e.Schedule)
 	r.defined(f.At("user"), catalog.KindUser, e.User)
 	r.defined(f.At("insteadOf"), catalog.KindUser, e.InsteadOf)

@@ -7,12 +7,13 @@ import (
 
 	"rouse/infra/simulator"
 	"rouse/shared/catalog"
+	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/check"
 )
 
 // servers returns those that an event names, each by itself or by a glob. What a
 // glob fits must also be wanted.
-func (r *reader) servers(e *event, f catalog.Field, wanted func(*catalog.Server) bool) (servers []*catalog.Server) {
+func (r *reader) servers(e *event, f yamldoc.Field, wanted func(*catalog.Server) bool) (servers []*catalog.Server) {
 	if f.At("server").Given() && len(e.Server) == 0 {
 		f.At("server").Errorf("is empty")
 	}
@@ -29,7 +30,7 @@ func (r *reader) servers(e *event, f catalog.Field, wanted func(*catalog.Server)
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
-func (r *reader) fitting(f catalog.Field, name string, wanted func(*catalog.Server) bool) (servers []*catalog.Server) {
+func (r *reader) fitting(f yamldoc.Field, name string, wanted func(*catalog.Server) bool) (servers []*catalog.Server) {
 	if server := r.definitions.Server(name); server != nil {
 		return []*catalog.Server{server}
 	}
@@ -49,29 +50,29 @@ func (r *reader) fitting(f catalog.Field, name string, wanted func(*catalog.Serv
 }
 
 // oneServer is for the events to which a server is only a name.
-func oneServer(e *event, f catalog.Field) string {
+func oneServer(e *event, f yamldoc.Field) string {
 	if len(e.Server) > 1 || slices.ContainsFunc(e.Server, isGlob) {
 		f.At("server").Errorf("must be one name for %s", e.Do)
 	}
 	return strings.Join(e.Server, "")
 }
 
-func (r *reader) eachAgent(e *event, f catalog.Field, action func(server string) simulator.Action) (all simulator.Together) {
+func (r *reader) eachAgent(e *event, f yamldoc.Field, action func(server string) simulator.Action) (all simulator.Together) {
 	for _, server := range r.servers(e, f, func(*catalog.Server) bool { return true }) {
 		all = append(all, action(server.Name))
 	}
 	return all
 }
 
-func (r *reader) loseAgent(e *event, f catalog.Field) simulator.Action {
+func (r *reader) loseAgent(e *event, f yamldoc.Field) simulator.Action {
 	return r.eachAgent(e, f, func(server string) simulator.Action { return simulator.LoseAgent{Server: server} })
 }
 
-func (r *reader) restoreAgent(e *event, f catalog.Field) simulator.Action {
+func (r *reader) restoreAgent(e *event, f yamldoc.Field) simulator.Action {
 	return r.eachAgent(e, f, func(server string) simulator.Action { return simulator.RestoreAgent{Server: server} })
 }
 
-func (r *reader) eachCheck(e *event, f catalog.Field, action func(server string, c *catalog.Check) simulator.Action) (all simulator.Together) {
+func (r *reader) eachCheck(e *event, f yamldoc.Field, action func(server string, c *catalog.Check) simulator.Action) (all simulator.Together) {
 	hasCheck := func(server *catalog.Server) bool {
 		return slices.ContainsFunc(r.definitions.ChecksOf(server), func(c catalog.Check) bool { return strings.EqualFold(c.Name, e.Check) })
 	}
@@ -89,7 +90,7 @@ func (r *reader) eachCheck(e *event, f catalog.Field, action func(server string,
 	return all
 }
 
-func (r *reader) fail(e *event, f catalog.Field) simulator.Action {
+func (r *reader) fail(e *event, f yamldoc.Field) simulator.Action {
 	status := oneOf(f.At("status"), e.Status, check.Fail, check.Warn, check.Unknown)
 	repair := oneOf(f.At("repair"), e.Repair, simulator.Works, simulator.NoEffect, simulator.Fails, simulator.Hangs)
 	return r.eachCheck(e, f, func(server string, failing *catalog.Check) simulator.Action {
@@ -103,7 +104,7 @@ func (r *reader) fail(e *event, f catalog.Field) simulator.Action {
 	})
 }
 
-func (r *reader) recover(e *event, f catalog.Field) simulator.Action {
+func (r *reader) recover(e *event, f yamldoc.Field) simulator.Action {
 	return r.eachCheck(e, f, func(server string, c *catalog.Check) simulator.Action {
 		return simulator.Recover{Server: server, Check: c.Name}
 	})
