@@ -2,7 +2,10 @@ package catalog
 
 import (
 	"fmt"
+	"net/mail"
+	"regexp"
 	"strings"
+	"unicode"
 
 	"rouse/shared/catalog/yamldoc"
 	"rouse/shared/expression"
@@ -97,4 +100,36 @@ func writtenAddresses(t expression.Text) []string {
 		addresses = append(addresses, listedAddress.FindAllString(result, -1)...)
 	}
 	return addresses
+}
+
+const maxAddressBytes = 254
+
+var addressType = regexp.MustCompile(`^\w+:`)
+
+// ParseAddress reads a@b or Name <a@b>, and returns the bare mail address with
+// its domain in lower case.
+func ParseAddress(s string) (string, error) {
+	s = strings.TrimSpace(s)
+	if prefix := addressType.FindString(s); prefix != "" {
+		return "", fmt.Errorf("%s has the unknown type %s; write a mail address, such as duty@example.com", yamldoc.Quote(s), yamldoc.Quote(prefix))
+	}
+	parsed, err := mail.ParseAddress(s)
+	if err != nil && strings.Count(s, "@") > 1 && strings.ContainsAny(s, ",; \n") {
+		return "", fmt.Errorf("%s is more than one address; write a list, such as [a@example.com, b@example.com]", yamldoc.Quote(s))
+	}
+	if err != nil || !standsBare(parsed.Address) {
+		return "", fmt.Errorf("%s is not a mail address; write one such as duty@example.com", yamldoc.Quote(s))
+	}
+	if len(parsed.Address) > maxAddressBytes {
+		return "", fmt.Errorf("%s is longer than %d bytes", yamldoc.Quote(s), maxAddressBytes)
+	}
+	local, domain, _ := strings.Cut(parsed.Address, "@")
+	return local + "@" + strings.ToLower(domain), nil
+}
+
+// standsBare is false for an address that needs quoting or has invisible characters.
+func standsBare(address string) bool {
+	again, err := mail.ParseAddress(address)
+	return err == nil && again.Address == address &&
+		!strings.ContainsFunc(address, func(r rune) bool { return !unicode.IsPrint(r) })
 }

@@ -1,9 +1,14 @@
 // Package catalog holds the definitions that users write: how they are read
 // from YAML, checked against each other, compared and stored.
+//
+// Each kind has a file kind_*.go. The comments on its struct and fields are also
+// the manual's reference and the help in editors; see package schema.
 package catalog
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"rouse/shared/catalog/spelling"
@@ -121,3 +126,22 @@ func findKind(s string) (kindSpec, error) {
 	}
 	return kindSpec{}, fmt.Errorf("unknown kind %s%s", yamldoc.Quote(s), hint)
 }
+
+const maxNameBytes = 128
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`)
+
+// CheckName says why s cannot be a name. Names go into URL paths and store keys.
+func CheckName(s string) error {
+	switch {
+	case s == "":
+		return errors.New("a name cannot be empty")
+	case len(s) > maxNameBytes:
+		return fmt.Errorf("%s is longer than %d bytes", yamldoc.Quote(s), maxNameBytes)
+	case !validName.MatchString(s):
+		return fmt.Errorf("%s is not a valid name; use A-Z, a-z, 0-9, _ . and -, and start with a letter or digit", yamldoc.Quote(s))
+	}
+	return nil
+}
+
+func isName(s string) bool { return CheckName(s) == nil }
