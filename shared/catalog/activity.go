@@ -88,7 +88,8 @@ func (a *Activity) validate(f yamldoc.Field, parameters []string) {
 	atLeastASecond(f.At("timeout"), a.Timeout)
 	validateProcessText(f.At("onComplete"), a.OnComplete, parameters)
 	validateProcessText(f.At("onAbort"), a.OnAbort, parameters)
-	switch onlyType(f) {
+	activityType := onlyType(f)
+	switch activityType {
 	case ScriptActivity:
 		validateScript(f.At("script"), a.Script)
 		oneOf(f.At("shell"), &a.Shell, shells...)
@@ -185,9 +186,9 @@ func (a *Activity) references(f yamldoc.Field) []reference {
 	references := placeReferences(f, a.Server, a.Queue, a.Type() == ScriptActivity)
 	if a.OperatorMessage != nil {
 		references = append(references, reference{
-			from:     f.At("operatorMessage").At("source"),
-			to:       Ref{KindSource, a.OperatorMessage.Source},
-			unsuited: unsuitedToMessage,
+			from:    f.At("operatorMessage").At("source"),
+			to:      Ref{KindSource, a.OperatorMessage.Source},
+			errorOf: adhocSourceError,
 		})
 	}
 	return references
@@ -196,12 +197,12 @@ func (a *Activity) references(f yamldoc.Field) []reference {
 func placeReferences(f yamldoc.Field, server, queue string, forScripts bool) []reference {
 	toQueue := reference{from: f.At("queue"), to: Ref{KindQueue, queue}}
 	if forScripts {
-		toQueue.doubtful = doubtfulForScripts
+		toQueue.warningOf = noServersWarning
 	}
 	return []reference{{from: f.At("server"), to: Ref{KindServer, server}}, toQueue}
 }
 
-func unsuitedToMessage(target Definition) string {
+func adhocSourceError(target Definition) string {
 	if t := target.(*Source).AlertType(); t != SourceAdhoc {
 		return "has type " + string(t) + ", and only an adhoc source is raised by name"
 	}

@@ -52,8 +52,8 @@ func checkPrefix(s string) error {
 	return nil
 }
 
-// identity is the same for addresses that reach the same. Letter case counts only in names.
-func identity(address string) string {
+// addressKey is the same for addresses that reach the same recipient. Letter case counts only in names.
+func addressKey(address string) string {
 	if _, named := SplitAddress(address); named {
 		return address
 	}
@@ -81,7 +81,7 @@ func addressReferences(f yamldoc.Field, entries []string) []reference {
 			if ref, named := SplitAddress(address); named {
 				r := reference{from: f.Value(i), to: ref, byExpression: t.IsExpression()}
 				if ref.Kind == KindUser {
-					r.doubtful = doubtfulToPage
+					r.warningOf = unreachableUserWarning
 				}
 				references = append(references, r)
 			}
@@ -117,7 +117,7 @@ func ParseAddress(s string) (string, error) {
 	if err != nil && strings.Count(s, "@") > 1 && strings.ContainsAny(s, ",; \n") {
 		return "", fmt.Errorf("%s is more than one address; write a list, such as [a@example.com, b@example.com]", yamldoc.Quote(s))
 	}
-	if err != nil || !standsBare(parsed.Address) {
+	if err != nil || !isBareAddress(parsed.Address) {
 		return "", fmt.Errorf("%s is not a mail address; write one such as duty@example.com", yamldoc.Quote(s))
 	}
 	if len(parsed.Address) > maxAddressBytes {
@@ -127,8 +127,8 @@ func ParseAddress(s string) (string, error) {
 	return local + "@" + strings.ToLower(domain), nil
 }
 
-// standsBare is false for an address that needs quoting or has invisible characters.
-func standsBare(address string) bool {
+// isBareAddress is false for an address that needs quoting or has invisible characters.
+func isBareAddress(address string) bool {
 	again, err := mail.ParseAddress(address)
 	return err == nil && again.Address == address &&
 		!strings.ContainsFunc(address, func(r rune) bool { return !unicode.IsPrint(r) })

@@ -34,9 +34,9 @@ func (c *Catalog) Apply(files []File, prune Prune) (next *Catalog, warnings Prob
 	maps.DeleteFunc(definitions, func(_ Ref, definition Definition) bool { return prune.covers(definition) })
 	written := b.addTo(definitions)
 	ch := change{before: c, after: index(definitions), batch: b, written: written}
-	next, warnings, err = ch.conclude()
+	next, warnings, err = ch.validate()
 	if err == nil && len(b.documents)+len(b.tests) == 0 {
-		warnings = refusal("the files hold no definitions")
+		warnings = generalProblem("the files hold no definitions")
 	}
 	return next, warnings, err
 }
@@ -50,7 +50,7 @@ func Read(files []File) ([]Definition, error) {
 		return nil, err
 	}
 	if problems := b.allErrors(); len(problems) > 0 {
-		return nil, problems.tidy()
+		return nil, problems.sorted()
 	}
 	definitions := make([]Definition, len(b.documents))
 	for i, doc := range b.documents {
@@ -59,15 +59,15 @@ func Read(files []File) ([]Definition, error) {
 	return definitions, nil
 }
 
-// checkPrune refuses a prune that is more likely a slip than a wish.
+// checkPrune refuses a prune that is probably a mistake.
 func (c *Catalog) checkPrune(prune Prune, b *batch) Problems {
 	switch {
 	case prune == Prune{} || len(b.errors) > 0:
 		return nil
 	case prune.All && prune.Application != "":
-		return refusal("prune either one application or all, not both")
+		return generalProblem("prune either one application or all, not both")
 	case len(b.documents) == 0:
-		return refusal("the files hold no definitions, so pruning would delete everything; check the path, or use delete")
+		return generalProblem("the files hold no definitions, so pruning would delete everything; check the path, or use delete")
 	case prune.All:
 		return nil
 	}
@@ -82,11 +82,11 @@ func (c *Catalog) checkPrune(prune Prune, b *batch) Problems {
 		return nil
 	}
 	hint := spelling.Hint(prune.Application, slices.Sorted(maps.Keys(applications)))
-	return refusal("no definition has the application %s%s", yamldoc.Quote(prune.Application), hint)
+	return generalProblem("no definition has the application %s%s", yamldoc.Quote(prune.Application), hint)
 }
 
 // addTo puts the batch's definitions among the others, even those with errors,
-// so that references to them stand. It returns the documents that it used.
+// so that references to them are not reported as well. It returns the documents that it used.
 func (b *batch) addTo(definitions map[Ref]Definition) map[Ref]*document {
 	folded := func(ref Ref) Ref { return Ref{ref.Kind, strings.ToLower(ref.Name)} }
 	taken := make(map[Ref]Ref, len(definitions))
@@ -100,12 +100,12 @@ func (b *batch) addTo(definitions map[Ref]Definition) map[Ref]*document {
 			name.Errorf("is already defined at %s", first.nameLocation())
 			continue
 		}
-		if rival, ok := taken[folded(ref)]; ok && rival != ref {
+		if other, ok := taken[folded(ref)]; ok && other != ref {
 			where := "the catalog"
-			if first := written[rival]; first != nil {
+			if first := written[other]; first != nil {
 				where = first.nameLocation()
 			}
-			name.Errorf("differs only in letter case from %s, in %s", rival.Name, where)
+			name.Errorf("differs only in letter case from %s, in %s", other.Name, where)
 		}
 		definitions[ref], written[ref], taken[folded(ref)] = doc.definition, doc, ref
 	}
@@ -126,11 +126,11 @@ func (c *Catalog) Delete(refs []Ref) (next *Catalog, warnings Problems, err erro
 			if len(b.errors) < maxProblems {
 				hint = c.Suggest(ref)
 			}
-			b.errors = append(b.errors, refusal("%s %s does not exist%s", ref.Kind, yamldoc.Quote(ref.Name), hint)...)
+			b.errors = append(b.errors, generalProblem("%s %s does not exist%s", ref.Kind, yamldoc.Quote(ref.Name), hint)...)
 		}
 		delete(definitions, ref)
 	}
-	return change{before: c, after: index(definitions), batch: b}.conclude()
+	return change{before: c, after: index(definitions), batch: b}.validate()
 }
 
 // Amend is Apply for an editor. The files must hold the definitions that it
@@ -148,14 +148,14 @@ func (c *Catalog) Amend(files []File, opened []Ref) (next *Catalog, warnings Pro
 	definitions := maps.Clone(c.definitions)
 	written := b.addTo(definitions)
 	if len(b.errors) == 0 {
-		b.errors = b.omissions(opened, written)
+		b.errors = b.missingOpened(opened, written)
 	}
-	return change{before: c, after: index(definitions), batch: b, written: written}.conclude()
+	return change{before: c, after: index(definitions), batch: b, written: written}.validate()
 }
 
-func (b *batch) omissions(opened []Ref, written map[Ref]*document) (problems Problems) {
+func (b *batch) missingOpened(opened []Ref, written map[Ref]*document) (problems Problems) {
 	if len(b.documents) == 0 {
-		return refusal("the text holds no definition")
+		return generalProblem("the text holds no definition")
 	}
 	for _, ref := range opened {
 		if written[ref] == nil {

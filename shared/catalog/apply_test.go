@@ -66,7 +66,8 @@ func TestPrune(t *testing.T) {
 	}
 	expectChanges(t, old, next, "delete ProcessServer db1", "update ProcessDefinition Fix")
 
-	if next, err = prune("kind: server\nname: DB1", catalog.Prune{All: true}); err != nil || next.Len() != 1 {
+	next, err = prune("kind: server\nname: DB1", catalog.Prune{All: true})
+	if err != nil || next.Len() != 1 {
 		t.Errorf("pruning all but a renamed server: %v", err)
 	}
 	for _, bad := range []struct {

@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// A change is an apply or a delete that has yet to be judged.
+// A change is an apply or a delete that has yet to be validated.
 type change struct {
 	before, after *Catalog
 	batch         *batch
@@ -19,29 +19,29 @@ func (ch change) document(definition Definition) *document {
 	return newDocument(definition)
 }
 
-func (ch change) conclude() (*Catalog, Problems, error) {
-	broken, warnings := ch.checkReferences()
-	misfits, untried := ch.checkFleet()
-	errs := slices.Concat(ch.batch.allErrors(), broken, misfits, ch.sharedUsers(), ch.after.checkSize())
+func (ch change) validate() (*Catalog, Problems, error) {
+	referenceErrors, warnings := ch.checkReferences()
+	setErrors, setWarnings := ch.checkSetsOnServers()
+	errs := slices.Concat(ch.batch.allErrors(), referenceErrors, setErrors, ch.sharedUsers(), ch.after.checkSize())
 	if len(errs) > 0 {
-		return nil, nil, errs.tidy()
+		return nil, nil, errs.sorted()
 	}
 	for _, doc := range ch.batch.documents {
 		warnings = append(warnings, doc.attribute(doc.Warnings...)...)
 	}
-	return ch.after, slices.Concat(warnings, untried, ch.shortLoops(), ch.unroutedChecks()).tidy(), nil
+	return ch.after, slices.Concat(warnings, setWarnings, ch.shortLoops(), ch.unroutedChecks()).sorted(), nil
 }
 
 func (c *Catalog) checkSize() Problems {
 	if c.Len() > MaxDefinitions {
-		return refusal("the catalog would hold %d definitions; the limit is %d", c.Len(), MaxDefinitions)
+		return generalProblem("the catalog would hold %d definitions; the limit is %d", c.Len(), MaxDefinitions)
 	}
 	encoded, err := c.Encode()
 	if err != nil {
-		return refusal("the catalog cannot be stored: %v", err)
+		return generalProblem("the catalog cannot be stored: %v", err)
 	}
 	if len(encoded) > MaxBytes {
-		return refusal("the catalog would take %d bytes; the limit is 4 MiB", len(encoded))
+		return generalProblem("the catalog would take %d bytes; the limit is 4 MiB", len(encoded))
 	}
 	return nil
 }

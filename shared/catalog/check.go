@@ -63,7 +63,7 @@ func (c *Check) AlertSeverity() Severity { return cmp.Or(c.Severity, Critical) }
 // SettleTime is how long the reaction has to take effect, from its end.
 func (c *Check) SettleTime() time.Duration { return c.Settle.or(time.Minute) }
 
-// ServerLimit rations the reaction on this server.
+// ServerLimit is the rate limit of the reaction on this server.
 func (c *Check) ServerLimit() Limit { return cmp.Or(c.Limit, Limit{Runs: 3, Per: time.Hour}) }
 
 func checkNamed(checks []Check, name string) *Check {
@@ -82,7 +82,8 @@ const (
 
 // validateChecks checks a list of them, as far as that needs no server.
 func validateChecks(f yamldoc.Field, checks []Check) {
-	if validateCount(f, len(checks), maxChecks); f.Refused() {
+	validateCount(f, len(checks), maxChecks)
+	if f.Refused() {
 		return
 	}
 	names := uniqueNames{}
@@ -122,7 +123,7 @@ func (c *Check) validateTexts(f yamldoc.Field, s *Server) {
 			break
 		}
 	}
-	alert, dataErr, messageErr := renderAlert(s, c, anyTime)
+	alert, dataErr, messageErr := renderAlert(s, c, sampleTime)
 	_, addressErr := c.Address.RenderName(alert)
 	for key, err := range map[string]error{"address": addressErr, "data": dataErr, "message": messageErr} {
 		if err != nil {
@@ -136,19 +137,19 @@ func reactionReferences(f yamldoc.Field, checks []Check) []reference {
 	var references []reference
 	for i := range checks {
 		references = append(references, reference{
-			from:     f.Item(i, checks[i].Name).At("reaction"),
-			to:       Ref{KindProcess, checks[i].Reaction},
-			unsuited: unsuitedToCheck,
+			from:    f.Item(i, checks[i].Name).At("reaction"),
+			to:      Ref{KindProcess, checks[i].Reaction},
+			errorOf: checkReactionError,
 		})
 	}
 	return references
 }
 
 // FitsCheck reports whether a check may name the process as its reaction.
-func (p *Process) FitsCheck() bool { return unsuitedToCheck(p) == "" }
+func (p *Process) FitsCheck() bool { return checkReactionError(p) == "" }
 
-// unsuitedToCheck says why a failed check could not start the process.
-func unsuitedToCheck(target Definition) string {
+// checkReactionError says why a failed check could not start the process.
+func checkReactionError(target Definition) string {
 	process := target.(*Process)
 	switch t := process.ReactionType; {
 	case t == "":

@@ -53,7 +53,8 @@ func onlyFor(f yamldoc.Field, style string, styles ...string) {
 
 // validateTarget trims the name of something on a server or a network, and checks that it is one line.
 func validateTarget(f yamldoc.Field, value *string) {
-	if *value = strings.TrimSpace(*value); *value == "" {
+	*value = strings.TrimSpace(*value)
+	if *value == "" {
 		f.Errorf("is missing")
 	} else if strings.ContainsFunc(*value, unicode.IsControl) {
 		f.Errorf("must be one line with no control characters; put text with a backslash in single quotes")
@@ -62,7 +63,8 @@ func validateTarget(f yamldoc.Field, value *string) {
 }
 
 func validateProgramName(f yamldoc.Field, name *string) {
-	if validateTarget(f, name); strings.HasPrefix(*name, "-") {
+	validateTarget(f, name)
+	if strings.HasPrefix(*name, "-") {
 		f.Errorf("%s cannot start with -, which would be taken for an option", yamldoc.Quote(*name))
 	}
 }
@@ -80,7 +82,8 @@ var absolutePath = regexp.MustCompile(`^(/|[A-Za-z]:[\\/]|\\\\)`)
 
 func (c *Check) validateLogfile(f yamldoc.Field) {
 	path := f.At("logfile")
-	if validateTarget(path, &c.Logfile); !absolutePath.MatchString(c.Logfile) {
+	validateTarget(path, &c.Logfile)
+	if !absolutePath.MatchString(c.Logfile) {
 		path.Errorf(`%s is not an absolute path; write one such as /var/log/db.log or C:\logs\db.log`, yamldoc.Quote(c.Logfile))
 	}
 	if c.Pattern == "" {
@@ -96,7 +99,8 @@ func (c *Check) validateLogfile(f yamldoc.Field) {
 }
 
 func validatePattern(f yamldoc.Field, pattern string) {
-	if validateSize(f, len(pattern), maxPatternBytes); f.Refused() {
+	validateSize(f, len(pattern), maxPatternBytes)
+	if f.Refused() {
 		return
 	}
 	if _, err := regexp.Compile(pattern); err != nil {

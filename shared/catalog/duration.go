@@ -43,7 +43,8 @@ func ParseDuration(s string) (Duration, error) {
 			return 0, err
 		}
 		number, err := strconv.ParseFloat(term[1], 64)
-		if nanoseconds += number * float64(unit); err != nil || nanoseconds > float64(maxDuration) {
+		nanoseconds += number * float64(unit)
+		if err != nil || nanoseconds > float64(maxDuration) {
 			return 0, fmt.Errorf("%s is longer than ten years", yamldoc.Quote(s))
 		}
 		rest = rest[len(term[0]):]

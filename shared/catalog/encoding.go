@@ -36,7 +36,7 @@ func Decode(data []byte) (*Catalog, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read catalog: %w", err)
 		}
-		list := reflect.New(reflect.SliceOf(reflect.TypeOf(spec.blank()).Elem()))
+		list := reflect.New(reflect.SliceOf(reflect.TypeOf(spec.empty()).Elem()))
 		if err := unmarshalStrictly(encoded, list.Interface()); err != nil {
 			return nil, fmt.Errorf("read catalog: %s: %w", kind, err)
 		}
@@ -58,7 +58,7 @@ func DecodeJSON(data []byte) (Definition, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read definition: %w", err)
 	}
-	definition := spec.blank()
+	definition := spec.empty()
 	if err := unmarshalStrictly(data, definition); err != nil {
 		return nil, fmt.Errorf("read %s: %w", head.Ref(), err)
 	}

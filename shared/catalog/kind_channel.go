@@ -41,13 +41,15 @@ var (
 )
 
 func (c *Channel) validate(f yamldoc.Field) {
-	switch key := onlyOneOf(f, "a channel", "url", "secret", "webhook"); key {
+	key := onlyOneOf(f, "a channel", "url", "secret", "webhook")
+	switch key {
 	case "url":
 		validateServiceURL(f.At(key), &c.URL)
 	case "secret":
 		validateSecretName(f.At(key), c.Secret)
 	case "webhook":
-		if u := validateWebURL(f.At(key), &c.Webhook, useSecret); u != nil && holdsCredential(u) {
+		u := validateWebURL(f.At(key), &c.Webhook, useSecret)
+		if u != nil && holdsCredential(u) {
 			refuseCredential(f.At(key), useSecret)
 		}
 	}

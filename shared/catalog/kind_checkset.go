@@ -43,8 +43,8 @@ func (c *Catalog) ChecksOf(s *Server) []Check {
 		return slices.Clip(only)
 	}
 	checks := make([]Check, 0, most)
-	for held := range c.heldChecks(s) {
-		checks = append(checks, *held.Check)
+	for sc := range c.serverChecks(s) {
+		checks = append(checks, *sc.Check)
 	}
 	return checks
 }
@@ -76,29 +76,29 @@ func (c *Catalog) setsOf(s *Server) iter.Seq2[int, *CheckSet] {
 	}
 }
 
-// A heldCheck is one of a server's checks, with where it is defined.
-type heldCheck struct {
+// A serverCheck is one of a server's checks, with where it is defined.
+type serverCheck struct {
 	*Check
 	index    int       // among the checks of the set or the server
 	set      *CheckSet // nil for the server's own
 	setIndex int       // among the server's sets
 }
 
-func (c *Catalog) heldChecks(s *Server) iter.Seq[heldCheck] {
-	return func(yield func(heldCheck) bool) {
+func (c *Catalog) serverChecks(s *Server) iter.Seq[serverCheck] {
+	return func(yield func(serverCheck) bool) {
 		own := map[string]bool{}
 		for i := range s.Checks {
 			own[s.Checks[i].Name] = true
 		}
 		for setIndex, set := range c.setsOf(s) {
 			for i := range set.Checks {
-				if !own[set.Checks[i].Name] && !yield(heldCheck{&set.Checks[i], i, set, setIndex}) {
+				if !own[set.Checks[i].Name] && !yield(serverCheck{&set.Checks[i], i, set, setIndex}) {
 					return
 				}
 			}
 		}
 		for i := range s.Checks {
-			if !yield(heldCheck{Check: &s.Checks[i], index: i}) {
+			if !yield(serverCheck{Check: &s.Checks[i], index: i}) {
 				return
 			}
 		}
@@ -120,24 +120,25 @@ func (ch change) touches(s *Server) bool {
 	})
 }
 
-// checkFleet tries each set on its servers, since only together do they show
+// checkSetsOnServers validates each set with each of its servers, since only together do they show
 // whether the names clash, the limit holds and the texts can be worked out.
-func (ch change) checkFleet() (problems, warnings Problems) {
+func (ch change) checkSetsOnServers() (problems, warnings Problems) {
 	work := 0
 	for _, name := range ch.after.names[KindServer] {
 		server := ch.after.Server(name)
 		if len(server.CheckSets) == 0 || !ch.touches(server) || ch.hasErrors(server) {
 			continue
 		}
-		trial := &document{ch.document(server).WithoutProblems(), server}
-		ch.after.validateCheckNames(trial.Root(), server)
+		combined := &document{ch.document(server).WithoutProblems(), server}
+		ch.after.validateCheckNames(combined.Root(), server)
 		if work <= maxTextWork {
-			if work += ch.after.validateSharedTexts(trial.Root(), server); work > maxTextWork {
-				warnings = refusal("there are too many texts in check sets to try them on every server; "+
+			work += ch.after.validateSharedTexts(combined.Root(), server)
+			if work > maxTextWork {
+				warnings = generalProblem("there are too many texts in check sets to try them on every server; "+
 					"those on the servers after %s may fail", name)
 			}
 		}
-		problems = append(problems, trial.attribute(trial.Errors...)...)
+		problems = append(problems, combined.attribute(combined.Errors...)...)
 	}
 	return problems, warnings
 }
@@ -154,21 +155,21 @@ func (ch change) hasErrors(s *Server) bool {
 
 // validateCheckNames stops at the first error, since a set has many servers.
 func (c *Catalog) validateCheckNames(f yamldoc.Field, s *Server) {
-	seen := map[string]heldCheck{}
-	for held := range c.heldChecks(s) {
-		folded := strings.ToLower(held.Name)
+	seen := map[string]serverCheck{}
+	for sc := range c.serverChecks(s) {
+		folded := strings.ToLower(sc.Name)
 		switch first, taken := seen[folded]; {
-		case taken && held.set == nil:
-			f.At("checks").Item(held.index, held.Name).At("name").Errorf(
+		case taken && sc.set == nil:
+			f.At("checks").Item(sc.index, sc.Name).At("name").Errorf(
 				"differs only in letter case from %s, in %s; spell it the same to replace that check", first.Name, first.set.Ref())
 		case taken:
-			f.At("checkSets").Value(held.setIndex).Errorf(
+			f.At("checkSets").Value(sc.setIndex).Errorf(
 				"%s and %s both have a check named %s; rename one, or give this server its own to replace both",
-				first.set.Name, held.set.Name, held.Name)
+				first.set.Name, sc.set.Name, sc.Name)
 		case len(seen) == maxChecks:
 			f.At("checkSets").Errorf("would give this server more than %d checks", maxChecks)
 		default:
-			seen[folded] = held
+			seen[folded] = sc
 			continue
 		}
 		return
@@ -177,13 +178,13 @@ func (c *Catalog) validateCheckNames(f yamldoc.Field, s *Server) {
 
 // validateSharedTexts returns the work that it took.
 func (c *Catalog) validateSharedTexts(f yamldoc.Field, s *Server) (work int) {
-	for held := range c.heldChecks(s) {
-		if held.set == nil || len(f.Document().Errors) > 0 {
+	for sc := range c.serverChecks(s) {
+		if sc.set == nil || len(f.Document().Errors) > 0 {
 			break
 		}
-		if size := held.textBytes(); size > 0 {
-			check := f.At("checkSets").Value(held.setIndex).Value(held.index)
-			held.validateTexts(check.WithPrefix(held.set.Ref().String()+": check "+held.Name+": "), s)
+		if size := sc.textBytes(); size > 0 {
+			check := f.At("checkSets").Value(sc.setIndex).Value(sc.index)
+			sc.validateTexts(check.WithPrefix(sc.set.Ref().String()+": check "+sc.Name+": "), s)
 			work += renderWork + size
 		}
 	}

@@ -35,18 +35,18 @@ func TestServerHasItsSetsChecksAndThenItsOwn(t *testing.T) {
 }
 
 func TestMistakesInCheckSets(t *testing.T) {
-	rival := "kind: CheckSet\nname: Rival\nchecks: {name: disk, command: du}"
+	other := "kind: CheckSet\nname: Rival\nchecks: {name: disk, command: du}"
 	expectOneErrorEach(t, []mistake{
 		{"no such set", documents(server+"checkSets: Linus", linuxSet), `checkSets "Linus" does not exist; did you mean Linux?`},
 		{"bad check", documents(server+"checkSets: Web", webSet+"  - {name: x}"), "CheckSet Web: check x: command is missing"},
 		{"no such reaction", webSet + "  - {name: x, command: x, reaction: Fix}", `check x: reaction "Fix" does not exist`},
-		{"clash", documents(server+"checkSets: [Linux, Rival]", linuxSet, rival), "a.yaml:3:20: ProcessServer db1: checkSets Linux and Rival both have a check named disk"},
+		{"clash", documents(server+"checkSets: [Linux, Rival]", linuxSet, other), "a.yaml:3:20: ProcessServer db1: checkSets Linux and Rival both have a check named disk"},
 		{"other case", documents(server+"checkSets: Linux\nchecks: {name: Disk, command: x}", linuxSet), "check Disk: name differs only in letter case from disk, in CheckSet Linux"},
 		{"1001 checks", documents(check+"checkSets: Big", "kind: CheckSet\nname: Big\nchecks:\n"+numbered("- {name: c%d, command: x}\n", 1000)), "more than 1000 checks"},
 		{"missing label", documents(server+"checkSets: Web", webSet+"  - {name: x, command: x, address: '${labels.team}@b.c'}"),
 			`a.yaml:3:12: ProcessServer db1: CheckSet Web: check x: address needs the label "team", which this server lacks`},
 	})
-	load(t, documents(server+"checkSets: [Linux, Rival]\nchecks: {name: disk, command: x}", linuxSet, rival))
+	load(t, documents(server+"checkSets: [Linux, Rival]\nchecks: {name: disk, command: x}", linuxSet, other))
 }
 
 func TestChangeToASetIsTriedOnServersThatTheFilesLack(t *testing.T) {

@@ -32,7 +32,8 @@ func (e *Escalation) Follow(alert expression.Alert) (name string, err error) {
 	if e.NextExpression.IsZero() {
 		return e.Next, nil
 	}
-	if name, err = stageName(e.NextExpression, alert); err != nil {
+	name, err = stageName(e.NextExpression, alert)
+	if err != nil {
 		return "", fmt.Errorf("nextExpression: %w", err)
 	}
 	return name, nil
@@ -41,7 +42,8 @@ func (e *Escalation) Follow(alert expression.Alert) (name string, err error) {
 // stageName returns a valid name or "", whatever the alert holds.
 func stageName(t expression.Text, alert expression.Alert) (string, error) {
 	name, err := t.RenderName(alert)
-	if name = strings.TrimSpace(name); err != nil || name == "" {
+	name = strings.TrimSpace(name)
+	if err != nil || name == "" {
 		return "", err
 	}
 	return name, CheckName(name)
@@ -56,8 +58,8 @@ func (e *Escalation) successors() []string {
 	return names
 }
 
-// leadField is the field that says what follows.
-func (e *Escalation) leadField(f yamldoc.Field) yamldoc.Field {
+// nextField is the field that says what follows.
+func (e *Escalation) nextField(f yamldoc.Field) yamldoc.Field {
 	if e.NextExpression.IsZero() {
 		return f.At("next")
 	}
@@ -71,7 +73,7 @@ func (e *Escalation) validate(f yamldoc.Field) {
 		f.At("next").Warn("is ignored, because there is a nextExpression")
 	}
 	if e.Leads() && !f.At("delay").Given() {
-		e.leadField(f).Warn("has no delay, so nobody here has time to answer; add one, such as delay: 15m")
+		e.nextField(f).Warn("has no delay, so nobody here has time to answer; add one, such as delay: 15m")
 	}
 	if strings.EqualFold(e.ActionSubject, Administrator) {
 		e.ActionSubject = Administrator
@@ -84,7 +86,8 @@ func (e *Escalation) validate(f yamldoc.Field) {
 // validateStageExpression catches an expression that lacks its "=", and so is plain text.
 func validateStageExpression(f yamldoc.Field, t expression.Text) {
 	literal, ok := t.Literal()
-	if literal = strings.TrimSpace(literal); ok && !t.IsZero() && CheckName(literal) != nil {
+	literal = strings.TrimSpace(literal)
+	if ok && !t.IsZero() && CheckName(literal) != nil {
 		f.Errorf("%s is not a name; start an expression with =", yamldoc.Quote(literal))
 	}
 }

@@ -45,7 +45,8 @@ func TestAlertCannotCrowdOutAFixedAddress(t *testing.T) {
 	if len(got) != 200 || got[0] != "duty@example.com" || len(failures) != 1 || !slices.Equal(one.FixedAddresses(), got[:1]) {
 		t.Errorf("got %d addresses from %s, and %v", len(got), got[0], failures)
 	}
-	if _, failures = one.Recipients(ofTeam(strings.Repeat("x,", 3000))); len(failures) != 20 {
+	_, failures = one.Recipients(ofTeam(strings.Repeat("x,", 3000)))
+	if len(failures) != 20 {
 		t.Errorf("got %d failures", len(failures))
 	}
 }

@@ -55,7 +55,8 @@ func (h *Heartbeat) NextDue(after time.Time) time.Time {
 
 func (h *Heartbeat) validate(f yamldoc.Field) {
 	h.PingURL = ""
-	switch onlyOneOf(f, "a heartbeat", "every", "cron") {
+	key := onlyOneOf(f, "a heartbeat", "every", "cron")
+	switch key {
 	case "every":
 		atLeastASecond(f.At("every"), h.Every)
 		onlyFor(f.At("timezone"), "every", "cron")
@@ -72,11 +73,11 @@ func (h *Heartbeat) validate(f yamldoc.Field) {
 func (h *Heartbeat) validateCron(f yamldoc.Field) {
 	if _, err := cron.Parse(h.Cron); err != nil {
 		f.Errorf("%s is not a cron line: %v", yamldoc.Quote(h.Cron), err)
-	} else if h.NextDue(anyTime).IsZero() {
+	} else if h.NextDue(sampleTime).IsZero() {
 		f.Errorf("%s never fires, so no ping would ever be missed", yamldoc.Quote(h.Cron))
 	}
 }
 
 func (h *Heartbeat) references(f yamldoc.Field) []reference {
-	return []reference{{from: f.At("source"), to: Ref{KindSource, h.Source}, unsuited: unsuitedToMessage}}
+	return []reference{{from: f.At("source"), to: Ref{KindSource, h.Source}, errorOf: adhocSourceError}}
 }

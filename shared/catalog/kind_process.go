@@ -31,7 +31,7 @@ type Process struct {
 	Activities []Activity        `json:"activities,omitempty"`
 }
 
-// FleetLimit rations automatic runs over all servers. It is the zero Limit, for
+// FleetLimit is the rate limit of automatic runs over all servers. It is the zero Limit, for
 // none, if the process repairs nothing and was given no limit.
 func (p *Process) FleetLimit() Limit {
 	if !p.Repairs() {
@@ -55,11 +55,11 @@ func (p *Process) validate(f yamldoc.Field) {
 	p.validateSteps(f)
 }
 
-// needsInput says why a starter that gives no parameters cannot start the process, or "".
-func (p *Process) needsInput(starter string) string {
+// needsInput says why a caller that gives no parameters cannot start the process, or "".
+func (p *Process) needsInput(caller string) string {
 	for _, parameter := range p.Parameters {
 		if parameter.Required && parameter.Default == "" {
-			return "requires the parameter " + parameter.Name + ", which " + starter + " cannot give; add a default"
+			return "requires the parameter " + parameter.Name + ", which " + caller + " cannot give; add a default"
 		}
 	}
 	return ""

@@ -48,7 +48,7 @@ func (q *Queue) references(f yamldoc.Field) []reference {
 	return append(listReferences(f.At("servers"), KindServer, q.Servers), listReferences(f.At("users"), KindUser, q.Users, Administrator)...)
 }
 
-func doubtfulForScripts(target Definition) string {
+func noServersWarning(target Definition) string {
 	if len(target.(*Queue).Servers) == 0 {
 		return "has no servers, and only an agent runs a script"
 	}

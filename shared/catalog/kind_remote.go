@@ -60,7 +60,8 @@ func (r *RemoteSystem) validateEndpoint(f yamldoc.Field) {
 		secret.Errorf("is missing; name the secret that holds our token there")
 	}
 	validateSecretName(secret, r.Secret)
-	switch u := validateWebURL(at, &r.URL, "put the token in the secret"); {
+	u := validateWebURL(at, &r.URL, "put the token in the secret")
+	switch {
 	case u == nil:
 	case u.Scheme == "http" && !isLoopback(u.Hostname()):
 		at.Errorf("would send the token unencrypted; use https, since http is only for loopback")
@@ -72,7 +73,7 @@ func (r *RemoteSystem) validateEndpoint(f yamldoc.Field) {
 
 func (r *RemoteSystem) references(f yamldoc.Field) []reference {
 	reaction := func(key, name string, t ReactionType) reference {
-		return reference{from: f.At(key), to: Ref{KindProcess, name}, unsuited: t.unsuitedToPromotion}
+		return reference{from: f.At(key), to: Ref{KindProcess, name}, errorOf: t.promotionReactionError}
 	}
 	return []reference{
 		reaction("pusher", r.Pusher, ReactionPusher),
@@ -82,7 +83,7 @@ func (r *RemoteSystem) references(f yamldoc.Field) []reference {
 	}
 }
 
-func (t ReactionType) unsuitedToPromotion(target Definition) string {
+func (t ReactionType) promotionReactionError(target Definition) string {
 	process := target.(*Process)
 	switch {
 	case process.ReactionType != t:

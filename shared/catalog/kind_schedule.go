@@ -62,7 +62,8 @@ func (s *Schedule) validate(f yamldoc.Field) {
 	if len(s.Rotations) == 0 {
 		rotations.Warn("is missing, so nobody is on call but by an override")
 	}
-	if validateCount(rotations, len(s.Rotations), maxRotations); rotations.Refused() {
+	validateCount(rotations, len(s.Rotations), maxRotations)
+	if rotations.Refused() {
 		return
 	}
 	for i := range s.Rotations {
@@ -103,7 +104,7 @@ func (s *Schedule) references(f yamldoc.Field) []reference {
 	var references []reference
 	for i, rotation := range s.Rotations {
 		for _, r := range listReferences(f.At("rotations").Item(i, "").At("users"), KindUser, rotation.Users) {
-			r.doubtful = doubtfulToPage
+			r.warningOf = unreachableUserWarning
 			references = append(references, r)
 		}
 	}

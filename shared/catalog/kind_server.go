@@ -34,8 +34,8 @@ func CheckAlertAt(s *Server, c *Check, now time.Time) (expression.Alert, error) 
 	return alert, cmp.Or(dataErr, messageErr)
 }
 
-// anyTime stands in for the time of a failure, when texts are tried at apply.
-var anyTime = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
+// sampleTime is used as the time of a failure when texts are tried at apply.
+var sampleTime = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
 
 func renderAlert(s *Server, c *Check, now time.Time) (alert expression.Alert, dataErr, messageErr error) {
 	alert = expression.Alert{
@@ -60,7 +60,8 @@ func (s *Server) validate(f yamldoc.Field) {
 	s.CheckSets = normalizeNames(f.At("checkSets"), s.CheckSets)
 	validateCount(f.At("checkSets"), len(s.CheckSets), maxCheckSets)
 	checks := f.At("checks")
-	if validateChecks(checks, s.Checks); checks.Refused() || f.At("labels").Refused() {
+	validateChecks(checks, s.Checks)
+	if checks.Refused() || f.At("labels").Refused() {
 		return
 	}
 	for i := range s.Checks {

@@ -79,9 +79,9 @@ func (s *Source) references(f yamldoc.Field) []reference {
 	references := []reference{{from: f.At("escalation"), to: Ref{KindEscalation, s.Escalation}}}
 	for i, reply := range s.Replies {
 		references = append(references, reference{
-			from:     f.At("replies").Item(i, reply.Name).At("run"),
-			to:       Ref{KindProcess, reply.Run},
-			unsuited: unsuitedToReply,
+			from:    f.At("replies").Item(i, reply.Name).At("run"),
+			to:      Ref{KindProcess, reply.Run},
+			errorOf: replyReactionError,
 		})
 	}
 	stages, _ := s.EscalationExpression.CandidateNames()
@@ -95,7 +95,7 @@ type Reply struct {
 	Run  string `json:"run,omitempty"`
 }
 
-func unsuitedToReply(target Definition) string {
+func replyReactionError(target Definition) string {
 	process := target.(*Process)
 	switch {
 	case process.ReactionType != ReactionAny:

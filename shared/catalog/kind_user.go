@@ -36,7 +36,7 @@ func (u *User) references(f yamldoc.Field) []reference {
 	return append(listReferences(f.At("channels"), KindChannel, u.Channels), listReferences(f.At("roles"), KindRole, u.Roles, builtInRoles...)...)
 }
 
-func doubtfulToPage(target Definition) string {
+func unreachableUserWarning(target Definition) string {
 	if u := target.(*User); u.Email == "" && len(u.Channels) == 0 {
 		return "is a User with no email and no channels, so nothing can reach them"
 	}

@@ -69,7 +69,7 @@ func (h *Header) Ref() Ref { return Ref{h.Kind, h.Name} }
 type kindSpec struct {
 	kind  Kind
 	short string
-	blank func() validator
+	empty func() validator
 }
 
 var kindSpecs = []kindSpec{

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -39,7 +38,8 @@ func (c *Catalog) shortLoops() (loops []loop, complete bool) {
 	for _, name := range c.names[KindEscalation] {
 		if first := c.Escalation(name); returnedTo[first] {
 			s.path, s.soonest = nil, map[*Escalation]time.Duration{}
-			if s.closes(first, 0) {
+			closed := s.closes(first, 0)
+			if closed {
 				loops = append(loops, s.path)
 			}
 		}
@@ -55,10 +55,14 @@ func (s *loopSearch) closes(stage *Escalation, elapsed time.Duration) bool {
 		return false
 	}
 	s.soonest[stage], s.path = elapsed, append(s.path, stage)
-	if slices.ContainsFunc(s.leadsTo[stage], func(next *Escalation) bool {
-		return next == s.path[0] || next.Name > s.path[0].Name && s.closes(next, elapsed)
-	}) {
-		return true
+	for _, next := range s.leadsTo[stage] {
+		closed := next == s.path[0]
+		if !closed && next.Name > s.path[0].Name {
+			closed = s.closes(next, elapsed)
+		}
+		if closed {
+			return true
+		}
 	}
 	s.path = s.path[:len(s.path)-1]
 	return false
@@ -84,7 +88,7 @@ func (ch change) shortLoops() Problems {
 	var warnings Problems
 	after, complete := ch.after.shortLoops()
 	if !complete {
-		warnings = refusal("there are too many ways through the stages to try them all; some loops may be shorter than minResend")
+		warnings = generalProblem("there are too many ways through the stages to try them all; some loops may be shorter than minResend")
 	}
 	for _, l := range after {
 		warning := l.warning(ch.after.Settings().ResendPause())
@@ -96,7 +100,7 @@ func (ch change) shortLoops() Problems {
 		}
 		if restated || !known[warning] {
 			doc := ch.document(closing)
-			warnings = append(warnings, doc.attribute(closing.leadField(doc.Root()).Problem("%s", warning))...)
+			warnings = append(warnings, doc.attribute(closing.nextField(doc.Root()).Problem("%s", warning))...)
 		}
 	}
 	return warnings

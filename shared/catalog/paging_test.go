@@ -112,7 +112,8 @@ func TestStageNamesUsersSchedulesAndChannels(t *testing.T) {
 		t.Errorf("got %v", ref)
 	}
 	_, warnings, err := c.Delete([]catalog.Ref{c.Channel("Phone").Ref()})
-	if expectProblems(t, warnings, "address can name Channel Phone, which would no longer exist"); err != nil {
+	expectProblems(t, warnings, "address can name Channel Phone, which would no longer exist")
+	if err != nil {
 		t.Error(err)
 	}
 }

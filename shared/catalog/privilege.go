@@ -7,7 +7,7 @@ import (
 	"rouse/shared/catalog/spelling"
 )
 
-// A Privilege is leave to do one thing, written as Noun.Verb.
+// A Privilege is permission to do one thing, written as Noun.Verb.
 type Privilege string
 
 // The privileges for what happens at run time.

@@ -46,18 +46,18 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// refusal is an error about a change as a whole.
-func refusal(format string, args ...any) Problems {
+// generalProblem is an error about a change as a whole.
+func generalProblem(format string, args ...any) Problems {
 	return Problems{{Message: fmt.Sprintf(format, args...)}}
 }
 
-// tidy sorts the problems and keeps as many as anyone would read.
-func (ps Problems) tidy() Problems {
+// sorted sorts the problems by place, and replaces those past maxProblems with their count.
+func (ps Problems) sorted() Problems {
 	slices.SortStableFunc(ps, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	if len(ps) <= maxProblems {
 		return ps
 	}
-	return slices.Concat(ps[:maxProblems], refusal("and %d more", len(ps)-maxProblems))
+	return slices.Concat(ps[:maxProblems], generalProblem("and %d more", len(ps)-maxProblems))
 }

@@ -117,7 +117,7 @@ func (p *Process) Retyped(t ReactionType) Retyping {
 
 const maxRuns = 1000
 
-// A Limit is a number of runs in any stretch of time, written as 3/1h.
+// A Limit is a rate limit: a number of runs in any period, written as 3/1h.
 type Limit struct {
 	Runs int
 	Per  time.Duration

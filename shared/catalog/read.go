@@ -76,7 +76,7 @@ func readFiles(files []File) (*batch, error) {
 		size += len(file.Content)
 	}
 	if size > maxInputBytes {
-		return nil, refusal("the files hold %d bytes; the limit is 8 MiB, for a catalog of at most 4 MiB", size)
+		return nil, generalProblem("the files hold %d bytes; the limit is 8 MiB, for a catalog of at most 4 MiB", size)
 	}
 	budget := newBudget()
 	chunks, problem := splitFiles(files, budget)
@@ -90,10 +90,10 @@ func readFiles(files []File) (*batch, error) {
 			b.addUnreadable(chunk, problem)
 		}
 		if budget.Exhausted() {
-			return nil, b.allErrors().tidy()
+			return nil, b.allErrors().sorted()
 		}
 		if b.fieldErrors > yamldoc.MaxErrors {
-			return nil, append(b.allErrors().tidy(), Problem{Place: chunk.Place(), Message: "too many errors to read past this document"})
+			return nil, append(b.allErrors().sorted(), Problem{Place: chunk.Place(), Message: "too many errors to read past this document"})
 		}
 	}
 	return b, nil
@@ -140,7 +140,7 @@ func (b *batch) read(chunk yamldoc.Chunk, budget *yamldoc.Budget) *yamldoc.Probl
 		b.tests = append(b.tests, chunk)
 		return nil
 	}
-	definition := spec.blank()
+	definition := spec.empty()
 	doc := decodeDocument(top, spec.kind, definition)
 	definition.validate(doc.Root())
 	b.documents = append(b.documents, doc)
@@ -212,7 +212,7 @@ func ReadTests[T any, P interface {
 		}
 	}
 	if len(problems) > 0 {
-		return nil, problems.tidy()
+		return nil, problems.sorted()
 	}
 	return tests, nil
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	maxAddresses = 200
-	// maxAddressFailures bounds what one alert's nonsense can put on its timeline.
+	// maxAddressFailures bounds the errors that one alert can put on its timeline.
 	maxAddressFailures = 20
 )
 
@@ -34,7 +34,7 @@ func (e *Escalation) fixedRecipients() []string {
 	return addresses
 }
 
-// Recipients returns the bare, distinct addresses that the stage tells of the
+// Recipients returns the bare, distinct addresses that the stage pages for the
 // alert, and why any entry gave none. The fixed ones come first, so that
 // nothing in an alert can push them past the limit. SplitAddress tells those
 // that name a definition, which need not exist, from mail addresses.
@@ -71,7 +71,7 @@ func appendAddresses(addresses []string, t expression.Text, alert expression.Ale
 		switch {
 		case err != nil:
 			errs = append(errs, err)
-		case slices.ContainsFunc(addresses, func(other string) bool { return identity(other) == identity(address) }):
+		case slices.ContainsFunc(addresses, func(other string) bool { return addressKey(other) == addressKey(address) }):
 		case len(addresses) >= maxAddresses:
 			return addresses, append(errs, fmt.Errorf("%s and those after it are past the limit of %d addresses", address, maxAddresses))
 		default:
@@ -93,7 +93,7 @@ func (e *Escalation) validateAddresses(f yamldoc.Field) {
 	}
 	e.Address = f.Distinct(e.Address, func(entry string) string {
 		if _, fixed := expression.NewText(entry).Literal(); fixed {
-			return identity(entry)
+			return addressKey(entry)
 		}
 		return entry
 	})

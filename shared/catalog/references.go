@@ -12,10 +12,10 @@ import (
 type reference struct {
 	from yamldoc.Field
 	to   Ref
-	// unsuited, if set, says why the definition cannot serve here, or "".
-	unsuited func(Definition) string
-	// doubtful is the same for what is only worth a warning.
-	doubtful func(Definition) string
+	// errorOf, if set, says why the definition cannot be used here, or "".
+	errorOf func(Definition) string
+	// warningOf is the same for what is only worth a warning.
+	warningOf func(Definition) string
 	// builtIn are the names that could stand here without being defined.
 	builtIn []string
 	// byExpression is true of a name that may never be used, and so need not exist.
@@ -67,59 +67,59 @@ func (ch change) checkReferences() (problems, warnings Problems) {
 			}
 			// A suggestion searches the catalog, so only problems that are shown get one.
 			if r.byExpression {
-				warnings = append(warnings, doc.attribute(ch.dangling(doc.ref(), r, len(warnings) < maxProblems)...)...)
-			} else if fault := ch.fault(doc.ref(), r, len(problems) < maxProblems); fault != "" {
-				problems = append(problems, doc.attribute(r.from.Problem("%s %s", yamldoc.Quote(r.to.Name), fault))...)
+				warnings = append(warnings, doc.attribute(ch.missingCandidate(doc.ref(), r, len(warnings) < maxProblems)...)...)
+			} else if message := ch.referenceError(doc.ref(), r, len(problems) < maxProblems); message != "" {
+				problems = append(problems, doc.attribute(r.from.Problem("%s %s", yamldoc.Quote(r.to.Name), message))...)
 			}
-			if doubt := ch.doubt(doc.ref(), r); doubt != "" {
-				warnings = append(warnings, doc.attribute(r.from.Problem("%s %s", yamldoc.Quote(r.to.Name), doubt))...)
+			if message := ch.referenceWarning(doc.ref(), r); message != "" {
+				warnings = append(warnings, doc.attribute(r.from.Problem("%s %s", yamldoc.Quote(r.to.Name), message))...)
 			}
 		}
 	}
 	return problems, warnings
 }
 
-// dangling warns of a candidate that the change deletes, or restates though it does not exist.
-func (ch change) dangling(holder Ref, r reference, suggest bool) []yamldoc.Problem {
+// missingCandidate warns of a candidate that the change deletes, or restates though it does not exist.
+func (ch change) missingCandidate(holder Ref, r reference, suggest bool) []yamldoc.Problem {
 	switch {
 	case ch.after.Get(r.to) != nil:
 		return nil
 	case ch.before.Get(r.to) != nil:
 		return []yamldoc.Problem{r.from.Problem("can name %s, which would no longer exist", r.to)}
 	case ch.written[holder] != nil:
-		return []yamldoc.Problem{r.from.Problem("can name %s, which %s", yamldoc.Quote(r.to.Name), ch.absence(r, suggest))}
+		return []yamldoc.Problem{r.from.Problem("can name %s, which %s", yamldoc.Quote(r.to.Name), ch.missingMessage(r, suggest))}
 	}
 	return nil
 }
 
-// doubt returns the warning about a reference that the change causes or restates, or "".
-func (ch change) doubt(holder Ref, r reference) string {
+// referenceWarning returns the warning about a reference that the change causes or restates, or "".
+func (ch change) referenceWarning(holder Ref, r reference) string {
 	before, after := ch.before.Get(r.to), ch.after.Get(r.to)
 	restated := ch.written[holder] != nil
-	if r.doubtful == nil || after == nil || !restated && before == after {
+	if r.warningOf == nil || after == nil || !restated && before == after {
 		return ""
 	}
-	return r.doubtful(after)
+	return r.warningOf(after)
 }
 
-// fault says what is wrong with a reference, or "".
-func (ch change) fault(holder Ref, r reference, suggest bool) string {
+// referenceError says what is wrong with a reference, or "".
+func (ch change) referenceError(holder Ref, r reference, suggest bool) string {
 	target := ch.after.Get(r.to)
 	switch {
 	case target != nil:
-		if r.unsuited == nil || len(ch.document(target).Errors) > 0 {
+		if r.errorOf == nil || len(ch.document(target).Errors) > 0 {
 			return ""
 		}
-		return r.unsuited(target)
+		return r.errorOf(target)
 	case ch.batch.unreadable[r.to.Name]:
 		return ""
 	case ch.before.Get(r.to) != nil:
 		return "would no longer exist; change or delete " + holder.Name + " too, or keep " + r.to.String()
 	}
-	return ch.absence(r, suggest)
+	return ch.missingMessage(r, suggest)
 }
 
-func (ch change) absence(r reference, suggest bool) string {
+func (ch change) missingMessage(r reference, suggest bool) string {
 	if !suggest {
 		return "does not exist"
 	}

@@ -38,7 +38,8 @@ func (c *Catalog) MatchSource(sourceType SourceType, alert expression.Alert) (*S
 // over; there is none if its result was empty.
 func (c *Catalog) FirstStage(source *Source, alert expression.Alert) (stage *Escalation, note error) {
 	name, err := stageName(source.EscalationExpression, alert)
-	switch stage = c.Escalation(name); {
+	stage = c.Escalation(name)
+	switch {
 	case err != nil:
 		note = fmt.Errorf("escalationExpression: %w", err)
 	case stage != nil:

@@ -87,7 +87,7 @@ func TestUnroutedCheckIsReportedWhenCausedOrRestated(t *testing.T) {
 	expectProblems(t, warnings, "ProcessServer db1: check pg: nobody would be told")
 }
 
-func TestForecastSaysWhereItGaveUp(t *testing.T) {
+func TestRouteTestSaysWhereItGaveUp(t *testing.T) {
 	when := "when: server == '" + strings.Repeat("x", 4000) + "'\n"
 	_, warnings := apply(t, catalog.Empty(), stage+
 		numbered("---\n"+checkSource("s%d", when+"escalation: One\n"), 100)+

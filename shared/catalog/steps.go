@@ -121,7 +121,8 @@ func (p *Process) validateRouters(f yamldoc.Field) {
 		validateRouter(f.Item(i, a.Name).At("onAbort"), &a.OnAbort, names)
 	}
 	reached := map[string]bool{}
-	if open := p.reach(p.Activities[0].Name, reached); open {
+	open := p.reach(p.Activities[0].Name, reached)
+	if open {
 		return
 	}
 	for i, a := range p.Activities {
@@ -145,7 +146,8 @@ func validateRouter(f yamldoc.Field, router *expression.Text, names []string) {
 		if doc := f.Document(); len(doc.Errors)+len(doc.Warnings) < maxProblems {
 			hint = spelling.Hint(route, names)
 		}
-		if hint = cmp.Or(hint, "; name one, or "+AbortRoute); isLiteral {
+		hint = cmp.Or(hint, "; name one, or "+AbortRoute)
+		if isLiteral {
 			f.Errorf("%s is not an activity of this process%s", yamldoc.Quote(route), hint)
 		} else {
 			f.Warn("can give " + yamldoc.Quote(route) + ", which is not an activity of this process" + hint)

@@ -10,7 +10,7 @@ const (
 	// MaxEntries bounds any list or mapping, so that a huge one gets one quick
 	// error instead of one for each member.
 	MaxEntries = 5000
-	// MaxErrors is where decoding stops, to bound what nonsense can cost.
+	// MaxErrors is where decoding stops, to bound what a file full of mistakes can cost.
 	MaxErrors = 20_000
 
 	maxDepth = 100
