@@ -68,8 +68,8 @@ func (c *Condition) UnmarshalText(text []byte) error {
 var errNotBool = errors.New(`the result must be true or false; compare it with something, as in server == "db1"`)
 
 func compileCondition(text string) (*program, error) {
-	p, err := ofAlert.compileProgram(text)
-	if err == nil && !fits(p.gives, boolType) {
+	p, err := alertVocabulary.compileProgram(text)
+	if err == nil && !fits(p.resultType, boolType) {
 		return nil, errNotBool
 	}
 	return p, err

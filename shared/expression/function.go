@@ -10,11 +10,11 @@ import (
 // A function is a Go function that expressions can call. That may take the
 // scope first, and return an error last. A variadic one has one optional argument.
 type function struct {
-	name        string
-	body        reflect.Value
-	takesScope  bool
-	parameters  []reflect.Type
-	least, most int
+	name             string
+	body             reflect.Value
+	takesScope       bool
+	parameters       []reflect.Type
+	minArgs, maxArgs int
 }
 
 func bind(name string, body any) *function {
@@ -26,13 +26,13 @@ func bind(name string, body any) *function {
 			f.parameters = append(f.parameters, parameter)
 		}
 	}
-	f.least, f.most = len(f.parameters), len(f.parameters)
+	f.minArgs, f.maxArgs = len(f.parameters), len(f.parameters)
 	if f.body.Type().IsVariadic() {
-		f.least--
-		f.parameters[f.least] = f.parameters[f.least].Elem()
+		f.minArgs--
+		f.parameters[f.minArgs] = f.parameters[f.minArgs].Elem()
 	}
 	if f.joins() {
-		f.most = math.MaxInt
+		f.maxArgs = math.MaxInt
 	}
 	return f
 }
@@ -42,11 +42,11 @@ func (f *function) joins() bool { return strings.HasSuffix(f.name, concatName) }
 
 func (f *function) parameter(i int) reflect.Type { return f.parameters[min(i, len(f.parameters)-1)] }
 
-func (f *function) gives() reflect.Type {
+func (f *function) resultType() reflect.Type {
 	if t := f.body.Type().Out(0); t != reflect.TypeFor[error]() {
 		return t
 	}
-	return reflect.TypeFor[nothing]()
+	return reflect.TypeFor[void]()
 }
 
 // perform is the function as an operation.
@@ -66,8 +66,8 @@ func (f *function) perform(s *scope, args []any) (any, error) {
 	if err, failed := out[len(out)-1].Interface().(error); failed {
 		return nil, f.failure(err)
 	}
-	if f.gives() == reflect.TypeFor[nothing]() {
-		return nothing{}, nil
+	if f.resultType() == reflect.TypeFor[void]() {
+		return void{}, nil
 	}
 	return out[0].Interface(), nil
 }

@@ -34,7 +34,7 @@ func (t *translator) cases(subject ast.Node, held *local, rest []ast.Node, u use
 		return t.translate(rest[0], u)
 	}
 	matches := t.operator(rest[0], "==", t.load(subject, held), t.translate(rest[0], tested))
-	t.guardComparison(rest[0], "==", subject, rest[0])
+	t.checkComparison(rest[0], "==", subject, rest[0])
 	return t.choice(rest[1], matches, t.translate(rest[1], u), t.cases(subject, held, rest[2:], u))
 }
 

@@ -26,12 +26,12 @@ type local struct {
 }
 
 func (t *translator) store(at ast.Node, l *local, value ast.Node) ast.Node {
-	return t.operation(at, reflect.TypeFor[nothing](), func(s *scope, args []any) (any, error) {
+	return t.operation(at, reflect.TypeFor[void](), func(s *scope, args []any) (any, error) {
 		if s.locals == nil {
 			s.locals = map[*local]any{}
 		}
 		s.locals[l] = args[0]
-		return nothing{}, nil
+		return void{}, nil
 	}, value)
 }
 

@@ -34,7 +34,7 @@ func (t Text) RenderIn(process Process) (string, error) {
 	if t.IsZero() {
 		return "", nil
 	}
-	r, err := t.inProcess.compile(MaxBytes, anyProcess.compileText)
+	r, err := t.inProcess.compile(MaxBytes, processVocabulary.compileText)
 	if err != nil {
 		return "", err
 	}

@@ -152,7 +152,8 @@ func TestFailingScriptKeepsWhatItAskedFor(t *testing.T) {
 		{`var s = true ? "x" : 1;` + strings.Repeat("s = s + s;", 100), "longer than 256 KiB", 0},
 	} {
 		actions, err := run(t, test.source)
-		if expectError(t, test.source, err, test.want); len(actions) != test.actions {
+		expectError(t, test.source, err, test.want)
+		if len(actions) != test.actions {
 			t.Errorf("%.60s asked for %d things", test.source, len(actions))
 		}
 	}

@@ -59,7 +59,7 @@ func parse(expression string, offset int) (ast.Node, error) {
 // explain puts one of expr's errors on one short line. It may quote an alert.
 func explain(err error, offset int, hint string) error {
 	if placed, ok := errors.AsType[*file.Error](err); ok {
-		return &mistake{offset + placed.From, text.CutChars(text.OneLine(placed.Message), 200) + hint, placed.Prev}
+		return &sourceError{offset + placed.From, text.CutChars(text.OneLine(placed.Message), 200) + hint, placed.Prev}
 	}
 	return err
 }

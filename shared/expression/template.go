@@ -83,7 +83,8 @@ func (t template) render(s *scope) (_ string, err error) {
 		case part.variable != "":
 			value = s.variable(part.variable)
 		case part.label != "":
-			if value, err = s.label(s.alert.Labels, part.label, given); err != nil {
+			value, err = s.label(s.alert.Labels, part.label, given)
+			if err != nil {
 				return "", err
 			}
 		}

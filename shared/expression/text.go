@@ -110,7 +110,7 @@ func (t Text) renderer() (renderer, error) {
 	if t.IsZero() {
 		return template(nil), nil
 	}
-	return t.source.compile(MaxBytes, ofAlert.compileText)
+	return t.source.compile(MaxBytes, alertVocabulary.compileText)
 }
 
 func (v vocabulary) compileText(text string) (renderer, error) {
@@ -121,7 +121,7 @@ func (v vocabulary) compileText(text string) (renderer, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`%w (a leading = starts an expression; \= is a plain one)`, err)
 	}
-	if !isPlain(p.gives) {
+	if !isPlain(p.resultType) {
 		return nil, errNotText
 	}
 	return p, nil

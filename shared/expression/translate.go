@@ -48,7 +48,7 @@ const (
 	given                // it is, or is part of, the result
 )
 
-// joined is the use of a part, which does not make the whole empty by being so.
+// joined is the use of a part of a concatenation. An empty part does not make the whole empty.
 func (u use) joined() use {
 	if u == defaulted {
 		return given
@@ -73,7 +73,8 @@ func (t *translator) locate(written ast.Node) file.Location {
 }
 
 func (t *translator) translate(written ast.Node, u use) ast.Node {
-	if t.nodes++; t.nodes > maxNodes || t.err != nil {
+	t.nodes++
+	if t.nodes > maxNodes || t.err != nil {
 		return t.refuse(written, "this is too intricate; write each comparison by itself")
 	}
 	switch n := written.(type) {
@@ -140,36 +141,37 @@ func perform(args ...any) (any, error) {
 	return result, s.account(result)
 }
 
-func (t *translator) operation(at ast.Node, gives reflect.Type, op operation, args ...ast.Node) ast.Node {
+func (t *translator) operation(at ast.Node, resultType reflect.Type, op operation, args ...ast.Node) ast.Node {
 	node := &ast.CallNode{
 		Callee:    &ast.IdentifierNode{Value: performName},
 		Arguments: append([]ast.Node{constant(op), &ast.IdentifierNode{Value: scopeName}}, args...),
 	}
 	node.SetLocation(t.locate(at))
-	node.SetType(gives)
+	node.SetType(resultType)
 	return node
 }
 
 // native builds one of expr's own nodes from translated parts, and has expr
-// check its types. The check sees stand-ins for the parts, or it would go over
+// check its types. The check sees placeholders for the parts, or it would go over
 // them again at every level.
 func (t *translator) native(at ast.Node, build func(parts []ast.Node) ast.Node, parts ...ast.Node) ast.Node {
-	where, standIns := t.locate(at), slices.Clone(parts)
+	where, placeholders := t.locate(at), slices.Clone(parts)
 	for i, part := range parts {
-		standIns[i] = &ast.IdentifierNode{Value: scopeName} // to expr, of unknown type
+		placeholders[i] = &ast.IdentifierNode{Value: scopeName} // to expr, of unknown type
 		if part.Type() != mixedType {
-			standIns[i] = &ast.CallNode{}
-			standIns[i].SetNature(*part.Nature())
+			placeholders[i] = &ast.CallNode{}
+			placeholders[i].SetNature(*part.Nature())
 		}
-		standIns[i].SetLocation(where)
+		placeholders[i].SetLocation(where)
 	}
-	trial, node := build(standIns), build(parts)
-	trial.SetLocation(where)
-	if _, err := checker.Check(&parser.Tree{Node: trial}, t.config); err != nil && t.err == nil {
+	shallow, node := build(placeholders), build(parts)
+	shallow.SetLocation(where)
+	_, err := checker.Check(&parser.Tree{Node: shallow}, t.config)
+	if err != nil && t.err == nil {
 		t.err = explain(err, 0, typeHint(err))
 	}
 	node.SetLocation(where)
-	node.SetNature(*trial.Nature())
+	node.SetNature(*shallow.Nature())
 	return node
 }
 

@@ -30,7 +30,8 @@ func (t *translator) match(n *ast.BinaryNode) ast.Node {
 	if err != nil {
 		return t.refuse(literal, "%.200q", err)
 	}
-	if t.patternSteps += steps; t.patternSteps > maxPatternSteps {
+	t.patternSteps += steps
+	if t.patternSteps > maxPatternSteps {
 		return t.refuse(literal, "the patterns are too large; use smaller repeat counts, or in [...] for a list of names")
 	}
 	pattern := regexp.MustCompile(literal.Value) // countSteps has compiled it
@@ -88,8 +89,8 @@ func calls(node ast.Node, function string) bool {
 	return name == function
 }
 
-// guardComparison refuses one that cannot mean what its author meant.
-func (t *translator) guardComparison(at ast.Node, operator string, left, right ast.Node) {
+// checkComparison refuses one that cannot mean what its author meant.
+func (t *translator) checkComparison(at ast.Node, operator string, left, right ast.Node) {
 	orders := slices.Contains([]string{"<", "<=", ">", ">="}, operator)
 	if !orders && !slices.Contains([]string{"==", "!=", "in"}, operator) {
 		return

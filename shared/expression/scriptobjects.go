@@ -57,19 +57,19 @@ var objectMethods = map[reflect.Type]map[string]any{
 	reflect.TypeFor[sessionObject](): {
 		getQueueName:     getQueue,
 		startProcessName: startProcess,
-		"acknowledge":    func(s *scope, _ sessionObject) error { return s.script.ask(Acknowledge{}) },
-		"resolve":        func(s *scope, _ sessionObject) error { return s.script.ask(Resolve{}) },
+		"acknowledge":    func(s *scope, _ sessionObject) error { return s.script.request(Acknowledge{}) },
+		"resolve":        func(s *scope, _ sessionObject) error { return s.script.request(Resolve{}) },
 	},
 	reflect.TypeFor[queueObject](): {
 		"getName": func(q queueObject) string { return q.name },
 		"isHeld":  func(s *scope, q queueObject) bool { return s.script.held[q.name] },
 		"hold": func(s *scope, q queueObject) error {
 			s.script.held[q.name] = true
-			return s.script.ask(HoldQueue{q.name})
+			return s.script.request(HoldQueue{q.name})
 		},
 		"release": func(s *scope, q queueObject) error {
 			s.script.held[q.name] = false
-			return s.script.ask(ReleaseQueue{q.name})
+			return s.script.request(ReleaseQueue{q.name})
 		},
 	},
 }
@@ -88,7 +88,8 @@ func alertGetters() map[string]any {
 
 func logAt(level string) func(*scope, logObject, string) error {
 	return func(s *scope, _ logObject, message string) error {
-		if s.script.logs++; s.script.logs > maxLogs {
+		s.script.logs++
+		if s.script.logs > maxLogs {
 			return fmt.Errorf("a script may log at most %d times", maxLogs)
 		}
 		s.script.actions = append(s.script.actions, Log{level, text.CutChars(message, maxLogChars)})
@@ -96,8 +97,9 @@ func logAt(level string) func(*scope, logObject, string) error {
 	}
 }
 
-func (r *scriptRun) ask(action Action) error {
-	if r.effects++; r.effects > maxEffects {
+func (r *scriptRun) request(action Action) error {
+	r.effects++
+	if r.effects > maxEffects {
 		return fmt.Errorf("a script may do at most %d things beside logging", maxEffects)
 	}
 	r.actions = append(r.actions, action)
@@ -117,5 +119,44 @@ func getQueue(s *scope, _ sessionObject, name string) (queueObject, error) {
 }
 
 func startProcess(s *scope, _ sessionObject, definition string, values ...parameters) error {
-	return s.script.ask(StartProcess{definition, optional(values, nil)})
+	return s.script.request(StartProcess{definition, optional(values, nil)})
 }
+
+// An Action is what a script asks for: a Log, HoldQueue, ReleaseQueue,
+// StartProcess, Acknowledge or Resolve.
+type Action interface{ isAction() }
+
+// The levels of a Log.
+const (
+	LevelInfo  = "info"
+	LevelWarn  = "warn"
+	LevelError = "error"
+)
+
+// Log writes to the alert's timeline and the engine's log.
+type Log struct{ Level, Text string }
+
+// HoldQueue stops a queue from offering work.
+type HoldQueue struct{ Name string }
+
+// ReleaseQueue lets a queue offer work again.
+type ReleaseQueue struct{ Name string }
+
+// StartProcess starts a ProcessDefinition.
+type StartProcess struct {
+	Definition string
+	Parameters map[string]string
+}
+
+// Acknowledge acknowledges the alert.
+type Acknowledge struct{}
+
+// Resolve resolves the alert.
+type Resolve struct{}
+
+func (Log) isAction()          {}
+func (HoldQueue) isAction()    {}
+func (ReleaseQueue) isAction() {}
+func (StartProcess) isAction() {}
+func (Acknowledge) isAction()  {}
+func (Resolve) isAction()      {}

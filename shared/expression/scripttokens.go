@@ -24,12 +24,15 @@ func is(token lexer.Token, words ...string) bool {
 	return token.Kind != lexer.String && token.Kind != lexer.Bytes && slices.Contains(words, token.Value)
 }
 
-func (r *tokenReader) accept(words ...string) bool {
-	found := is(r.peek(0), words...)
-	if found {
-		r.next++
+func (r *tokenReader) nextIs(words ...string) bool { return is(r.peek(0), words...) }
+
+// expect reads the symbol, or says what was expected in its place.
+func (r *tokenReader) expect(symbol, what string) error {
+	if !r.nextIs(symbol) {
+		return r.expected(what)
 	}
-	return found
+	r.next++
+	return nil
 }
 
 func (r *tokenReader) atEnd() bool { return r.peek(0).Kind == lexer.EOF }
@@ -49,7 +52,7 @@ func (r *tokenReader) onNewLine() bool {
 
 // atBreak reports whether what was just read cannot go on with the next token.
 func (r *tokenReader) atBreak() bool {
-	if r.atEnd() || is(r.peek(0), ";", ")", "]", "}") {
+	if r.atEnd() || r.nextIs(";", ")", "]", "}") {
 		return true
 	}
 	last, next := r.tokens[r.next-1], r.peek(0)
@@ -59,7 +62,7 @@ func (r *tokenReader) atBreak() bool {
 
 // expression parses up to the next break, and returns where it starts.
 func (r *tokenReader) expression() (written ast.Node, offset int, err error) {
-	if r.atEnd() || is(r.peek(0), ";", ")", "]", "}") {
+	if r.atEnd() || r.nextIs(";", ")", "]", "}") {
 		return nil, 0, r.expected("a value")
 	}
 	offset = r.peek(0).From
@@ -88,7 +91,11 @@ func neverClosed(bracket lexer.Token) error {
 
 // endStatement takes a ";", which may be left out where nothing else could be meant.
 func (r *tokenReader) endStatement() error {
-	if r.accept(";") || r.atEnd() || is(r.peek(0), "}", "else") || is(r.tokens[r.next-1], ")") || r.onNewLine() {
+	if r.nextIs(";") {
+		r.next++
+		return nil
+	}
+	if r.atEnd() || r.nextIs("}", "else") || is(r.tokens[r.next-1], ")") || r.onNewLine() {
 		return nil
 	}
 	return r.expected(";")
