@@ -8,8 +8,8 @@ import (
 	"rouse/shared/expression"
 )
 
-// A lead is a way on from a source or a stage.
-type lead struct {
+// A transition leads from a source or a stage to what follows it.
+type transition struct {
 	// to is zero for the stages that an open-ended expression can name.
 	to     catalog.Ref
 	label  string
@@ -18,39 +18,39 @@ type lead struct {
 
 func stageRef(name string) catalog.Ref { return catalog.Ref{Kind: catalog.KindEscalation, Name: name} }
 
-// onwardFrom draws all that an alert can reach from sources or stages.
-func (s *sketch) onwardFrom(queue ...catalog.Ref) {
+// drawForward draws all that an alert can reach from sources or stages.
+func (b *builder) drawForward(queue ...catalog.Ref) {
 	seen := map[catalog.Ref]bool{}
-	for i := 0; i < len(queue) && !s.cut; i++ {
+	for i := 0; i < len(queue) && !b.truncated; i++ {
 		ref := queue[i]
-		if seen[ref] || !s.shows(ref) {
+		if seen[ref] || !b.shows(ref) {
 			continue
 		}
 		seen[ref] = true
-		for _, l := range s.leads(ref) {
-			s.follow(ref, l)
+		for _, l := range b.transitions(ref) {
+			b.follow(ref, l)
 			queue = append(queue, l.to)
 		}
-		if source, ok := s.Catalog.Get(ref).(*catalog.Source); ok && source.Escalation == "" && source.EscalationExpression.IsZero() {
-			s.connect(edge{from: s.definition(ref), to: s.end(nobodyIsTold)})
+		if source, ok := b.Catalog.Get(ref).(*catalog.Source); ok && source.Escalation == "" && source.EscalationExpression.IsZero() {
+			b.connect(edge{from: b.definition(ref), to: b.end(nobodyIsTold)})
 		}
 	}
 }
 
 const nobodyIsTold = "nobody is told"
 
-// backFrom draws the sources and stages that can lead to a stage.
-func (s *sketch) backFrom(stage catalog.Ref) {
-	origins := s.origins()
+// drawBackward draws the sources and stages that can lead to a stage.
+func (b *builder) drawBackward(stage catalog.Ref) {
+	origins := b.origins()
 	seen := map[catalog.Ref]bool{stage: true}
-	for queue := []catalog.Ref{stage}; len(queue) > 0 && !s.cut; queue = queue[1:] {
+	for queue := []catalog.Ref{stage}; len(queue) > 0 && !b.truncated; queue = queue[1:] {
 		for _, origin := range origins {
-			if !origin.mayName(queue[0].Name) || s.cut {
+			if !origin.mayName(queue[0].Name) || b.truncated {
 				continue
 			}
-			for _, l := range s.leads(origin.ref) {
+			for _, l := range b.transitions(origin.ref) {
 				if l.to == queue[0] {
-					s.follow(origin.ref, l)
+					b.follow(origin.ref, l)
 				}
 			}
 			if !seen[origin.ref] {
@@ -78,7 +78,8 @@ func (v View) origins() []origin {
 			o.choice = choiceOf(d.EscalationExpression)
 			o.names = append(o.names, d.Escalation)
 		case *catalog.Escalation:
-			if o.choice = choiceOf(d.NextExpression); d.NextExpression.IsZero() {
+			o.choice = choiceOf(d.NextExpression)
+			if d.NextExpression.IsZero() {
 				o.names = []string{d.Next}
 			}
 		}
@@ -87,75 +88,75 @@ func (v View) origins() []origin {
 	return origins
 }
 
-func (s *sketch) follow(from catalog.Ref, l lead) {
-	e := edge{from: s.definition(from), label: l.label, dashed: l.dashed}
+func (b *builder) follow(from catalog.Ref, l transition) {
+	e := edge{from: b.definition(from), label: l.label, dashed: l.dashed}
 	if l.to == (catalog.Ref{}) {
-		e.to = s.add("open "+from.String(), node{role: roleOpen, title: "any stage that it names"})
+		e.to = b.add("open "+from.String(), node{role: roleOpen, title: "any stage that it names"})
 	} else {
-		e.to = s.definition(l.to)
+		e.to = b.definition(l.to)
 	}
-	s.connect(e)
+	b.connect(e)
 }
 
-func (v View) leads(ref catalog.Ref) []lead {
+func (v View) transitions(ref catalog.Ref) []transition {
 	switch d := v.Catalog.Get(ref).(type) {
 	case *catalog.Source:
-		return v.sourceLeads(d)
+		return v.sourceTransitions(d)
 	case *catalog.Escalation:
-		return v.stageLeads(d)
+		return v.stageTransitions(d)
 	}
 	return nil
 }
 
-func (v View) sourceLeads(source *catalog.Source) []lead {
-	leads := v.expressionLeads(source.EscalationExpression, "")
+func (v View) sourceTransitions(source *catalog.Source) []transition {
+	transitions := v.expressionTransitions(source.EscalationExpression, "")
 	if source.Escalation != "" {
-		fixed := lead{to: stageRef(source.Escalation)}
+		fixed := transition{to: stageRef(source.Escalation)}
 		if !source.EscalationExpression.IsZero() {
 			fixed.label = "otherwise"
 		}
-		leads = append(leads, fixed)
+		transitions = append(transitions, fixed)
 	}
 	for _, reply := range source.Replies {
 		if reply.Run != "" {
-			leads = append(leads, lead{to: catalog.Ref{Kind: catalog.KindProcess, Name: reply.Run}, label: "reply " + reply.Name})
+			transitions = append(transitions, transition{to: catalog.Ref{Kind: catalog.KindProcess, Name: reply.Run}, label: "reply " + reply.Name})
 		}
 	}
-	return leads
+	return transitions
 }
 
-func (v View) stageLeads(stage *catalog.Escalation) []lead {
+func (v View) stageTransitions(stage *catalog.Escalation) []transition {
 	delay := "at once"
 	if stage.Wait() > 0 {
 		delay = "after " + stage.Delay.String()
 	}
-	leads := v.expressionLeads(stage.NextExpression, delay)
+	transitions := v.expressionTransitions(stage.NextExpression, delay)
 	if stage.NextExpression.IsZero() && stage.Next != "" {
-		leads = append(leads, lead{to: stageRef(stage.Next), label: delay})
+		transitions = append(transitions, transition{to: stageRef(stage.Next), label: delay})
 	}
 	for _, link := range v.Catalog.Links(stage.Ref()) {
 		if link.Field == "postAlert" {
-			leads = append(leads, lead{to: link.To, label: "post-alert script", dashed: true})
+			transitions = append(transitions, transition{to: link.To, label: "post-alert script", dashed: true})
 		}
 	}
-	return leads
+	return transitions
 }
 
-func (v View) expressionLeads(t expression.Text, label string) []lead {
+func (v View) expressionTransitions(t expression.Text, label string) []transition {
 	c := choiceOf(t)
-	var leads []lead
+	var transitions []transition
 	for _, name := range c.names {
-		leads = append(leads, lead{stageRef(name), label, true})
+		transitions = append(transitions, transition{stageRef(name), label, true})
 	}
 	if !c.open {
-		return leads
+		return transitions
 	}
 	for _, stage := range v.Catalog.OfKind(catalog.KindEscalation) {
 		if c.fits(stage.Head().Name) && v.MayView(stage.Head()) {
-			leads = append(leads, lead{stage.Head().Ref(), label, true})
+			transitions = append(transitions, transition{stage.Head().Ref(), label, true})
 		}
 	}
-	return append(leads, lead{label: label, dashed: true})
+	return append(transitions, transition{label: label, dashed: true})
 }
 
 // A choice is what is known of the names that an expression can give.

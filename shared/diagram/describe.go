@@ -20,14 +20,15 @@ func (v View) describe(definition catalog.Definition) node {
 		n.details = []string{labelled("when", d.When.String()), labelled("first", v.stageExpression(d.EscalationExpression))}
 	case *catalog.Escalation:
 		n.role, n.caption = roleStage, "stage"
-		n.details = append(abridged(d.Address), labelled("next", v.stageExpression(d.NextExpression)))
+		n.details = append(shortened(d.Address), labelled("next", v.stageExpression(d.NextExpression)))
 		if !d.PostAlert.IsZero() {
 			n.details = append(n.details, "runs a post-alert script")
 		}
 	case *catalog.Server:
 		n.role, n.caption = roleEntry, "server"
 	case *catalog.Process:
-		if n.caption = "process"; d.ReactionType != "" {
+		n.caption = "process"
+		if d.ReactionType != "" {
 			n.caption = "reaction"
 		}
 	}
@@ -59,7 +60,7 @@ func (v View) describeActivity(step *catalog.Activity) node {
 		for _, to := range step.Email.To {
 			n.details = append(n.details, to.String())
 		}
-		n.role, n.details = roleStage, abridged(n.details)
+		n.role, n.details = roleStage, shortened(n.details)
 	case catalog.MessageActivity:
 		message := step.OperatorMessage
 		n.role, n.details = roleStage, []string{
@@ -92,8 +93,8 @@ func labelled(label, value string) string {
 	return label + ": " + value
 }
 
-// abridged returns a slice of its own, as the catalog's must not be appended to.
-func abridged(addresses []string) []string {
+// shortened returns a slice of its own, as the catalog's must not be appended to.
+func shortened(addresses []string) []string {
 	if len(addresses) <= maxAddresses {
 		return slices.Clone(addresses)
 	}

@@ -67,7 +67,8 @@ func TestWhatEachKindShows(t *testing.T) {
 	} {
 		got := arrows(site(t).Draw(ref))
 		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
+		slices.Sort(want)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s has\n%q\nwant\n%q", ref, got, want)
 		}
 	}
@@ -143,7 +144,7 @@ func TestNothingOverlapsOrLeavesThePage(t *testing.T) {
 		l := define(t, tangle(random, 1+round/2)).Draw(stageRef("S0")).layOut()
 		cells := slices.Concat(l.layers...)
 		for i, a := range cells {
-			if inside := a.x >= a.width/2 && a.y >= a.height/2 && a.x+a.width/2+a.reach <= l.width && a.y+a.height/2 <= l.height; !inside {
+			if inside := a.x >= a.width/2 && a.y >= a.height/2 && a.x+a.width/2+a.loopRoom <= l.width && a.y+a.height/2 <= l.height; !inside {
 				t.Fatalf("round %d: %+v is off the page", round, a.size)
 			}
 			for _, b := range cells[:i] {

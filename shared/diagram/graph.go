@@ -1,4 +1,4 @@
-// Package diagram shows how definitions hang together: as a list of links, and
+// Package diagram shows how definitions are related: as a list of links, and
 // as a drawing in Mermaid, DOT or SVG.
 package diagram
 

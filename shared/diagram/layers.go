@@ -9,34 +9,34 @@ import "slices"
 // A cell is a box, or a place where an edge passes.
 type cell struct {
 	size
-	// reach is the room that is kept on its right, for loops to itself.
-	reach        float64
+	// loopRoom is the room that is kept on its right, for loops to itself.
+	loopRoom     float64
 	isBox        bool
 	layer        int
 	x, y         float64 // its centre
-	above, below []tie
+	above, below []segment
 }
 
-// A tie joins cells of neighbouring layers. The heavier, the straighter it is kept.
-type tie struct {
+// A segment joins cells of neighbouring layers. A greater weight keeps it straighter.
+type segment struct {
 	to     *cell
 	weight float64
 }
 
-// A course is the cells of an edge from top to bottom, its two boxes included.
-type course struct {
+// An edgePath is the cells of an edge from top to bottom, its two boxes included.
+type edgePath struct {
 	edge
 	cells  []*cell
 	label  *cell
 	upward bool
-	// top and bottom are where across the page it meets its boxes.
+	// top and bottom are the x at which it meets its boxes.
 	top, bottom float64
 }
 
 type layout struct {
 	size
-	boxes   []*cell
-	courses []*course
+	boxes []*cell
+	paths []*edgePath
 	// loops holds the edges from each box to itself.
 	loops  [][]edge
 	layers [][]*cell
@@ -45,7 +45,7 @@ type layout struct {
 const (
 	minBoxWidth = 120
 	boxPadding  = 12
-	loopReach   = 30
+	loopWidth   = 30
 	labelMargin = 4
 )
 
@@ -57,16 +57,16 @@ func (g *Graph) layOut() *layout {
 	}
 	for _, e := range g.edges {
 		if e.from != e.to {
-			l.courses = append(l.courses, &course{edge: e})
+			l.paths = append(l.paths, &edgePath{edge: e})
 			continue
 		}
 		box := l.boxes[e.from]
 		l.loops[e.from] = append(l.loops[e.from], e)
-		box.reach = max(box.reach, loopReach+labelMargin+measure(e.lines()).width)
+		box.loopRoom = max(box.loopRoom, loopWidth+labelMargin+measure(e.lines()).width)
 	}
 	l.assignLayers(l.breakLoops())
 	l.fillLayers()
-	l.untangle()
+	l.reduceCrossings()
 	l.place()
 	return l
 }
@@ -81,7 +81,7 @@ func (l *layout) breakLoops() (order []int) {
 			return
 		}
 		entered[box] = true
-		for _, c := range l.courses {
+		for _, c := range l.paths {
 			if c.from == box {
 				c.upward = entered[c.to] && !left[c.to]
 				visit(c.to)
@@ -91,7 +91,7 @@ func (l *layout) breakLoops() (order []int) {
 	}
 	// A loop is entered where an alert enters it, so boxes that nothing leads to go first.
 	for box := range l.boxes {
-		if !slices.ContainsFunc(l.courses, func(c *course) bool { return c.to == box }) {
+		if !slices.ContainsFunc(l.paths, func(c *edgePath) bool { return c.to == box }) {
 			visit(box)
 		}
 	}
@@ -102,7 +102,7 @@ func (l *layout) breakLoops() (order []int) {
 	return order
 }
 
-func (l *layout) ends(c *course) (upper, lower *cell) {
+func (l *layout) ends(c *edgePath) (upper, lower *cell) {
 	if c.upward {
 		return l.boxes[c.to], l.boxes[c.from]
 	}
@@ -113,7 +113,7 @@ func (l *layout) ends(c *course) (upper, lower *cell) {
 // that nothing leads to, until they are just above what they lead to.
 func (l *layout) assignLayers(order []int) {
 	under := map[*cell][]*cell{}
-	for _, c := range l.courses {
+	for _, c := range l.paths {
 		upper, lower := l.ends(c)
 		under[upper] = append(under[upper], lower)
 	}
@@ -133,7 +133,7 @@ func (l *layout) fillLayers() {
 	for _, box := range l.boxes {
 		l.put(box)
 	}
-	for _, c := range l.courses {
+	for _, c := range l.paths {
 		upper, lower := l.ends(c)
 		c.cells = []*cell{upper}
 		for layer := upper.layer + 1; layer < lower.layer; layer++ {
@@ -141,11 +141,12 @@ func (l *layout) fillLayers() {
 		}
 		c.cells = append(c.cells, lower)
 		// The label is beside the box that the edge leaves.
-		if c.label = c.cells[1]; c.upward {
+		c.label = c.cells[1]
+		if c.upward {
 			c.label = c.cells[len(c.cells)-2]
 		}
 		c.label.size = measure(c.lines())
-		c.tieCells()
+		c.joinCells()
 	}
 }
 
@@ -157,9 +158,9 @@ func (l *layout) put(c *cell) *cell {
 	return c
 }
 
-// tieCells keeps a long edge straight, and lets it pull little on its boxes, so
+// joinCells keeps a long edge straight, and lets it pull little on its boxes, so
 // that it does not bend the chain that it runs beside.
-func (c *course) tieCells() {
+func (c *edgePath) joinCells() {
 	for i, lower := range c.cells[1:] {
 		upper, weight := c.cells[i], 1.0
 		switch {
@@ -170,6 +171,6 @@ func (c *course) tieCells() {
 		case lower.isBox:
 			weight = 1.2 // With equal pulls, a short edge would bend twice.
 		}
-		upper.below, lower.above = append(upper.below, tie{lower, weight}), append(lower.above, tie{upper, weight})
+		upper.below, lower.above = append(upper.below, segment{lower, weight}), append(lower.above, segment{upper, weight})
 	}
 }

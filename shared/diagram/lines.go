@@ -73,7 +73,8 @@ func (f font) lineEnd(runes []rune) int {
 		case strings.ContainsRune("-_.@/(", runes[i-1]), unicode.IsUpper(r) && unicode.IsLower(runes[i-1]):
 			joint = i
 		}
-		if width += f.em * advance(r); width <= maxLineWidth {
+		width += f.em * advance(r)
+		if width <= maxLineWidth {
 			continue
 		}
 		if space > 0 {

@@ -7,9 +7,9 @@ import (
 
 const orderingSweeps = 8
 
-// untangle orders each layer so that few edges cross. Until place is called, a
+// reduceCrossings orders each layer so that few edges cross. Until place is called, a
 // cell's x is its position in its layer.
-func (l *layout) untangle() {
+func (l *layout) reduceCrossings() {
 	for _, layer := range l.layers {
 		number(layer)
 	}
@@ -35,15 +35,15 @@ func (l *layout) sweep(down bool) {
 	}
 	for _, layer := range layers {
 		for _, c := range layer {
-			ties := c.below
+			segments := c.below
 			if down {
-				ties = c.above
+				segments = c.above
 			}
-			if len(ties) > 0 {
+			if len(segments) > 0 {
 				c.x = 0
 			}
-			for _, t := range ties {
-				c.x += t.to.x / float64(len(ties))
+			for _, t := range segments {
+				c.x += t.to.x / float64(len(segments))
 			}
 		}
 		slices.SortStableFunc(layer, func(a, b *cell) int { return cmp.Compare(a.x, b.x) })

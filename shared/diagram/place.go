@@ -24,7 +24,7 @@ func (l *layout) place() {
 			layers = slices.Backward(l.layers)
 		}
 		for _, layer := range layers {
-			settle(layer, round >= rounds)
+			alignLayer(layer, round >= rounds)
 		}
 	}
 	l.fitWidth()
@@ -32,14 +32,14 @@ func (l *layout) place() {
 	l.stack()
 }
 
-// settle moves a layer's cells towards their neighbours. When straightening, a
+// alignLayer moves a layer's cells towards their neighbours. When straightening, a
 // nearer neighbour pulls harder, so that what is nearly in line ends up in line.
-func settle(layer []*cell, straighten bool) {
-	wishes := make([]wish, len(layer))
+func alignLayer(layer []*cell, straighten bool) {
+	targets := make([]target, len(layer))
 	for i, c := range layer {
-		w := wish{weight: 1e-6}
-		for _, ties := range [][]tie{c.above, c.below} {
-			for _, t := range ties {
+		w := target{weight: 1e-6}
+		for _, segments := range [][]segment{c.above, c.below} {
+			for _, t := range segments {
 				pull := t.weight
 				if straighten {
 					pull /= max(math.Abs(t.to.x-c.x), 0.5)
@@ -47,29 +47,30 @@ func settle(layer []*cell, straighten bool) {
 				w.at, w.weight = w.at+pull*t.to.x, w.weight+pull
 			}
 		}
-		if w.at /= w.weight; i > 0 {
-			w.gap = (layer[i-1].width+c.width)/2 + layer[i-1].reach + cellGap
+		w.at /= w.weight
+		if i > 0 {
+			w.gap = (layer[i-1].width+c.width)/2 + layer[i-1].loopRoom + cellGap
 		}
-		wishes[i] = w
+		targets[i] = w
 	}
-	for i, x := range grant(wishes) {
+	for i, x := range nearestPositions(targets) {
 		layer[i].x = x
 	}
 }
 
-// A wish is where something would be, if it needed no gap to the one before it.
-type wish struct{ at, weight, gap float64 }
+// A target is the preferred position of something, and the gap that it needs to the one before it.
+type target struct{ at, weight, gap float64 }
 
-// grant returns the positions nearest to the wishes that keep their order and
+// nearestPositions returns the positions nearest to the targets that keep their order and
 // gaps, by pooling those that collide.
-func grant(wishes []wish) []float64 {
+func nearestPositions(targets []target) []float64 {
 	type pool struct {
 		at, weight float64
 		first      int
 	}
 	var pools []pool
-	positions, offset := make([]float64, len(wishes)), 0.0
-	for i, w := range wishes {
+	positions, offset := make([]float64, len(targets)), 0.0
+	for i, w := range targets {
 		offset += w.gap
 		positions[i] = offset
 		p := pool{w.at - offset, w.weight, i}
@@ -80,7 +81,7 @@ func grant(wishes []wish) []float64 {
 		}
 		pools = append(pools, p)
 	}
-	end := len(wishes)
+	end := len(targets)
 	for _, p := range slices.Backward(pools) {
 		for i := p.first; i < end; i++ {
 			positions[i] += p.at
@@ -98,7 +99,7 @@ func (l *layout) fitWidth() {
 	}
 	for _, c := range cells {
 		c.x += margin - left
-		l.width = max(l.width, c.x+c.width/2+c.reach+margin)
+		l.width = max(l.width, c.x+c.width/2+c.loopRoom+margin)
 	}
 }
 
@@ -110,7 +111,7 @@ type port struct {
 
 func (l *layout) placePorts() {
 	tops, bottoms := map[*cell][]port{}, map[*cell][]port{}
-	for _, c := range l.courses {
+	for _, c := range l.paths {
 		upper, lower := l.ends(c)
 		bottoms[upper] = append(bottoms[upper], port{&c.top, c.cells[1]})
 		tops[lower] = append(tops[lower], port{&c.bottom, c.cells[len(c.cells)-2]})
@@ -126,11 +127,11 @@ func spread(box *cell, ports []port) {
 	slices.SortFunc(ports, func(a, b port) int { return cmp.Compare(a.toward.x, b.toward.x) })
 	left, right := box.x-box.width/2+portGap, box.x+box.width/2-portGap
 	gap := min(portGap, (right-left)/float64(len(ports)))
-	wishes := make([]wish, len(ports))
+	targets := make([]target, len(ports))
 	for i, p := range ports {
-		wishes[i] = wish{at: min(max(p.toward.x, left), right), weight: 1, gap: gap}
+		targets[i] = target{at: min(max(p.toward.x, left), right), weight: 1, gap: gap}
 	}
-	for i, x := range grant(wishes) {
+	for i, x := range nearestPositions(targets) {
 		*ports[i].x = min(max(x, left+gap*float64(i)), right-gap*float64(len(ports)-1-i))
 	}
 }
@@ -138,7 +139,7 @@ func spread(box *cell, ports []port) {
 // stack gives the cells of each layer one height, and sets the layers under each other.
 func (l *layout) stack() {
 	gaps := make([]float64, len(l.layers))
-	for _, c := range l.courses {
+	for _, c := range l.paths {
 		xs := c.xs()
 		for i, upper := range c.cells[:len(c.cells)-1] {
 			gaps[upper.layer] = max(gaps[upper.layer], min(layerGap+math.Abs(xs[i+1]-xs[i])/8, maxLayerGap))
@@ -151,7 +152,8 @@ func (l *layout) stack() {
 			height = max(height, c.height)
 		}
 		for _, c := range layer {
-			if c.y = l.height + height/2; !c.isBox {
+			c.y = l.height + height/2
+			if !c.isBox {
 				c.height = height
 			}
 		}
@@ -160,8 +162,8 @@ func (l *layout) stack() {
 	l.height += margin
 }
 
-// xs returns where across the page the course is in each of its layers.
-func (c *course) xs() []float64 {
+// xs returns the x of the path in each of its layers.
+func (c *edgePath) xs() []float64 {
 	xs := make([]float64, len(c.cells))
 	for i, passed := range c.cells {
 		xs[i] = passed.x

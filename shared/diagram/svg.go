@@ -27,8 +27,8 @@ func (g *Graph) svg() string {
 	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="rouse-diagram" role="img" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f">`, c.width, c.height)
 	c.printf("<title>%s</title>\n<style>\n%s</style>", xmlText(g.title), styleSheet)
 	c.printf(`<rect class="paper" width="100%%" height="100%%"/>`)
-	for _, course := range c.courses {
-		c.course(course)
+	for _, path := range c.paths {
+		c.path(path)
 	}
 	for i, n := range g.nodes {
 		c.box(n, c.boxes[i])
@@ -60,35 +60,35 @@ func (c *canvas) box(n node, at *cell) {
 	c.printf("</g>")
 }
 
-// course runs straight through each layer, and bends only between them.
-func (c *canvas) course(course *course) {
-	upper, lower := c.ends(course)
+// path runs straight through each layer, and bends only between them.
+func (c *canvas) path(path *edgePath) {
+	upper, lower := c.ends(path)
 	from, to := upper.y+upper.height/2, lower.y-lower.height/2
-	xs, tip, back := course.xs(), to, -1.0
-	if course.upward {
+	xs, tip, back := path.xs(), to, -1.0
+	if path.upward {
 		tip, back, from = from, 1, from+arrowLength
 	} else {
 		to -= arrowLength
 	}
 	var bends strings.Builder
-	for i, next := range course.cells[1:] {
-		_, leaves := c.band(course.cells[i])
+	for i, next := range path.cells[1:] {
+		_, leaves := c.band(path.cells[i])
 		arrives, _ := c.band(next)
 		leaves, arrives = max(leaves, from), min(arrives, to)
 		if math.Abs(xs[i+1]-xs[i]) > 0.05 {
 			fmt.Fprintf(&bends, "V%.1fC%.1f %.1f %.1f %.1[3]f %.1[4]f %.1[5]f", leaves, xs[i], (leaves+arrives)/2, xs[i+1], arrives)
 		}
 	}
-	x := course.bottom
-	if course.upward {
-		x = course.top
+	x := path.bottom
+	if path.upward {
+		x = path.top
 	}
-	c.arrow(course.edge, fmt.Sprintf("M%.1f %.1f%sV%.1f", xs[0], from, bends.String(), to),
+	c.arrow(path.edge, fmt.Sprintf("M%.1f %.1f%sV%.1f", xs[0], from, bends.String(), to),
 		fmt.Sprintf("M%.1f %.1fl%d %.0fh%dz", x, tip, -arrowWidth/2, back*arrowLength, arrowWidth))
-	if label := measure(course.lines()); label.width > 0 {
-		at := course.label
+	if label := measure(path.lines()); label.width > 0 {
+		at := path.label
 		c.printf(`<rect class="paper" x="%.1f" y="%.1f" width="%.1f" height="%.1f"/>`, at.x-label.width/2, at.y-label.height/2, label.width, label.height)
-		c.text(course.lines(), at.x, at.y)
+		c.text(path.lines(), at.x, at.y)
 	}
 }
 
@@ -97,9 +97,9 @@ func (c *canvas) loop(e edge, box *cell, turn, turns int) {
 	share := box.height / float64(turns)
 	x, y, half := box.x+box.width/2, box.y-box.height/2+share*(float64(turn)+0.5), min(share/4, 14)
 	c.arrow(e,
-		fmt.Sprintf("M%.1f %.1fh%.1fa%.1f %.1[4]f 0 0 0 0 %.1[5]fH%.1[6]f", x, y+half, loopReach-half, half, -2*half, x+arrowLength),
+		fmt.Sprintf("M%.1f %.1fh%.1fa%.1f %.1[4]f 0 0 0 0 %.1[5]fH%.1[6]f", x, y+half, loopWidth-half, half, -2*half, x+arrowLength),
 		fmt.Sprintf("M%.1f %.1fl%d %dv%dz", x, y-half, arrowLength, -arrowWidth/2, arrowWidth))
-	c.text(e.lines(), x+loopReach+labelMargin+measure(e.lines()).width/2, y)
+	c.text(e.lines(), x+loopWidth+labelMargin+measure(e.lines()).width/2, y)
 }
 
 func (c *canvas) arrow(e edge, shaft, head string) {

@@ -60,19 +60,19 @@ func endOf(link catalog.Link, end catalog.Ref) protocol.Link {
 
 // Draw returns the graph of a definition that is in view.
 func (v View) Draw(ref catalog.Ref) *Graph {
-	s := newSketch(v, ref)
+	b := newBuilder(v, ref)
 	switch definition := v.Catalog.Get(ref).(type) {
 	case *catalog.Source:
-		s.onwardFrom(ref)
+		b.drawForward(ref)
 	case *catalog.Escalation:
-		s.onwardFrom(ref)
-		s.backFrom(ref)
+		b.drawForward(ref)
+		b.drawBackward(ref)
 	case *catalog.Server:
-		s.server(definition)
+		b.server(definition)
 	case *catalog.Process:
-		s.process(definition)
+		b.process(definition)
 	default:
-		s.neighbours(ref)
+		b.neighbours(ref)
 	}
-	return s.finish()
+	return b.finish()
 }

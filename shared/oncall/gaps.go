@@ -13,8 +13,8 @@ import (
 
 const maxWarnings, namedSources = 10, 3
 
-// An absence is the times at which something reaches nobody, in order.
-type absence struct {
+// A gapList is the times at which something reaches nobody, in order.
+type gapList struct {
 	spans []Span
 	// zone is that of the first schedule that has a part in it, if any has.
 	zone *time.Location
@@ -24,7 +24,7 @@ type absence struct {
 // would reach nobody. Sources with the same hours share a line.
 func (o *Outlook) GapWarnings(chosen func(catalog.Definition) bool) (warnings []string) {
 	var order []string
-	sources, words := map[string][]string{}, map[string]string{}
+	sources, descriptions := map[string][]string{}, map[string]string{}
 	for _, source := range o.definitions.OfKind(catalog.KindSource) {
 		if !chosen(source) {
 			continue
@@ -32,14 +32,15 @@ func (o *Outlook) GapWarnings(chosen func(catalog.Definition) bool) (warnings []
 		starts := o.starts(source.(*catalog.Source))
 		for _, stages := range starts {
 			key, name := strings.Join(stages, "\x00"), source.Head().Name
-			if _, known := words[key]; !known {
-				words[key] = o.chainAbsence(stages).describe(o.span)
+			if _, known := descriptions[key]; !known {
+				descriptions[key] = o.chainGaps(stages).describe(o.span)
 			}
 			if len(starts) > 1 {
 				name += " (from stage " + stages[0] + ")"
 			}
-			if hours := words[key]; hours != "" {
-				if sources[hours] = append(sources[hours], name); len(sources[hours]) == 1 {
+			if hours := descriptions[key]; hours != "" {
+				sources[hours] = append(sources[hours], name)
+				if len(sources[hours]) == 1 {
 					order = append(order, hours)
 				}
 			}
@@ -47,7 +48,7 @@ func (o *Outlook) GapWarnings(chosen func(catalog.Definition) bool) (warnings []
 	}
 	for _, hours := range order[:min(len(order), maxWarnings)] {
 		warnings = append(warnings, fmt.Sprintf("%s %s would reach nobody but the fallback address %s",
-			catalog.KindSource, abridge(sources[hours], namedSources, ", "), hours))
+			catalog.KindSource, joinAtMost(sources[hours], namedSources, ", "), hours))
 	}
 	if more := len(order) - maxWarnings; more > 0 {
 		warnings = append(warnings, fmt.Sprintf("%d or more other sources would reach nobody at other hours", more))
@@ -64,7 +65,8 @@ func (o *Outlook) starts(source *catalog.Source) (starts [][]string) {
 	names, open := source.EscalationExpression.CandidateNames()
 	known := slices.DeleteFunc(append(names, source.Escalation), func(name string) bool { return o.definitions.Escalation(name) == nil })
 	slices.Sort(known)
-	switch known = slices.Compact(known); {
+	known = slices.Compact(known)
+	switch {
 	case !source.EscalationExpression.ReadsTime():
 		return slices.Collect(slices.Chunk(known, 1))
 	case open || len(known) == 0:
@@ -73,82 +75,83 @@ func (o *Outlook) starts(source *catalog.Source) (starts [][]string) {
 	return [][]string{known}
 }
 
-// chainAbsence is when the stages, and all that may follow them, reach nobody.
-// It assumes the best of whatever depends on the alert.
-func (o *Outlook) chainAbsence(stages []string) absence {
-	gaps, seen := absence{spans: []Span{o.span}}, map[string]bool{}
+// chainGaps is when the stages, and all that may follow them, reach nobody.
+// Whatever depends on the alert is assumed to reach someone.
+func (o *Outlook) chainGaps(stages []string) gapList {
+	gaps, seen := gapList{spans: []Span{o.span}}, map[string]bool{}
 	for queue := slices.Clone(stages); len(queue) > 0 && len(gaps.spans) > 0; queue = queue[1:] {
 		stage := o.definitions.Escalation(queue[0])
 		if stage == nil || seen[stage.Name] {
 			continue
 		}
 		seen[stage.Name] = true
-		gaps = o.both(gaps, o.remembered(stage.Ref(), func() absence { return o.stageAbsence(stage) }))
+		gaps = o.intersect(gaps, o.cachedGaps(stage.Ref(), func() gapList { return o.stageGaps(stage) }))
 		next, open := stage.NextExpression.CandidateNames()
 		if open {
-			return absence{}
+			return gapList{}
 		}
-		if queue = append(queue, next...); stage.NextExpression.IsZero() {
+		queue = append(queue, next...)
+		if stage.NextExpression.IsZero() {
 			queue = append(queue, stage.Next)
 		}
 	}
 	return gaps
 }
 
-func (o *Outlook) remembered(ref catalog.Ref, find func() absence) absence {
-	gaps, known := o.uncovered[ref]
+func (o *Outlook) cachedGaps(ref catalog.Ref, find func() gapList) gapList {
+	gaps, known := o.gaps[ref]
 	if !known {
 		gaps = find()
-		o.uncovered[ref] = gaps
+		o.gaps[ref] = gaps
 	}
 	return gaps
 }
 
-func (o *Outlook) stageAbsence(stage *catalog.Escalation) absence {
-	gaps := absence{spans: []Span{o.span}}
+func (o *Outlook) stageGaps(stage *catalog.Escalation) gapList {
+	gaps := gapList{spans: []Span{o.span}}
 	for _, entry := range stage.Address {
 		addresses, open := expression.NewText(entry).Candidates()
 		if open {
-			return absence{}
+			return gapList{}
 		}
 		for _, address := range addresses {
-			gaps = o.both(gaps, o.addressAbsence(address))
+			gaps = o.intersect(gaps, o.addressGaps(address))
 		}
 	}
 	return gaps
 }
 
-func (o *Outlook) addressAbsence(address string) absence {
+func (o *Outlook) addressGaps(address string) gapList {
 	ref, _ := catalog.SplitAddress(address)
 	switch d := o.definitions.Get(ref).(type) {
 	case *catalog.Schedule:
-		return o.remembered(ref, func() absence { return o.scheduleAbsence(d) })
+		return o.cachedGaps(ref, func() gapList { return o.scheduleGaps(d) })
 	case *catalog.User:
 		if !Reachable(d) {
-			return absence{spans: []Span{o.span}}
+			return gapList{spans: []Span{o.span}}
 		}
 	}
-	return absence{}
+	return gapList{}
 }
 
-func (o *Outlook) scheduleAbsence(s *catalog.Schedule) absence {
-	absent := func(user string) bool { return !Reachable(o.definitions.User(user)) }
+func (o *Outlook) scheduleGaps(s *catalog.Schedule) gapList {
+	unreachable := func(user string) bool { return !Reachable(o.definitions.User(user)) }
 	// Where all can be reached, it does not matter whose turn it is.
 	plain := *s
-	if !slices.ContainsFunc(s.Rotations, func(r catalog.Rotation) bool { return slices.ContainsFunc(r.Users, absent) }) {
+	if !slices.ContainsFunc(s.Rotations, func(r catalog.Rotation) bool { return slices.ContainsFunc(r.Users, unreachable) }) {
 		plain.Rotations = slices.Clone(s.Rotations)
 		for i := range plain.Rotations {
 			r := &plain.Rotations[i]
 			if r.During.IsZero() && !r.Start.In(s.ZoneOf(r)).After(o.span.From) {
-				return absence{}
+				return gapList{}
 			}
 			r.Users = r.Users[:1]
 		}
 	}
-	gaps := absence{zone: s.Zone()}
-	for _, shift := range o.effort.shifts(&plain, o.Overrides(s.Name), o.span.From, o.span.To) {
+	gaps := gapList{zone: s.Zone()}
+	for _, shift := range o.budget.shifts(&plain, o.Overrides(s.Name), o.span.From, o.span.To) {
 		switch last := len(gaps.spans) - 1; {
-		case len(shift.Users) > 0 && !absent(shift.Users[0]):
+		case len(shift.Users) > 0 && !unreachable(shift.Users[0]):
 		case last >= 0 && gaps.spans[last].To.Equal(shift.From):
 			gaps.spans[last].To = shift.To
 		default:
@@ -158,13 +161,14 @@ func (o *Outlook) scheduleAbsence(s *catalog.Schedule) absence {
 	return gaps
 }
 
-// both returns the times that two absences have in common.
-func (o *Outlook) both(first, second absence) absence {
+// intersect returns the times that two lists have in common.
+func (o *Outlook) intersect(first, second gapList) gapList {
 	a, b := first.spans, second.spans
-	if o.effort -= effort(1 + len(a) + len(b)); o.Exhausted() {
-		return absence{}
+	o.budget -= budget(1 + len(a) + len(b))
+	if o.Exhausted() {
+		return gapList{}
 	}
-	common := absence{zone: cmp.Or(first.zone, second.zone)}
+	common := gapList{zone: cmp.Or(first.zone, second.zone)}
 	for len(a) > 0 && len(b) > 0 {
 		if span := overlap(a[0], b[0]); span.To.After(span.From) {
 			common.spans = append(common.spans, span)

@@ -49,48 +49,49 @@ func At(s *catalog.Schedule, overrides []Override, t time.Time) []string {
 // The first and the last are cut to fit. Times are in the schedule's zone. With
 // tens of thousands of handoffs, the last ends early.
 func Shifts(s *catalog.Schedule, overrides []Override, from, to time.Time) []Shift {
-	return new(effort(scheduleEffort)).shifts(s, overrides, from, to)
+	return new(budget(scheduleBudget)).shifts(s, overrides, from, to)
 }
 
 // Coming returns the first shifts from a time on, as far as the Horizon. The last
 // one may be cut short.
 func Coming(s *catalog.Schedule, overrides []Override, from time.Time, count int) []Shift {
-	return new(effort(rosterEffort)).first(count, s, overrides, Span{from, from.Add(Horizon)})
+	return new(budget(comingBudget)).first(count, s, overrides, Span{from, from.Add(Horizon)})
 }
 
-// An effort is how many more steps a question may take, so that no definition
+// A budget is how many more steps a question may take, so that no definition
 // can make it slow.
-type effort int
+type budget int
 
 const (
-	rosterEffort   = 10_000
-	scheduleEffort = 100_000
-	catalogEffort  = 2_000_000
+	comingBudget   = 10_000
+	scheduleBudget = 100_000
+	catalogBudget  = 2_000_000
 	// overridesPerStep can be looked at for the cost of one rotation.
 	overridesPerStep = 20
 )
 
-func (e *effort) spent() bool { return *e <= 0 }
+func (b *budget) exhausted() bool { return *b <= 0 }
 
-func (e *effort) shifts(s *catalog.Schedule, overrides []Override, from, to time.Time) []Shift {
-	return e.first(math.MaxInt, s, overrides, Span{from, to})
+func (b *budget) shifts(s *catalog.Schedule, overrides []Override, from, to time.Time) []Shift {
+	return b.first(math.MaxInt, s, overrides, Span{from, to})
 }
 
-func (e *effort) first(count int, s *catalog.Schedule, overrides []Override, span Span) []Shift {
+func (b *budget) first(count int, s *catalog.Schedule, overrides []Override, span Span) []Shift {
 	from, to := span.From, span.To
 	layers, zone := layersOf(s), s.Zone()
 	overrides = slices.DeleteFunc(slices.Clone(overrides), func(o Override) bool {
 		return o.Schedule != s.Name || !o.To.After(from) || !o.From.Before(to)
 	})
 	var shifts []Shift
-	for t := from; t.Before(to) && len(shifts) < count && !e.spent(); *e -= effort(1 + len(layers) + len(overrides)/overridesPerStep) {
-		on := cover(overrides, t, scheduled(layers, t, to))
+	for t := from; t.Before(to) && len(shifts) < count && !b.exhausted(); {
+		on := applyOverrides(overrides, t, scheduled(layers, t, to))
 		if last := len(shifts) - 1; last >= 0 && slices.Equal(shifts[last].Users, on.users()) {
 			shifts[last].To = on.until.In(zone)
 		} else {
 			shifts = append(shifts, Shift{t.In(zone), on.until.In(zone), on.users()})
 		}
 		t = on.until
+		*b -= budget(1 + len(layers) + len(overrides)/overridesPerStep)
 	}
 	return shifts
 }
@@ -114,8 +115,8 @@ func (t *turn) endBy(end time.Time) {
 	}
 }
 
-// cover lays the overrides over a turn.
-func cover(overrides []Override, t time.Time, on turn) turn {
+// applyOverrides applies the overrides to a turn.
+func applyOverrides(overrides []Override, t time.Time, on turn) turn {
 	// A second cover for someone replaces the first, though they are no longer on.
 	var covered []string
 	for _, o := range overrides {

@@ -84,22 +84,22 @@ func TestLaterRotationWinsWhileItIsInForce(t *testing.T) {
 
 func TestOverrides(t *testing.T) {
 	s := schedule(t, "UTC", daily) // ann has Thursday 1 October, bob Friday and cy Saturday
-	cover := func(user, insteadOf, from, to string) oncall.Override {
+	applyOverrides := func(user, insteadOf, from, to string) oncall.Override {
 		return oncall.Override{Schedule: "Primary", User: user, InsteadOf: insteadOf, From: moment(t, s, from), To: moment(t, s, to)}
 	}
 	expect := func(overrides []oncall.Override, want ...string) {
 		t.Helper()
 		expectShifts(t, s, overrides, "2026-10-01", "2026-10-03 12:00", want...)
 	}
-	morning, forBob := cover("dee", "", "2026-10-01 06:00", "2026-10-01 12:00"), cover("dee", "bob", "2026-10-01", "2026-10-09")
-	elsewhere := cover("eve", "", "2026-10-01", "2026-10-09")
+	morning, forBob := applyOverrides("dee", "", "2026-10-01 06:00", "2026-10-01 12:00"), applyOverrides("dee", "bob", "2026-10-01", "2026-10-09")
+	elsewhere := applyOverrides("eve", "", "2026-10-01", "2026-10-09")
 	elsewhere.Schedule = "Other"
 
-	expect([]oncall.Override{morning, cover("eve", "", "2026-10-01 10:00", "2026-10-02 08:30"), elsewhere},
+	expect([]oncall.Override{morning, applyOverrides("eve", "", "2026-10-01 10:00", "2026-10-02 08:30"), elsewhere},
 		"Thu 00:00 UTC []", "Thu 06:00 UTC [dee]", "Thu 10:00 UTC [eve]", "Fri 08:30 UTC [bob]", "Sat 08:30 UTC [cy]")
-	expect([]oncall.Override{forBob, cover("eve", "bob", "2026-10-02 12:00", "2026-10-02 14:00"), cover("ann", "dee", "2026-10-02 20:00", "2026-10-09")},
+	expect([]oncall.Override{forBob, applyOverrides("eve", "bob", "2026-10-02 12:00", "2026-10-02 14:00"), applyOverrides("ann", "dee", "2026-10-02 20:00", "2026-10-09")},
 		"Thu 00:00 UTC []", "Thu 08:30 UTC [ann]", "Fri 08:30 UTC [dee]", "Fri 12:00 UTC [eve]", "Fri 14:00 UTC [dee]", "Fri 20:00 UTC [ann]", "Sat 08:30 UTC [cy]")
-	expect([]oncall.Override{cover("eve", "", "2026-10-01", "2026-10-09"), forBob}, "Thu 00:00 UTC [eve]")
+	expect([]oncall.Override{applyOverrides("eve", "", "2026-10-01", "2026-10-09"), forBob}, "Thu 00:00 UTC [eve]")
 }
 
 var zones = strings.Fields(`UTC Europe/London Europe/Dublin America/New_York America/Sao_Paulo America/Havana America/St_Johns

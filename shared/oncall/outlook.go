@@ -20,9 +20,9 @@ type Outlook struct {
 	definitions *catalog.Catalog
 	overrides   map[string][]Override
 	span        Span
-	effort      effort
-	// uncovered holds the gaps of the schedules and stages that have been looked at.
-	uncovered map[catalog.Ref]absence
+	budget      budget
+	// gaps holds the gaps of the schedules and stages that have been looked at.
+	gaps map[catalog.Ref]gapList
 }
 
 // A Span lasts from From until just before To.
@@ -32,12 +32,12 @@ type Span struct{ From, To time.Time }
 func NewOutlook(definitions *catalog.Catalog, overrides map[string][]Override, now time.Time) *Outlook {
 	return &Outlook{
 		definitions: definitions, overrides: overrides, span: Span{now, now.Add(Horizon)},
-		effort: catalogEffort, uncovered: map[catalog.Ref]absence{},
+		budget: catalogBudget, gaps: map[catalog.Ref]gapList{},
 	}
 }
 
 // Exhausted reports whether answers have been cut short.
-func (o *Outlook) Exhausted() bool { return o.effort.spent() }
+func (o *Outlook) Exhausted() bool { return o.budget.exhausted() }
 
 // Overrides returns those of a schedule that count.
 func (o *Outlook) Overrides(schedule string) []Override {
@@ -50,7 +50,7 @@ func (o *Outlook) Shifts(schedule string) []Shift {
 	if s == nil {
 		return []Shift{{From: o.span.From, To: o.span.To}}
 	}
-	return o.effort.shifts(s, o.Overrides(schedule), o.span.From, o.span.To)
+	return o.budget.shifts(s, o.Overrides(schedule), o.span.From, o.span.To)
 }
 
 // A Duty is one user's shift in one schedule.
@@ -69,7 +69,7 @@ func (o *Outlook) Duties(user string, lookBack time.Duration) (duties []Duty) {
 			!slices.ContainsFunc(overrides, func(o Override) bool { return o.User == user }) {
 			continue
 		}
-		for _, shift := range o.effort.shifts(s, overrides, o.span.From.Add(-lookBack).Truncate(day), o.span.To.Truncate(day)) {
+		for _, shift := range o.budget.shifts(s, overrides, o.span.From.Add(-lookBack).Truncate(day), o.span.To.Truncate(day)) {
 			if shift.To.After(o.span.From) && slices.Contains(shift.Users, user) {
 				duties = append(duties, Duty{s.Name, Span{shift.From, shift.To}})
 			}
@@ -97,19 +97,19 @@ func Compare(before, after []Shift) []Swing {
 	}
 	for len(before) > 0 && len(after) > 0 {
 		was, is := before[0], after[0]
-		both := overlap(Span{was.From, was.To}, Span{is.From, is.To})
-		if length := both.To.Sub(both.From); !slices.Equal(was.Users, is.Users) {
+		common := overlap(Span{was.From, was.To}, Span{is.From, is.To})
+		if length := common.To.Sub(common.From); !slices.Equal(was.Users, is.Users) {
 			for _, user := range was.Users {
-				note(user, both.From.In(was.From.Location()), 0, length)
+				note(user, common.From.In(was.From.Location()), 0, length)
 			}
 			for _, user := range is.Users {
-				note(user, both.From.In(is.From.Location()), length, 0)
+				note(user, common.From.In(is.From.Location()), length, 0)
 			}
 		}
-		if was.To.Equal(both.To) {
+		if was.To.Equal(common.To) {
 			before = before[1:]
 		}
-		if is.To.Equal(both.To) {
+		if is.To.Equal(common.To) {
 			after = after[1:]
 		}
 	}

@@ -26,7 +26,8 @@ func layersOf(s *catalog.Schedule) []layer {
 func scheduled(layers []layer, t, horizon time.Time) turn {
 	on := turn{until: horizon}
 	for _, l := range slices.Backward(layers) {
-		if l.fill(&on, t.In(l.zone)); on.user != "" {
+		l.fill(&on, t.In(l.zone))
+		if on.user != "" {
 			break
 		}
 	}
@@ -40,7 +41,8 @@ func (l layer) fill(on *turn, t time.Time) {
 		return
 	}
 	if !l.During.IsZero() {
-		if on.endBy(l.During.NextEdge(t)); !l.During.Contains(t) {
+		on.endBy(l.During.NextEdge(t))
+		if !l.During.Contains(t) {
 			return
 		}
 	}

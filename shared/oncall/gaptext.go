@@ -15,40 +15,42 @@ const (
 	weekly     = "Mon 15:04"
 )
 
-// describe says when an absence is, within the time that was looked at, or
+// describe says when the gaps are, within the time that was looked at, or
 // returns "". Spans that recur at the same hours become one phrase.
-func (a absence) describe(within Span) string {
-	if len(a.spans) == 0 {
+func (g gapList) describe(within Span) string {
+	if len(g.spans) == 0 {
 		return ""
 	}
-	if a.spans[0].From.Equal(within.From) && a.spans[0].To.Equal(within.To) {
+	if g.spans[0].From.Equal(within.From) && g.spans[0].To.Equal(within.To) {
 		return "at any time in the next 90 days"
 	}
-	zone := cmp.Or(a.zone, time.UTC)
+	zone := cmp.Or(g.zone, time.UTC)
 	var order []string
 	series := map[string][]Span{}
-	for _, span := range a.spans {
+	for _, span := range g.spans {
 		span = Span{span.From.In(zone), span.To.In(zone)}
 		hours := hoursOf(span)
 		switch {
 		case span.From.Equal(within.From):
 			hours = "from now until " + span.To.Format(dated)
-		case span.To.Equal(within.To) && slices.ContainsFunc(a.spans, func(s Span) bool { return weekBefore(s.From.In(zone), span.From) }):
+		case span.To.Equal(within.To) && slices.ContainsFunc(g.spans, func(s Span) bool { return weekBefore(s.From.In(zone), span.From) }):
 			continue // It is one more of a series, cut short by the horizon.
 		case span.To.Equal(within.To):
 			hours = "from " + span.From.Format(dated) + " on"
 		}
-		if series[hours] = append(series[hours], span); len(series[hours]) == 1 {
+		series[hours] = append(series[hours], span)
+		if len(series[hours]) == 1 {
 			order = append(order, hours)
 		}
 	}
 	phrases := make([]string, len(order))
 	for i, hours := range order {
-		if phrases[i] = hours; !strings.HasPrefix(hours, "from ") {
+		phrases[i] = hours
+		if !strings.HasPrefix(hours, "from ") {
 			phrases[i] = phrase(hours, series[hours])
 		}
 	}
-	return fmt.Sprintf("in the next 90 days (%s): %s", zone, abridge(phrases, maxPhrases, "; "))
+	return fmt.Sprintf("in the next 90 days (%s): %s", zone, joinAtMost(phrases, maxPhrases, "; "))
 }
 
 func weekBefore(earlier, later time.Time) bool {
@@ -102,7 +104,7 @@ func weekdaysOf(spans []Span) string {
 	return strings.Join(runs, ",")
 }
 
-func abridge(items []string, most int, separator string) string {
+func joinAtMost(items []string, most int, separator string) string {
 	if len(items) <= most {
 		return strings.Join(items, separator)
 	}
