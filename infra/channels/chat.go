@@ -36,7 +36,7 @@ var slackEntities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 // draftSlack sends the alert's text as shoutrrr's title: that becomes the message's
 // own text, which phones show and whose formatting can be turned off.
 func draftSlack(s *slack.Service, m message) draft {
-	s.Config.Title = fit(defuse(slackEntities.Replace(m.whole())), maxText)
+	s.Config.Title = truncate(escapeMarkup(slackEntities.Replace(m.fullText())), maxText)
 	d := draft{amend: setJSON(json.RawMessage(`{"mrkdwn": false, "unfurl_links": false, "unfurl_media": false}`))}
 	if m.Link != "" {
 		d.body = "<" + slackEntities.Replace(m.Link) + "|" + linkLabel + ">"
@@ -48,7 +48,7 @@ func draftTelegram(s *telegram.Service, m message) draft {
 	// With a title, shoutrrr would switch to HTML.
 	s.Config.Title, s.Config.ParseMode = "", telegram.ParseModes.None
 	s.Config.Preview = s.Config.Preview && m.options.Has("preview")
-	return draft{body: m.inert(maxText), confirms: func(answer []byte) bool {
+	return draft{body: m.plainBody(maxText), confirms: func(answer []byte) bool {
 		var said struct{ OK bool }
 		return json.Unmarshal(answer, &said) == nil && said.OK
 	}}
@@ -57,28 +57,28 @@ func draftTelegram(s *telegram.Service, m message) draft {
 func draftDiscord(s *discord.Service, m message) draft {
 	s.Config.Title, s.Config.SplitLines, s.Config.JSON = "", false, false
 	return draft{
-		body: m.fenced(angledLink, maxDiscord),
+		body: m.codeBlockBody(angledLink, maxDiscord),
 		// Flag 4 turns previews off.
 		amend: setJSON(json.RawMessage(`{"allowed_mentions": {"parse": []}, "flags": 4}`)),
 	}
 }
 
 func draftGoogleChat(_ *googlechat.Service, m message) draft {
-	return draft{body: m.fenced("<LINK|"+linkLabel+">", maxText)}
+	return draft{body: m.codeBlockBody("<LINK|"+linkLabel+">", maxText)}
 }
 
 func draftMattermost(s *mattermost.Service, m message) draft {
 	s.Config.Title = ""
-	return draft{body: m.fenced(markdownLink, maxText)}
+	return draft{body: m.codeBlockBody(markdownLink, maxText)}
 }
 
 func draftRocketChat(_ *rocketchat.Service, m message) draft {
-	return draft{body: m.fenced(markdownLink, maxText)}
+	return draft{body: m.codeBlockBody(markdownLink, maxText)}
 }
 
 func draftZulip(s *zulip.Service, m message) draft {
 	s.Config.Topic, s.Config.Title = cmp.Or(s.Config.Topic, s.Config.Title, "Rouse"), ""
-	return draft{body: m.fenced(markdownLink, maxText), amend: func(request *http.Request) error {
+	return draft{body: m.codeBlockBody(markdownLink, maxText), amend: func(request *http.Request) error {
 		// shoutrrr would open an event queue for each post, only to ask for the limits.
 		if strings.HasSuffix(request.URL.Path, "/register") {
 			return errors.ErrUnsupported
@@ -89,16 +89,16 @@ func draftZulip(s *zulip.Service, m message) draft {
 
 func draftMatrix(s *matrix.Service, m message) draft {
 	s.Config.Title = ""
-	return draft{body: m.inert(maxText)}
+	return draft{body: m.plainBody(maxText)}
 }
 
 func draftLark(s *lark.Service, m message) draft {
 	s.Config.Title = ""
-	return draft{body: m.inert(maxText)}
+	return draft{body: m.plainBody(maxText)}
 }
 
-func draftWeCom(_ *wecom.Service, m message) draft { return draft{body: m.inert(maxWeCom)} }
+func draftWeCom(_ *wecom.Service, m message) draft { return draft{body: m.plainBody(maxWeCom)} }
 
 func draftSignal(_ *signal.Service, m message) draft {
-	return draft{body: withLink(m.whole(), m.Link, maxSignal)}
+	return draft{body: withLink(m.fullText(), m.Link, maxSignal)}
 }

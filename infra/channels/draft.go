@@ -54,7 +54,8 @@ func rewrite(change func([]byte) ([]byte, error)) func(*http.Request) error {
 		if err != nil {
 			return err
 		}
-		if body, err = change(body); err != nil {
+		body, err = change(body)
+		if err != nil {
 			return err
 		}
 		request.ContentLength = int64(len(body))

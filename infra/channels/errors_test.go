@@ -28,7 +28,7 @@ func TestARefusalGivesItsStatusAndReason(t *testing.T) {
 		{teamsURL, 401, `{"error": {"message": "It has expired."}}`, "401 Unauthorized: It has expired."},
 		{webhookURL, 304, "", "304 Not Modified, and redirects are not followed"},
 	} {
-		err := newStandIn(t, answering(c.status, c.answer)).post(c.url, page("critical"))
+		err := newFakeService(t, answering(c.status, c.answer)).post(c.url, page("critical"))
 		expect(t, c.url, fmt.Sprint(err), "the service answered "+c.want)
 	}
 }
@@ -40,13 +40,13 @@ func TestAnEchoedURLIsLeftOut(t *testing.T) {
 		base64.StdEncoding.EncodeToString([]byte(address)), hex.EncodeToString([]byte("nightowl")),
 		"duty p@ss w0rd", "Nightowl night nightowls", "topic_nightowl barbaz", "open sesame lonesome", "n i g h t", "&#110;ightowl",
 	} {
-		err := newStandIn(t, answering(http.StatusNotFound, "unknown "+echo+" here")).post(address, page("critical"))
+		err := newFakeService(t, answering(http.StatusNotFound, "unknown "+echo+" here")).post(address, page("critical"))
 		expect(t, echo, fmt.Sprint(err), "the service answered 404 Not Found: unknown … here")
 	}
 }
 
 func TestAnEndlessAnswerIsCut(t *testing.T) {
-	s := newStandIn(t, func(w http.ResponseWriter, _ *http.Request) {
+	s := newFakeService(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
 		for err := error(nil); err == nil; {
 			_, err = io.WriteString(w, "and on ")
@@ -97,7 +97,7 @@ func TestABadURLIsRefusedAlikeByCheckAndPost(t *testing.T) {
 		ntfyURL + "?DisableTLSVerification=yes":     "certificates are always checked",
 		"https://hooks.slack.com/services/a/s3cr3t": "write the URL as slack://",
 	} {
-		s := newStandIn(t, answering(http.StatusOK, "{}"))
+		s := newFakeService(t, answering(http.StatusOK, "{}"))
 		got := fmt.Sprint(s.Check(address))
 		expect(t, address+": "+got, strings.Contains(got, want) && !strings.Contains(got, "s3cr3t"), true)
 		expect(t, address, fmt.Sprint(s.post(address, page("critical"))), got)
@@ -112,14 +112,14 @@ func TestAPanicInShoutrrrIsAnError(t *testing.T) {
 }
 
 func TestCheckDoesNotConnect(t *testing.T) {
-	s := newStandIn(t, answering(http.StatusOK, "{}"))
+	s := newFakeService(t, answering(http.StatusOK, "{}"))
 	expect(t, "webhook", s.Check(webhookURL), nil)
 	expect(t, "service", s.Check(ntfyURL), nil)
 	expect(t, "requests", len(s.requests()), 0)
 }
 
 func TestAWebhookIsNeverSentUnsigned(t *testing.T) {
-	s := newStandIn(t, answering(http.StatusOK, ""))
+	s := newFakeService(t, answering(http.StatusOK, ""))
 	to := destination(webhookURL)
 	to.SigningKey = nil
 	expect(t, "error", fmt.Sprint(s.Post(t.Context(), to, page("critical"))), "the webhook has no key to sign with")

@@ -14,11 +14,11 @@ import (
 
 const maxAnswerBytes = 64 << 10
 
-// An exchange is the HTTP client of one post. It judges the answers itself, as
+// An exchange is the HTTP client of one post. It checks the responses itself, as
 // shoutrrr takes some failures for success and quotes the URL in others.
 type exchange struct {
-	do      func(*http.Request) (*http.Response, error)
-	private private
+	do       func(*http.Request) (*http.Response, error)
+	redactor redactor
 	// amend and confirms are those of the draft that is being sent.
 	amend    func(*http.Request) error
 	confirms func(answer []byte) bool
@@ -63,14 +63,14 @@ func (e *exchange) send(request *http.Request) (*http.Response, error) {
 	e.answer, _ = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 	e.status = response.StatusCode
 	if e.status/100 != 2 || e.confirms != nil && !e.confirms(e.answer) {
-		return nil, e.refusal()
+		return nil, e.responseError()
 	}
 	response.Body = io.NopCloser(bytes.NewReader(e.answer))
 	return response, nil
 }
 
-// refusal describes the last answer. The status's name is Go's, not the server's.
-func (e *exchange) refusal() error {
+// responseError describes the last response. The status's name is Go's, not the server's.
+func (e *exchange) responseError() error {
 	said := strings.TrimSpace(fmt.Sprintf("the service answered %d %s", e.status, http.StatusText(e.status)))
 	switch e.status / 100 {
 	case 2:
@@ -78,5 +78,5 @@ func (e *exchange) refusal() error {
 	case 3:
 		return errors.New(said + ", and redirects are not followed")
 	}
-	return errors.New(e.private.explain(said, reasonIn(e.answer)))
+	return errors.New(e.redactor.explain(said, reasonIn(e.answer)))
 }

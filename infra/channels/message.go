@@ -46,35 +46,37 @@ func (m message) critical() bool {
 	return m.Event == "page" && m.Alert != nil && m.Alert.Severity == "critical"
 }
 
-func (m message) heading() string { return text.Cut(m.Title, maxTitle) }
+func (m message) shortTitle() string { return text.Cut(m.Title, maxTitle) }
 
-// underHeading is the body for a service that shows the title apart.
-func (m message) underHeading(limit int) string {
+// bodyUnderTitle is the body for a service that shows the title apart.
+func (m message) bodyUnderTitle(limit int) string {
 	return withLink(cmp.Or(m.Text, m.Title), m.Link, limit)
 }
 
-// whole is all of the alert's text.
-func (m message) whole() string { return strings.TrimSpace(m.Title + "\n" + m.Text) }
+// fullText is all of the alert's text.
+func (m message) fullText() string { return strings.TrimSpace(m.Title + "\n" + m.Text) }
 
-// inert is the body for a chat that has mentions but shows no Markdown.
-func (m message) inert(limit int) string { return withLink(defuse(m.whole()), m.Link, limit) }
+// plainBody is the body for a chat that has mentions but shows no Markdown.
+func (m message) plainBody(limit int) string {
+	return withLink(escapeMarkup(m.fullText()), m.Link, limit)
+}
 
-// fenced is the body for a chat that shows Markdown. Dialects differ in what can
+// codeBlockBody is the body for a chat that shows Markdown. Dialects differ in what can
 // be escaped, but all leave a code block alone. linkForm has LINK for the link.
-func (m message) fenced(linkForm string, limit int) string {
+func (m message) codeBlockBody(linkForm string, limit int) string {
 	const opening, closing = "```\n", "\n```"
 	after := closing
 	if m.Link != "" {
 		after += "\n" + strings.Replace(linkForm, "LINK", m.Link, 1)
 	}
-	return opening + fit(defuse(strings.ReplaceAll(m.whole(), "`", "'")), limit-len(opening)-len(after)) + after
+	return opening + truncate(escapeMarkup(strings.ReplaceAll(m.fullText(), "`", "'")), limit-len(opening)-len(after)) + after
 }
 
 func withLink(body, link string, limit int) string {
-	return strings.TrimSpace(fit(body, limit-len(link)-1) + "\n" + link)
+	return strings.TrimSpace(truncate(body, limit-len(link)-1) + "\n" + link)
 }
 
-func fit(body string, room int) string { return text.Cut(body, max(room, minText)) }
+func truncate(body string, room int) string { return text.Cut(body, max(room, minText)) }
 
 var (
 	// markup matches the start of <!here>, <users/all> or <at>, the middle of a
@@ -83,8 +85,8 @@ var (
 	mention = regexp.MustCompile(`(?i)@(?:all|channel|everyone|here|room)|\B@`)
 )
 
-// defuse breaks mentions and links with a space of no width, so they read the same.
-func defuse(s string) string {
+// escapeMarkup breaks mentions and links with a zero-width space, so they read the same.
+func escapeMarkup(s string) string {
 	split := func(found string) string { return found[:1] + "\u200b" + found[1:] }
 	return mention.ReplaceAllStringFunc(markup.ReplaceAllStringFunc(s, split), split)
 }

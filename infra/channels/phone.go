@@ -27,12 +27,12 @@ const (
 )
 
 func draftNtfy(s *ntfy.Service, m message) draft {
-	s.Config.Title, s.Config.Markdown = headerText(m.heading()), false
+	s.Config.Title, s.Config.Markdown = headerText(m.shortTitle()), false
 	s.Config.Click = cmp.Or(s.Config.Click, m.Link)
 	if m.critical() && !m.options.Has("priority") {
 		s.Config.Priority = ntfy.PriorityMax
 	}
-	return draft{body: m.underHeading(maxPush)}
+	return draft{body: m.bodyUnderTitle(maxPush)}
 }
 
 // headerText encodes, as in RFC 2047, what is not ASCII or would itself be decoded.
@@ -46,7 +46,7 @@ func headerText(s string) string {
 
 func draftPushover(s *pushover.Service, m message) draft {
 	const high, emergency = 1, 2
-	s.Config.Title = m.heading()
+	s.Config.Title = m.shortTitle()
 	if m.critical() && !m.options.Has("priority") {
 		s.Config.Priority = high
 	}
@@ -60,13 +60,13 @@ func draftPushover(s *pushover.Service, m message) draft {
 		form.Set("retry", "60")
 		form.Set("expire", "1800")
 	}
-	return draft{body: m.underHeading(maxPushover), amend: setForm(form)}
+	return draft{body: m.bodyUnderTitle(maxPushover), amend: setForm(form)}
 }
 
 func draftGotify(s *gotify.Service, m message) draft {
 	// shoutrrr's default of 0 would show no notification on Android.
 	const audible, urgent = 5, 10
-	s.Config.Title = m.heading()
+	s.Config.Title = m.shortTitle()
 	s.Config.Path = strings.TrimSuffix(s.Config.Path, "/")
 	if !m.options.Has("priority") {
 		s.Config.Priority = audible
@@ -81,12 +81,12 @@ func draftGotify(s *gotify.Service, m message) draft {
 	if _, given := s.Config.Extras["client::notification"]; !given && m.Link != "" {
 		s.Config.Extras["client::notification"] = map[string]map[string]string{"click": {"url": m.Link}}
 	}
-	return draft{body: m.underHeading(maxText)}
+	return draft{body: m.bodyUnderTitle(maxText)}
 }
 
 func draftBark(s *bark.Service, m message) draft {
-	s.Config.Title, s.Config.URL = m.heading(), cmp.Or(s.Config.URL, m.Link)
-	d := draft{body: m.underHeading(maxPush)}
+	s.Config.Title, s.Config.URL = m.shortTitle(), cmp.Or(s.Config.URL, m.Link)
+	d := draft{body: m.bodyUnderTitle(maxPush)}
 	if m.critical() {
 		d.amend = setJSON(map[string]string{"level": "timeSensitive"})
 	}
@@ -94,8 +94,8 @@ func draftBark(s *bark.Service, m message) draft {
 }
 
 func draftPushbullet(s *pushbullet.Service, m message) draft {
-	s.Config.Title = m.heading()
-	return draft{body: m.underHeading(maxPush), amend: func(request *http.Request) error {
+	s.Config.Title = m.shortTitle()
+	return draft{body: m.bodyUnderTitle(maxPush), amend: func(request *http.Request) error {
 		// shoutrrr forgets the token when it is given a client.
 		request.Header.Set("Access-Token", s.Config.Token)
 		return nil
@@ -104,7 +104,7 @@ func draftPushbullet(s *pushbullet.Service, m message) draft {
 
 func draftTwilio(s *twilio.Service, m message) draft {
 	s.Config.Title = ""
-	return draft{body: withLink(m.whole(), m.Link, maxSMS)}
+	return draft{body: withLink(m.fullText(), m.Link, maxSMS)}
 }
 
 // draftPagerDuty keeps an alert to one incident, which its resolution closes.
@@ -119,5 +119,5 @@ func draftPagerDuty(s *pagerduty.Service, m message) draft {
 	if m.Event == "resolution" {
 		s.Config.Action = "resolve"
 	}
-	return draft{body: withLink(m.whole(), m.Link, maxPagerDuty)}
+	return draft{body: withLink(m.fullText(), m.Link, maxPagerDuty)}
 }

@@ -24,17 +24,17 @@ type Poster struct {
 // New returns a Poster that connects through safehttp.Client.
 func New() *Poster { return &Poster{client: safehttp.Client(requestTimeout)} }
 
-// Post makes one attempt at handing the post over.
+// Post makes one attempt to send the post.
 func (p *Poster) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
 	return deliver(to, post, func(request *http.Request) (*http.Response, error) {
 		return p.client.Do(request.WithContext(ctx))
 	})
 }
 
-// Check rehearses a post up to its first request, since shoutrrr finds many of a
-// URL's faults only when it sends.
+// Check makes a dry run of a post, up to its first request, since shoutrrr finds
+// many mistakes in a URL only when it sends.
 func (*Poster) Check(address string) error {
-	to := notify.Destination{URL: address, SigningKey: []byte("rehearsal")}
+	to := notify.Destination{URL: address, SigningKey: []byte("dry run")}
 	reached := false
 	err := deliver(to, notify.Post{Event: "test", Title: "Test"}, func(*http.Request) (*http.Response, error) {
 		reached = true
@@ -52,7 +52,7 @@ func deliver(to notify.Destination, post notify.Post, do func(*http.Request) (*h
 	if err != nil {
 		return errors.New("the URL is malformed; percent-encode spaces and any of / ? # % in a password")
 	}
-	exchange := &exchange{do: do, private: privateWords(address)}
+	exchange := &exchange{do: do, redactor: newRedactor(address)}
 	if address.Scheme == "http" || address.Scheme == "https" {
 		return postWebhook(exchange, address, to.SigningKey, post)
 	}

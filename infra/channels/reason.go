@@ -24,14 +24,14 @@ import (
 const (
 	maxReasonBytes = 200
 	// Shorter runs of letters are in any text, so only a whole word of them counts.
-	minTellingLetters = 4
+	minSubstringLetters = 4
 )
 
-// private holds the words of a URL, in lower case.
-type private []string
+// A redactor keeps a URL out of messages. It holds the URL's words, in lower case.
+type redactor []string
 
-// privateWords leaves out the scheme and the options' names, which are the service's.
-func privateWords(address *url.URL) private {
+// newRedactor leaves out the scheme and the options' names, which are the service's.
+func newRedactor(address *url.URL) redactor {
 	password, _ := address.User.Password()
 	parts := []string{address.User.Username(), password, address.Host, address.Opaque, address.Path, address.Fragment}
 	for option := range strings.SplitSeq(address.RawQuery, "&") {
@@ -48,10 +48,10 @@ var plainWord = regexp.MustCompile(`^(?:[A-Za-z][a-z]{1,15}(?:_[a-z]{1,15}){0,5}
 
 // explain adds to a message the plain words of someone else's reason. Nobody can
 // list the encodings in which a service may echo a URL, but none yields plain words.
-func (p private) explain(message, reason string) string {
+func (r redactor) explain(message, reason string) string {
 	words := strings.Fields(text.Cut(reason, 10*maxReasonBytes))
 	for i, word := range words {
-		if bare := strings.Trim(word, `.,:;!"'()`); !plainWord.MatchString(bare) || p.shows(bare) {
+		if bare := strings.Trim(word, `.,:;!"'()`); !plainWord.MatchString(bare) || r.reveals(bare) {
 			words[i] = "…"
 		}
 	}
@@ -62,12 +62,12 @@ func (p private) explain(message, reason string) string {
 	return message + ": " + text.Cut(kept, maxReasonBytes)
 }
 
-func (p private) shows(word string) bool {
+func (r redactor) reveals(word string) bool {
 	holds := func(whole, part string) bool {
-		return whole == part || len(part) >= minTellingLetters && strings.Contains(whole, part)
+		return whole == part || len(part) >= minSubstringLetters && strings.Contains(whole, part)
 	}
 	for piece := range strings.SplitSeq(strings.ToLower(word), "_") {
-		if slices.ContainsFunc(p, func(secret string) bool { return holds(secret, piece) || holds(piece, secret) }) {
+		if slices.ContainsFunc(r, func(secret string) bool { return holds(secret, piece) || holds(piece, secret) }) {
 			return true
 		}
 	}
@@ -93,7 +93,7 @@ func reasonIn(answer []byte) string {
 		said.Message, said.Msg, said.ErrMsg, said.Error, nested.Error.Message)
 }
 
-// connectionError says what went wrong afresh, since Go's errors name the host.
+// connectionError describes the error in its own words, since Go's errors name the host.
 func connectionError(err error) error {
 	if errors.Is(err, safehttp.ErrLinkLocal) {
 		return safehttp.ErrLinkLocal

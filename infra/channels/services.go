@@ -1,9 +1,9 @@
 package channels
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,33 +11,40 @@ import (
 	"github.com/nicholas-fedor/shoutrrr/pkg/format"
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 
+	"rouse/shared/catalog/scheme"
 	"rouse/shared/notify"
 )
 
 // services are those of shoutrrr whose source was read: each makes every request
 // through the client that it is given. Read it again when the version changes.
-var services = map[string]service{
-	"bark":       via(draftBark, "bark://:DEVICE_KEY@HOST"),
-	"discord":    via(draftDiscord, "discord://TOKEN@WEBHOOK_ID"),
-	"generic":    via(draftGeneric, "generic://HOST/PATH"),
-	"googlechat": via(draftGoogleChat, "googlechat://chat.googleapis.com/v1/spaces/SPACE/messages?key=KEY&token=TOKEN"),
-	"gotify":     via(draftGotify, "gotify://HOST/APP_TOKEN"),
-	"hangouts":   via(draftGoogleChat, "hangouts://chat.googleapis.com/v1/spaces/SPACE/messages?key=KEY&token=TOKEN"),
-	"lark":       via(draftLark, "lark://open.larksuite.com/TOKEN"),
-	"matrix":     via(draftMatrix, "matrix://:ACCESS_TOKEN@HOST?rooms=ROOM"),
-	"mattermost": via(draftMattermost, "mattermost://HOST/TOKEN"),
-	"ntfy":       via(draftNtfy, "ntfy://HOST/TOPIC"),
-	"pagerduty":  via(draftPagerDuty, "pagerduty:///INTEGRATION_KEY"),
-	"pushbullet": via(draftPushbullet, "pushbullet://ACCESS_TOKEN"),
-	"pushover":   via(draftPushover, "pushover://:APP_TOKEN@USER_KEY"),
-	"rocketchat": via(draftRocketChat, "rocketchat://HOST/TOKEN_A/TOKEN_B"),
-	"signal":     via(draftSignal, "signal://HOST:PORT/FROM_NUMBER/TO_NUMBER"),
-	"slack":      via(draftSlack, "slack://hook:T_PART-B_PART-TOKEN@webhook"),
-	"teams":      via(draftTeams, "teams://?host=PERCENT_ENCODED_WORKFLOW_URL"),
-	"telegram":   via(draftTelegram, "telegram://BOT_ID:TOKEN@telegram?chats=CHAT_ID"),
-	"twilio":     via(draftTwilio, "twilio://ACCOUNT_SID:AUTH_TOKEN@FROM_NUMBER/TO_NUMBER"),
-	"wecom":      via(draftWeCom, "wecom://KEY"),
-	"zulip":      via(draftZulip, "zulip://BOT_MAIL:BOT_KEY@HOST?stream=STREAM"),
+// A URL reaches one only if package scheme lists it.
+var services = []service{
+	newService(draftBark),
+	newService(draftDiscord),
+	newService(draftGeneric),
+	newService(draftGoogleChat),
+	newService(draftGotify),
+	newService(draftLark),
+	newService(draftMatrix),
+	newService(draftMattermost),
+	newService(draftNtfy),
+	newService(draftPagerDuty),
+	newService(draftPushbullet),
+	newService(draftPushover),
+	newService(draftRocketChat),
+	newService(draftSignal),
+	newService(draftSlack),
+	newService(draftTeams),
+	newService(draftTelegram),
+	newService(draftTwilio),
+	newService(draftWeCom),
+	newService(draftZulip),
+}
+
+// serviceFor relies on a test that every scheme has a service.
+func serviceFor(s scheme.Scheme) service {
+	id := cmp.Or(s.AliasOf, s.Name)
+	return services[slices.IndexFunc(services, func(s service) bool { return s.id == id })]
 }
 
 // refused are the rest of shoutrrr's services, each with why.
@@ -53,8 +60,8 @@ var refused = map[string]string{
 }
 
 type service struct {
-	// form shows how its URL is written.
-	form string
+	// id is shoutrrr's name for it.
+	id   string
 	open func(*exchange, *url.URL, message) (sender, draft, error)
 }
 
@@ -63,13 +70,13 @@ type sender interface {
 	types.HTTPClientSetter
 }
 
-// via makes a service from the function that sets it up for a message. Each post
+// newService makes a service from the function that sets it up for a message. Each post
 // gets a sender of its own, since sending changes one.
-func via[T any, S interface {
+func newService[T any, S interface {
 	*T
 	sender
-}](write func(S, message) draft, form string) service {
-	return service{form: form, open: func(client *exchange, address *url.URL, m message) (sender, draft, error) {
+}](write func(S, message) draft) service {
+	return service{id: S(new(T)).GetID(), open: func(client *exchange, address *url.URL, m message) (sender, draft, error) {
 		s := S(new(T))
 		// Some connect in Initialize, and others put their own client back in it.
 		s.SetHTTPClient(client)
@@ -82,38 +89,39 @@ func via[T any, S interface {
 }
 
 func postService(exchange *exchange, address *url.URL, post notify.Post) error {
-	name, _, _ := strings.Cut(address.Scheme, "+")
+	name := scheme.Base(address.Scheme)
 	if why, ok := refused[name]; ok {
 		return fmt.Errorf("%s is not supported: %s", name, why)
 	}
-	service, ok := services[name]
+	known, ok := scheme.Lookup(name)
 	if !ok {
 		return fmt.Errorf("the URL must start with http://, https:// or one of these and ://: %s",
-			strings.Join(slices.Sorted(maps.Keys(services)), ", "))
+			strings.Join(slices.Sorted(slices.Values(scheme.Names())), ", "))
 	}
 	if err := checkOptions(address); err != nil {
 		return err
 	}
-	err := service.send(exchange, address, post)
+	err := serviceFor(known).send(exchange, address, post)
 	switch {
 	case exchange.failure != nil:
 		return exchange.failure
 	case exchange.status == 0:
-		return fmt.Errorf("%s; write it as %s", exchange.private.explain("the URL does not suit "+name, cause(err)), service.form)
+		return fmt.Errorf("%s; write it as %s", exchange.redactor.explain("the URL does not suit "+name, cause(err)), known.Form)
 	case err != nil:
-		return exchange.refusal()
+		return exchange.responseError()
 	}
 	return nil
 }
 
-// send returns shoutrrr's own errors, which are not fit to be shown.
+// send returns shoutrrr's own errors, which may quote the URL and must not be shown.
 func (s service) send(exchange *exchange, address *url.URL, post notify.Post) (err error) {
 	defer func() {
 		if recover() != nil {
 			err = errors.New("it is malformed")
 		}
 	}()
-	if address, err = plainScheme(address); err != nil {
+	address, err = plainScheme(address)
+	if err != nil {
 		return err
 	}
 	sender, draft, err := s.open(exchange, address, newMessage(post, address))
@@ -141,7 +149,7 @@ func checkOptions(address *url.URL) error {
 	return nil
 }
 
-// cause is the innermost error's text, which names the fault without the path to it.
+// cause is the innermost error's text, which names the problem without the path to it.
 func cause(err error) string {
 	if err == nil {
 		return ""

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"rouse/shared/catalog/scheme"
 )
 
 type example struct {
@@ -48,8 +50,15 @@ var examples = map[string]example{
 }
 
 func eachService(t *testing.T, test func(*testing.T, example)) {
-	for name := range services {
+	for _, name := range scheme.Names() {
 		t.Run(name, func(t *testing.T) { test(t, examples[name]) })
+	}
+}
+
+func TestEveryServiceHasAScheme(t *testing.T) {
+	for _, s := range services {
+		_, listed := scheme.Lookup(s.id)
+		expect(t, s.id+" is listed", listed, true)
 	}
 }
 
@@ -77,7 +86,7 @@ func TestALongTextIsCutAndKeepsItsLink(t *testing.T) {
 	eachService(t, func(t *testing.T, e example) {
 		post := page("critical")
 		post.Text = strings.Repeat("ž", 20_000)
-		s := newStandIn(t, answering(http.StatusOK, e.answer))
+		s := newFakeService(t, answering(http.StatusOK, e.answer))
 		_ = s.post(e.url, post) // Only the request matters.
 		if len(s.requests()) != 1 {
 			t.Fatalf("got %d requests", len(s.requests()))
@@ -101,7 +110,7 @@ func TestAlertTextMentionsNobody(t *testing.T) {
 		post.Text = "<" + strings.Join(markup, "<") + "x@all <@all>"
 		if !e.chat {
 			post.Title = "down"
-			s := newStandIn(t, answering(http.StatusOK, e.answer))
+			s := newFakeService(t, answering(http.StatusOK, e.answer))
 			_ = s.post(e.url, post) // Only the request matters.
 			expect(t, "plain text is unchanged", strings.Contains(s.requests()[0].shown(), "<!channel><<!here|here><@here"), true)
 			return
@@ -113,15 +122,15 @@ func TestAlertTextMentionsNobody(t *testing.T) {
 	})
 }
 
-func TestOrdinaryTextIsNotDefused(t *testing.T) {
+func TestOrdinaryTextIsNotEscaped(t *testing.T) {
 	const plain = "root@db1: load < 5, free <10% [a] (b) {c}"
-	expect(t, "text", defuse(plain), plain)
+	expect(t, "text", escapeMarkup(plain), plain)
 }
 
 func TestEveryServiceReportsAFailureAfterOneRequest(t *testing.T) {
 	eachService(t, func(t *testing.T, e example) {
 		for _, status := range []int{http.StatusTemporaryRedirect, http.StatusTooManyRequests, http.StatusBadGateway} {
-			s := newStandIn(t, func(w http.ResponseWriter, r *http.Request) {
+			s := newFakeService(t, func(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Location", "/elsewhere")
 				answering(status, "cannot post to "+r.Header.Get("Meant-For")+" as "+r.Header.Get("Authorization"))(w, r)
 			})
@@ -139,7 +148,7 @@ func TestNoServiceLogs(t *testing.T) {
 	log.SetOutput(&logged)
 	for _, e := range examples {
 		sent(t, e.url, e.answer, page("critical"))
-		expect(t, "failed", newStandIn(t, answering(http.StatusForbidden, "")).post(e.url, page("critical")) != nil, true)
+		expect(t, "failed", newFakeService(t, answering(http.StatusForbidden, "")).post(e.url, page("critical")) != nil, true)
 	}
 	expect(t, "log", logged.String(), "")
 }
@@ -147,7 +156,7 @@ func TestNoServiceLogs(t *testing.T) {
 func TestEveryServiceStopsWithItsContext(t *testing.T) {
 	eachService(t, func(t *testing.T, e example) {
 		ctx, cancel := context.WithCancel(t.Context())
-		s := newStandIn(t, func(_ http.ResponseWriter, r *http.Request) {
+		s := newFakeService(t, func(_ http.ResponseWriter, r *http.Request) {
 			cancel()
 			<-r.Context().Done()
 		})

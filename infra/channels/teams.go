@@ -34,10 +34,11 @@ type cardElement struct {
 func draftTeams(_ *teams.Service, m message) draft {
 	card := cardElement{Type: "AdaptiveCard", Schema: "http://adaptivecards.io/schemas/adaptive-card.json", Version: "1.2"}
 	weight := "Bolder"
-	for line := range strings.Lines(fit(defuse(m.whole()), maxText)) {
+	for line := range strings.Lines(truncate(escapeMarkup(m.fullText()), maxText)) {
 		// Teams takes 28 KB, which thousands of short lines would pass.
 		const maxLines = 50
-		if line = strings.TrimSpace(line); line != "" && len(card.Body) < maxLines {
+		line = strings.TrimSpace(line)
+		if line != "" && len(card.Body) < maxLines {
 			run := cardElement{Type: "TextRun", Text: line, Weight: weight}
 			card.Body = append(card.Body, cardElement{Type: "RichTextBlock", Inlines: []cardElement{run}})
 			weight = ""

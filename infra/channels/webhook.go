@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/catalog/scheme"
 	"rouse/shared/notify"
 )
 
@@ -30,7 +31,8 @@ var chatEndpoints = map[string]string{
 func postWebhook(exchange *exchange, address *url.URL, key []byte, post notify.Post) error {
 	for endpoint, name := range chatEndpoints {
 		if strings.HasPrefix(strings.ToLower(address.Hostname())+address.Path, endpoint) {
-			return fmt.Errorf("that chat cannot read Rouse's own JSON; write the URL as %s", services[name].form)
+			known, _ := scheme.Lookup(name)
+			return fmt.Errorf("that chat cannot read Rouse's own JSON; write the URL as %s", known.Form)
 		}
 	}
 	if len(key) == 0 {

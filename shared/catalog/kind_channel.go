@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rouse/shared/catalog/scheme"
 	"rouse/shared/catalog/spelling"
 	"rouse/shared/catalog/yamldoc"
 )
@@ -30,11 +31,6 @@ func (c *Channel) secretNames() []string { return []string{c.Secret} }
 const useSecret = "store the URL with rouse secret set NAME, and write secret: NAME instead"
 
 var (
-	// The services of shoutrrr whose URL may do without a credential, and the rest.
-	openServices  = strings.Fields(`generic ntfy signal`)
-	keyedServices = strings.Fields(`bark discord googlechat gotify hangouts lark matrix mattermost
-		pagerduty pushbullet pushover rocketchat slack teams telegram twilio wecom zulip`)
-
 	// keyedEndpoint matches the host and path of webhooks whose path is their credential.
 	keyedEndpoint = regexp.MustCompile(`(?i)^(hooks\.slack\.com/|(\w+\.)?discord(app)?\.com/api/|api\.telegram\.org/bot|[^/]+\.webhook\.office\.com/)`)
 	credentialKey = regexp.MustCompile(`(?i)token|secret|passw|(api|access).?key|authorization|signature|^(key|sig|code|pass)$`)
@@ -57,16 +53,17 @@ func (c *Channel) validate(f yamldoc.Field) {
 
 func validateServiceURL(f yamldoc.Field, written *string) {
 	validateTarget(f, written)
-	scheme, _, _ := strings.Cut(strings.ToLower(*written), "://")
-	service, _, _ := strings.Cut(scheme, "+")
+	urlScheme, _, _ := strings.Cut(strings.ToLower(*written), "://")
+	service := scheme.Base(urlScheme)
+	known, isKnown := scheme.Lookup(service)
 	switch u, err := url.Parse(*written); {
-	case slices.Contains(keyedServices, service), err == nil && holdsCredential(u):
+	case isKnown && !known.CredentialOptional, err == nil && holdsCredential(u):
 		refuseCredential(f, useSecret)
 	case service == "http" || service == "https":
 		f.Errorf("must start with a service, as in ntfy://ntfy.example.com/pager; to post Rouse's own JSON, write webhook instead")
-	case !slices.Contains(openServices, service):
+	case !isKnown:
 		f.Errorf("must start with a service, as in ntfy://ntfy.example.com/pager%s",
-			spelling.Hint(service, slices.Concat(openServices, keyedServices)))
+			spelling.Hint(service, scheme.Names()))
 	case err != nil || u.Host == "":
 		f.Errorf("must be a URL that names a host, such as ntfy://ntfy.example.com/pager")
 	}

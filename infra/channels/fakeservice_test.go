@@ -35,8 +35,8 @@ func page(severity string) notify.Post {
 	}
 }
 
-// A standIn is a local server that gets every request, whichever host it is for.
-type standIn struct {
+// A fakeService is a local server that gets every request, whichever host it is for.
+type fakeService struct {
 	*Poster
 	t      *testing.T
 	server *url.URL
@@ -52,8 +52,8 @@ type received struct {
 	body   string
 }
 
-func newStandIn(t *testing.T, answer http.HandlerFunc) *standIn {
-	s := &standIn{Poster: New(), t: t}
+func newFakeService(t *testing.T, answer http.HandlerFunc) *fakeService {
+	s := &fakeService{Poster: New(), t: t}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		s.mu.Lock()
@@ -67,7 +67,7 @@ func newStandIn(t *testing.T, answer http.HandlerFunc) *standIn {
 	return s
 }
 
-func (s *standIn) RoundTrip(request *http.Request) (*http.Response, error) {
+func (s *fakeService) RoundTrip(request *http.Request) (*http.Response, error) {
 	local := request.Clone(request.Context())
 	local.Header.Set("Meant-For", request.URL.String())
 	local.URL.Scheme, local.URL.Host = s.server.Scheme, s.server.Host
@@ -85,11 +85,11 @@ func destination(address string) notify.Destination {
 	return notify.Destination{URL: address, SigningKey: []byte("key")}
 }
 
-func (s *standIn) post(address string, post notify.Post) error {
+func (s *fakeService) post(address string, post notify.Post) error {
 	return s.Post(s.t.Context(), destination(address), post)
 }
 
-func (s *standIn) requests() []received {
+func (s *fakeService) requests() []received {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.received
@@ -98,7 +98,7 @@ func (s *standIn) requests() []received {
 // sent returns the one request that a post makes to a service that takes it.
 func sent(t *testing.T, address, answer string, post notify.Post) received {
 	t.Helper()
-	s := newStandIn(t, answering(http.StatusOK, cmp.Or(answer, "{}")))
+	s := newFakeService(t, answering(http.StatusOK, cmp.Or(answer, "{}")))
 	if err := s.post(address, post); err != nil {
 		t.Fatal(err)
 	}
