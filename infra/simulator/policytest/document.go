@@ -15,14 +15,22 @@ import (
 	"rouse/shared/timeparse"
 )
 
-// A Test is a story, and what must come of it.
+// A Test is a sequence of events, and what must come of them. `rouse test` simulates it,
+// and `rouse apply` skips it.
 type Test struct {
 	catalog.Header
-	Start      string            `json:"start"`
-	For        *catalog.Duration `json:"for"`
-	Events     []event           `json:"events"`
-	Activities []activity        `json:"activities"`
-	Expect     []expectation     `json:"expect"`
+	// When the simulation starts, such as `Saturday 02:00 Europe/London`. The time is in UTC
+	// unless it names a zone. By default it is Monday 5 January 2026 at 12:00, and a weekday
+	// counts from there.
+	Start string `json:"start"`
+	// How much time to simulate.
+	For *catalog.Duration `json:"for" required:"true"`
+	// What happens, in order.
+	Events []event `json:"events" required:"true"`
+	// How scripts and tasks turn out. An entry here takes precedence over an event's `repair`.
+	Activities []activity `json:"activities"`
+	// What must and must not happen.
+	Expect []expectation `json:"expect" required:"true"`
 
 	location string
 	scenario simulator.Scenario
@@ -103,11 +111,17 @@ func (t *Test) withinLength(f yamldoc.Field, d *catalog.Duration) {
 
 // An activity says how a script or a task turns out.
 type activity struct {
-	Process string            `json:"process"`
-	Name    string            `json:"name"`
-	Outcome simulator.Outcome `json:"outcome"`
-	Takes   *catalog.Duration `json:"takes"`
-	Output  string            `json:"output"`
+	// The process that the entry is about.
+	Process string `json:"process" required:"true" names:"ProcessDefinition"`
+	// The name of one script or task of the process. Without it, the entry is about all of
+	// them.
+	Name string `json:"name"`
+	// Whether the activity completes, aborts, or runs until its timeout.
+	Outcome simulator.Outcome `json:"outcome" default:"works" is:"outcome"`
+	// How long the activity takes.
+	Takes *catalog.Duration `json:"takes" default:"0s"`
+	// The activity's output.
+	Output string `json:"output"`
 }
 
 func (r *reader) activity(a activity, f yamldoc.Field) simulator.Work {
@@ -126,7 +140,7 @@ func (r *reader) activity(a activity, f yamldoc.Field) simulator.Work {
 			a.Name = oneOf(f.At("name"), a.Name, names...)
 		}
 	}
-	outcome := oneOf(f.At("outcome"), a.Outcome, simulator.Works, simulator.Fails, simulator.Hangs)
+	outcome := oneOf(f.At("outcome"), a.Outcome, Outcomes...)
 	return simulator.Work{Process: a.Process, Activity: a.Name, Outcome: outcome, Takes: length(a.Takes), Output: a.Output}
 }
 

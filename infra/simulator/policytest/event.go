@@ -13,33 +13,62 @@ import (
 	"rouse/shared/check"
 )
 
-// An event is something that happens. Which keys it takes depends on Do.
+// An event is something that happens. Which fields it takes depends on `do`.
 type event struct {
-	At         *catalog.Duration `json:"at"`
-	Do         string            `json:"do"`
-	Source     string            `json:"source"`
-	Summary    string            `json:"summary"`
-	Details    string            `json:"details"`
-	Data       string            `json:"data"`
-	Key        string            `json:"key"`
-	Severity   string            `json:"severity"`
-	Labels     map[string]string `json:"labels"`
-	Server     []string          `json:"server"`
-	Check      string            `json:"check"`
-	Process    string            `json:"process"`
-	State      string            `json:"state"`
+	// When it happens, counted from the start. By default it comes right after the event
+	// before.
+	At *catalog.Duration `json:"at"`
+	// What happens.
+	Do string `json:"do" required:"true" is:"action"`
+	// The source of the alert to raise, or of the alerts to answer.
+	Source string `json:"source" names:"AlertSource"`
+	// The summary of the alert to raise, or of the alerts to answer.
+	Summary string `json:"summary"`
+	// The details of the alert to raise.
+	Details string `json:"details"`
+	// The `data` variable of the alert to raise.
+	Data string `json:"data"`
+	// The deduplication key of the alert to raise, or of the alerts to answer.
+	Key string `json:"key"`
+	// The severity of the alert to raise.
+	Severity string `json:"severity" default:"critical" is:"severity"`
+	// The labels of the alert to raise.
+	Labels map[string]string `json:"labels"`
+	// The server that the event is about. For `fail`, `recover`, `loseAgent` and
+	// `restoreAgent`, it may be a list, or a glob such as `"web*"`.
+	Server []string `json:"server"`
+	// The check that the event is about.
+	Check string `json:"check"`
+	// The process to run, or the `process` variable of the alert to raise.
+	Process string `json:"process"`
+	// The `state` variable of the alert to raise.
+	State string `json:"state"`
+	// The parameters of the process to run.
 	Parameters map[string]string `json:"parameters"`
-	Status     check.Status      `json:"status"`
-	Output     string            `json:"output"`
-	Repair     simulator.Outcome `json:"repair"`
-	Takes      *catalog.Duration `json:"takes"`
-	By         string            `json:"by"`
-	Reply      string            `json:"reply"`
-	Match      map[string]string `json:"match"`
-	For        *catalog.Duration `json:"for"`
-	Schedule   string            `json:"schedule"`
-	User       string            `json:"user"`
-	InsteadOf  string            `json:"insteadOf"`
+	// The status that the agent reports.
+	Status check.Status `json:"status" default:"fail" is:"status"`
+	// The output of the failed check.
+	Output string `json:"output"`
+	// How the check's reaction turns out. With `works` it completes and the check passes. With
+	// `noEffect` it completes and the check still fails. With `fails` it aborts, and with
+	// `hangs` it runs until its timeout.
+	Repair simulator.Outcome `json:"repair" is:"repair"`
+	// How long each script or task of the reaction takes.
+	Takes *catalog.Duration `json:"takes" default:"0s"`
+	// The user who acts, and whose privileges count.
+	By string `json:"by" default:"admin" names:"User"`
+	// The reply to give.
+	Reply string `json:"reply"`
+	// What the silence matches, such as `{server: "db*"}`.
+	Match map[string]string `json:"match"`
+	// How long the silence or the override lasts.
+	For *catalog.Duration `json:"for"`
+	// The schedule to override.
+	Schedule string `json:"schedule" names:"Schedule"`
+	// The user whom the override puts on call.
+	User string `json:"user" names:"User"`
+	// Limits the override to the times when this user would be on call.
+	InsteadOf string `json:"insteadOf" names:"User"`
 }
 
 // A deed is a value of do, with the keys that it needs and those that it may have.
@@ -72,7 +101,7 @@ func (d deed) keys() []string { return strings.Fields(d.needs + " " + d.takes) }
 func (r *reader) event(t *Test, e *event, f yamldoc.Field) {
 	after := t.timeOf(e, f.At("at"))
 	required(f, "do")
-	if strings.EqualFold(e.Do, "ack") {
+	if strings.EqualFold(e.Do, AcknowledgeAlias) {
 		e.Do = string(simulator.Acknowledge)
 	}
 	if e.Do = oneOf(f.At("do"), e.Do, slices.Sorted(maps.Keys(deeds))...); e.Do == "" {

@@ -17,18 +17,31 @@ const (
 	fallback = "fallback"
 )
 
-// An expectation has one of Told, NotTold and Timeline, and perhaps a window.
+// An expectation says what must or must not happen. Unless it gives a time, it covers the
+// whole Test. Times count from the start.
 type expectation struct {
-	Told     []string          `json:"told"`
-	NotTold  []string          `json:"notTold"`
-	Timeline string            `json:"timeline"`
-	Stage    string            `json:"stage"`
-	Times    int               `json:"times"`
-	At       *catalog.Duration `json:"at"`
-	From     *catalog.Duration `json:"from"`
-	After    *catalog.Duration `json:"after"`
-	By       *catalog.Duration `json:"by"`
-	Before   *catalog.Duration `json:"before"`
+	// Each of these must get a notification: a mail address, `user:NAME`, `channel:NAME`,
+	// `fallback` or `anyone`.
+	Told []string `json:"told" exclusive:"true"`
+	// None of these may get a notification. They are written as in `told`.
+	NotTold []string `json:"notTold" exclusive:"true"`
+	// An entry of the timeline must hold this text, in any letter case.
+	Timeline string `json:"timeline" exclusive:"true"`
+	// Counts only the pages of this stage. It cannot be given with `timeline`.
+	Stage string `json:"stage" names:"AlertEscalation"`
+	// Exactly how often it must happen. By default, once or more is enough. It cannot be given
+	// with `notTold`.
+	Times int `json:"times"`
+	// Only what happens at exactly this time counts.
+	At *catalog.Duration `json:"at"`
+	// Only what happens at or after this time counts.
+	From *catalog.Duration `json:"from"`
+	// Only what happens after this time counts.
+	After *catalog.Duration `json:"after"`
+	// Only what happens at or before this time counts.
+	By *catalog.Duration `json:"by"`
+	// Only what happens before this time counts.
+	Before *catalog.Duration `json:"before"`
 
 	location string
 	window   window

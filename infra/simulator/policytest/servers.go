@@ -8,7 +8,6 @@ import (
 	"rouse/infra/simulator"
 	"rouse/shared/catalog"
 	"rouse/shared/catalog/yamldoc"
-	"rouse/shared/check"
 )
 
 // servers returns those that an event names, each by itself or by a glob. What a
@@ -91,8 +90,8 @@ func (r *reader) eachCheck(e *event, f yamldoc.Field, action func(server string,
 }
 
 func (r *reader) fail(e *event, f yamldoc.Field) simulator.Action {
-	status := oneOf(f.At("status"), e.Status, check.Fail, check.Warn, check.Unknown)
-	repair := oneOf(f.At("repair"), e.Repair, simulator.Works, simulator.NoEffect, simulator.Fails, simulator.Hangs)
+	status := oneOf(f.At("status"), e.Status, Statuses...)
+	repair := oneOf(f.At("repair"), e.Repair, Repairs...)
 	return r.eachCheck(e, f, func(server string, failing *catalog.Check) simulator.Action {
 		reaction := r.definitions.Process(failing.Reaction)
 		for _, key := range []string{"repair", "takes"} {
