@@ -19,36 +19,62 @@ const (
 	MessageActivity ActivityType = "operatorMessage"
 )
 
-// An Activity is one step of a Process. Its texts read the process's variables.
+// An Activity is one step of a process. Its templates read the process's parameters, and
+// the `reply` and `output` of the last activity.
 type Activity struct {
-	Name            string           `json:"name"`
-	Script          string           `json:"script,omitempty"`
-	Shell           string           `json:"shell,omitempty"`
-	Task            expression.Text  `json:"task,omitzero"`
-	Email           *Email           `json:"email,omitempty"`
-	OperatorMessage *OperatorMessage `json:"operatorMessage,omitempty"`
-	Server          string           `json:"server,omitempty"`
-	Queue           string           `json:"queue,omitempty"`
-	Timeout         *Duration        `json:"timeout,omitempty"`
-	OnComplete      expression.Text  `json:"onComplete,omitzero"`
-	OnAbort         expression.Text  `json:"onAbort,omitzero"`
+	// The name, which must be unique in the process. It cannot be `abort`.
+	Name string `json:"name" required:"true" is:"name"`
+	// A script for an agent to run. Nothing is substituted in it: it reads its parameters from
+	// environment variables.
+	Script string `json:"script,omitempty" exclusive:"true"`
+	// The shell that runs this script, in place of the process's `shell`.
+	Shell string `json:"shell,omitempty" is:"shell"`
+	// Says what a client session is to do.
+	Task expression.Text `json:"task,omitzero" exclusive:"true"`
+	// A mail to send.
+	Email *Email `json:"email,omitempty" exclusive:"true"`
+	// An alert to raise, which can ask a person for a reply.
+	OperatorMessage *OperatorMessage `json:"operatorMessage,omitempty" exclusive:"true"`
+	// The server that is offered this script or task, in place of the process's `server` or
+	// `queue`.
+	Server string `json:"server,omitempty" names:"ProcessServer"`
+	// The queue that is offered this script or task. It cannot be given with `server`.
+	Queue string `json:"queue,omitempty" names:"Queue"`
+	// The longest that this activity may take, in place of the process's `timeout`. It is at
+	// least `1s`.
+	Timeout *Duration `json:"timeout,omitempty"`
+	// Names the activity that follows if this one completes, or `abort`. Without it, the
+	// process completes.
+	OnComplete expression.Text `json:"onComplete,omitzero"`
+	// Names the activity that follows if this one aborts, or `abort`. Without it, the process
+	// aborts.
+	OnAbort expression.Text `json:"onAbort,omitzero"`
 }
 
 // An Email is a mail that a process sends.
 type Email struct {
-	To      []expression.Text `json:"to"`
-	Subject expression.Text   `json:"subject,omitzero"`
-	Body    expression.Text   `json:"body,omitzero"`
+	// Up to 50 mail addresses.
+	To []expression.Text `json:"to" required:"true"`
+	// The subject of the mail.
+	Subject expression.Text `json:"subject,omitzero" required:"true"`
+	// The text of the mail.
+	Body expression.Text `json:"body,omitzero"`
 }
 
-// An OperatorMessage is an alert that a process raises. If it has replies, the
-// process waits for one.
+// An OperatorMessage is an alert that a process raises. If it has replies, the process
+// waits for one.
 type OperatorMessage struct {
-	Source   string          `json:"source"`
-	Summary  expression.Text `json:"summary,omitzero"`
-	Details  expression.Text `json:"details,omitzero"`
-	Severity Severity        `json:"severity,omitempty"`
-	Replies  []string        `json:"replies,omitempty"`
+	// The `adhoc` source on which the alert is raised.
+	Source string `json:"source" required:"true" names:"AlertSource"`
+	// The alert's summary.
+	Summary expression.Text `json:"summary,omitzero" required:"true"`
+	// The alert's details.
+	Details expression.Text `json:"details,omitzero"`
+	// The alert's severity.
+	Severity Severity `json:"severity,omitempty" default:"critical"`
+	// Up to 20 answers that a person can choose from. Each follows the rules for the name of a
+	// source's reply.
+	Replies []string `json:"replies,omitempty"`
 }
 
 const (
@@ -56,7 +82,8 @@ const (
 	maxEmailAddresses    = 50
 )
 
-var shells = []string{"sh", "bash", "cmd", "powershell"}
+// Shells returns those that can run a script.
+func Shells() []string { return []string{"sh", "bash", "cmd", "powershell"} }
 
 // Type says what the activity is.
 func (a *Activity) Type() ActivityType {
@@ -92,7 +119,7 @@ func (a *Activity) validate(f yamldoc.Field, parameters []string) {
 	switch activityType {
 	case ScriptActivity:
 		validateScript(f.At("script"), a.Script)
-		oneOf(f.At("shell"), &a.Shell, shells...)
+		oneOf(f.At("shell"), &a.Shell, Shells()...)
 		validateServerOrQueue(f, a.Server, a.Queue)
 	case TaskActivity:
 		requireProcessText(f.At("task"), a.Task, parameters)

@@ -12,31 +12,58 @@ import (
 	"rouse/shared/protocol"
 )
 
-// A Check is a test that a server's agent repeats. It has exactly one of the
-// fields from Command to Logfile.
+// A Check is a test that a server's agent repeats.
 type Check struct {
-	Name       string    `json:"name"`
-	Command    string    `json:"command,omitempty"`
-	Nagios     string    `json:"nagios,omitempty"`
-	Process    string    `json:"process,omitempty"`
-	Service    string    `json:"service,omitempty"`
-	Socket     string    `json:"socket,omitempty"`
-	HTTP       string    `json:"http,omitempty"`
-	Logfile    string    `json:"logfile,omitempty"`
-	Pattern    string    `json:"pattern,omitempty"`
+	// The name, which must be unique on the server.
+	Name string `json:"name" required:"true" is:"name"`
+	// A shell command. The check passes if it exits with 0.
+	Command string `json:"command,omitempty" exclusive:"true"`
+	// The command line of a Nagios plugin.
+	Nagios string `json:"nagios,omitempty" exclusive:"true"`
+	// The name of a process that must be running. It cannot start with `-`.
+	Process string `json:"process,omitempty" exclusive:"true"`
+	// The name of a systemd unit or a Windows service that must be running. It cannot start
+	// with `-`.
+	Service string `json:"service,omitempty" exclusive:"true"`
+	// A host and a port that must accept a connection, such as `"127.0.0.1:5432"` or
+	// `"[::1]:5432"`.
+	Socket string `json:"socket,omitempty" exclusive:"true"`
+	// An `http` or `https` URL to request. It cannot hold a user name or a password.
+	HTTP string `json:"http,omitempty" exclusive:"true"`
+	// The absolute path of a log to watch, such as `/var/log/db.log` or `'C:\logs\db.log'`.
+	Logfile string `json:"logfile,omitempty" exclusive:"true"`
+	// A regular expression in RE2 syntax. A `logfile` check requires it, and fails when a line
+	// matches. An `http` check may have it, and fails unless the body matches.
+	Pattern string `json:"pattern,omitempty"`
+	// For a `logfile` check, how long after the last match it passes again. It is at least
+	// `1s`. Without it, the check fails until its alert is resolved.
 	ClearAfter *Duration `json:"clearAfter,omitempty"`
-	// Secrets maps environment variables to the names of secrets.
-	Secrets  map[string]string `json:"secrets,omitempty"`
-	Every    *Duration         `json:"every,omitempty"`
-	Timeout  *Duration         `json:"timeout,omitempty"`
-	Failures int               `json:"failures,omitempty"`
-	Severity Severity          `json:"severity,omitempty"`
-	Reaction string            `json:"reaction,omitempty"`
-	Settle   *Duration         `json:"settle,omitempty"`
-	Limit    Limit             `json:"limit,omitzero"`
-	Address  expression.Text   `json:"address,omitzero"`
-	Data     expression.Text   `json:"data,omitzero"`
-	Message  expression.Text   `json:"message,omitzero"`
+	// For a `command` or `nagios` check, up to 20 environment variables, each with the name of
+	// a stored secret.
+	Secrets map[string]string `json:"secrets,omitempty" is:"name"`
+	// The time between runs. It is at least `1s`.
+	Every *Duration `json:"every,omitempty" default:"30s"`
+	// The longest that one run may take. It is at least `1s`.
+	Timeout *Duration `json:"timeout,omitempty" default:"10s"`
+	// How many runs in a row must fail before the agent reports it. For a `logfile` check it
+	// is always 1.
+	Failures int `json:"failures,omitempty" default:"2" range:"1-1000"`
+	// The severity of the alert that a failure raises.
+	Severity Severity `json:"severity,omitempty" default:"critical"`
+	// The process to try before anyone is paged. Its `reactionType` must be `Check` or `Any`,
+	// and its required parameters need defaults.
+	Reaction string `json:"reaction,omitempty" names:"ProcessDefinition"`
+	// How long the reaction has to take effect, counted from its end.
+	Settle *Duration `json:"settle,omitempty" default:"1m"`
+	// How often the reaction may run on this server.
+	Limit Limit `json:"limit,omitzero" default:"3/1h"`
+	// The reaction's `Address` parameter. It cannot substitute a label that the server lacks.
+	Address expression.Text `json:"address,omitzero"`
+	// The reaction's `Data` parameter.
+	Data expression.Text `json:"data,omitzero"`
+	// The alert's summary, which the reaction also gets as its `Message` parameter. By default
+	// it is `CHECK is failing on SERVER`.
+	Message expression.Text `json:"message,omitzero"`
 }
 
 // Interval is the time between runs.

@@ -12,15 +12,18 @@ import (
 	"rouse/shared/catalog/yamldoc"
 )
 
-// A Channel is a way to a phone, a chat or a program. It has exactly one of its fields.
+// A Channel is a way to reach a phone, a chat or a program.
 type Channel struct {
 	Header
-	// URL is one of shoutrrr's.
-	URL string `json:"url,omitempty"`
-	// Secret names the secret that holds a URL: a webhook if it is http or https.
-	Secret string `json:"secret,omitempty"`
-	// Webhook is where Rouse's own JSON is posted.
-	Webhook string `json:"webhook,omitempty"`
+	// A URL in shoutrrr's format, such as `ntfy://ntfy.example.com/pager`. One that holds a
+	// credential must go in a `secret` instead.
+	URL string `json:"url,omitempty" exclusive:"true"`
+	// The name of a secret that holds the URL. An `http` or `https` URL is used as a webhook,
+	// and any other as a `url`.
+	Secret string `json:"secret,omitempty" exclusive:"true" is:"name"`
+	// An `http` or `https` URL to which Rouse posts its own JSON. One that holds a credential
+	// must go in a `secret` instead.
+	Webhook string `json:"webhook,omitempty" exclusive:"true"`
 }
 
 // Channel returns the Channel of that name, or nil.

@@ -11,6 +11,7 @@ import (
 // A CheckSet holds checks that many servers share.
 type CheckSet struct {
 	Header
+	// Up to 1,000 checks, which run on every server that lists this set in its `checkSets`.
 	Checks []Check `json:"checks,omitempty"`
 }
 

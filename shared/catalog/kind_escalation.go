@@ -9,16 +9,28 @@ import (
 	"rouse/shared/expression"
 )
 
-// An Escalation is one stage of a chain.
+// An Escalation is one stage of an escalation chain. It pages its addresses, waits for an
+// answer, and then passes the alert to the next stage.
 type Escalation struct {
 	Header
-	// Address holds texts, which Recipients works out.
-	Address        []string          `json:"address"`
-	Delay          *Duration         `json:"delay,omitempty"`
-	Next           string            `json:"next,omitempty"`
-	NextExpression expression.Text   `json:"nextExpression,omitzero"`
-	PostAlert      expression.Script `json:"postAlert,omitzero"`
-	ActionSubject  string            `json:"actionSubject,omitempty"`
+	// Whom the stage pages: up to 200 of `a@b`, `Name <a@b>`, `user:NAME`, `schedule:NAME` and
+	// `channel:NAME`. An entry may depend on the alert.
+	//
+	// Recipients works them out.
+	Address []string `json:"address" required:"true" is:"template"`
+	// How long the stage waits for an answer before the alert enters the next stage.
+	Delay *Duration `json:"delay,omitempty" default:"0s"`
+	// The next stage, which may be this one or an earlier one. If there is none, the chain
+	// ends and the alert stays OPEN.
+	Next string `json:"next,omitempty" names:"AlertEscalation"`
+	// Chooses the next stage by name when the delay ends, in which case `next` is ignored. An
+	// empty result ends the chain.
+	NextExpression expression.Text `json:"nextExpression,omitzero"`
+	// A script that runs each time an alert enters the stage.
+	PostAlert expression.Script `json:"postAlert,omitzero"`
+	// The user whose privileges the script's `jcsSession` has, which may be `admin`. It is
+	// required if the script uses `jcsSession`.
+	ActionSubject string `json:"actionSubject,omitempty" names:"User"`
 }
 
 // Wait is how long the stage waits for an answer.

@@ -8,17 +8,31 @@ import (
 	"rouse/shared/catalog/yamldoc"
 )
 
-// A Heartbeat expects pings from a job, at an interval or by a cron line.
+// A Heartbeat expects pings from a job. It raises an alert when a ping is late, or says
+// that the job failed.
 type Heartbeat struct {
 	Header
-	Every    *Duration `json:"every,omitempty"`
-	Cron     string    `json:"cron,omitempty"`
-	Timezone string    `json:"timezone,omitempty"`
-	Grace    *Duration `json:"grace,omitempty"`
-	MaxRun   *Duration `json:"maxRun,omitempty"`
-	Source   string    `json:"source"`
-	Severity Severity  `json:"severity,omitempty"`
-	// PingURL is empty in a catalog. It is for the copy that get shows, and Apply drops it.
+	// The time from one ping to the next. It is at least `1s`.
+	Every *Duration `json:"every,omitempty" exclusive:"true"`
+	// When the job runs, as a cron line of five fields such as `"0 2 * * *"`. It can also be
+	// `"@hourly"`, `"@daily"`, `"@weekly"`, `"@monthly"` or `"@yearly"`. A line that never
+	// fires is refused.
+	Cron string `json:"cron,omitempty" exclusive:"true"`
+	// The time zone of the machine that runs the job. It is only for `cron`.
+	Timezone string `json:"timezone,omitempty" default:"UTC"`
+	// How late a ping may be. It is at least `1s`. By default it is `5m`, or `every` if that
+	// is shorter.
+	Grace *Duration `json:"grace,omitempty"`
+	// The longest time from a `/start` ping to the end of the job. It is at least `1s`. By
+	// default it is the same as `grace`.
+	MaxRun *Duration `json:"maxRun,omitempty"`
+	// The `adhoc` source on which the alert is raised.
+	Source string `json:"source" required:"true" names:"AlertSource"`
+	// The alert's severity.
+	Severity Severity `json:"severity,omitempty" default:"critical"`
+	// The URL that the job pings. `rouse get` adds it, and `rouse apply` ignores it.
+	//
+	// It is empty in a catalog.
 	PingURL string `json:"pingUrl,omitempty"`
 }
 

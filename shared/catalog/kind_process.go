@@ -12,23 +12,40 @@ import (
 	"rouse/shared/expression"
 )
 
-// A Process is a ProcessDefinition: work that Rouse can have done.
+// A Process is work that Rouse can have done: one script, or a sequence of activities.
 type Process struct {
 	Header
+	// Makes the process a reaction, and says what may start it. A failed check may start a
+	// `Check`. A failed check, a reply or a remote system may start an `Any`. Only a promotion
+	// starts the other three types, through a RemoteSystem.
 	ReactionType ReactionType `json:"reactionType,omitempty"`
-	Server       string       `json:"server,omitempty"`
-	Queue        string       `json:"queue,omitempty"`
-	Shell        string       `json:"shell,omitempty"`
-	Script       string       `json:"script,omitempty"`
-	Timeout      *Duration    `json:"timeout,omitempty"`
-	Limit        Limit        `json:"limit,omitzero"`
-	// Observe makes a check only record that it would have started the reaction.
-	Observe bool `json:"observe,omitempty"`
-	// Parameters end with those that the reaction type adds; see OwnParameters.
+	// The server that is offered the scripts and tasks. With neither `server` nor `queue`, a
+	// reaction's script runs on the server whose check failed, and a task is offered to every
+	// user's session.
+	Server string `json:"server,omitempty" names:"ProcessServer"`
+	// The queue that is offered the scripts and tasks. It cannot be given with `server`.
+	Queue string `json:"queue,omitempty" names:"Queue"`
+	// The shell that runs the scripts. By default it is `sh`, or `cmd` on Windows.
+	Shell string `json:"shell,omitempty" is:"shell"`
+	// A script to run. This is short for one script activity that has the name of the process.
+	Script string `json:"script,omitempty" exclusive:"true"`
+	// The longest that each activity may take. It is at least `1s`. By default a script has
+	// `5m`, and other activities have no limit.
+	Timeout *Duration `json:"timeout,omitempty"`
+	// How often the process may be started automatically, over all servers. By default it is
+	// `10/10m`, or unlimited if the process has no script and no task.
+	Limit Limit `json:"limit,omitzero"`
+	// If true, a failed check, a call to the reaction or a post-alert script only records that
+	// it would have started the process. It is only for the types `Check` and `Any`.
+	Observe bool `json:"observe,omitempty" default:"false"`
+	// The inputs of the process. Their defaults may take 32 KiB in all.
+	//
+	// They end with those that the reaction type adds; see OwnParameters.
 	Parameters []Parameter `json:"parameters,omitempty"`
-	// Secrets maps the environment variables of its scripts to the names of secrets.
-	Secrets    map[string]string `json:"secrets,omitempty"`
-	Activities []Activity        `json:"activities,omitempty"`
+	// Up to 20 environment variables for the scripts, each with the name of a stored secret.
+	Secrets map[string]string `json:"secrets,omitempty" is:"name"`
+	// Up to 1,000 activities. The process starts with the first.
+	Activities []Activity `json:"activities,omitempty" exclusive:"true"`
 }
 
 // FleetLimit is the rate limit of automatic runs over all servers. It is the zero Limit, for
@@ -47,7 +64,7 @@ func (p *Process) validate(f yamldoc.Field) {
 	if p.Observe && !p.ReactionType.servesChecks() && !f.At("reactionType").Refused() {
 		f.At("observe").Errorf("is only for a reaction of type Check or Any; remove it")
 	}
-	oneOf(f.At("shell"), &p.Shell, shells...)
+	oneOf(f.At("shell"), &p.Shell, Shells()...)
 	validateServerOrQueue(f, p.Server, p.Queue)
 	atLeastASecond(f.At("timeout"), p.Timeout)
 	p.validateParameters(f.At("parameters"))
@@ -113,11 +130,14 @@ func (p *Process) references(f yamldoc.Field) []reference {
 	return references
 }
 
-// A Parameter is an input of a Process.
+// A Parameter is an input of a process. A script gets it as an environment variable.
 type Parameter struct {
-	Name     string `json:"name"`
-	Default  string `json:"default,omitempty"`
-	Required bool   `json:"required,omitempty"`
+	// The name of the parameter and of its environment variable.
+	Name string `json:"name" required:"true" is:"variable"`
+	// The value that is used if the caller gives none.
+	Default string `json:"default,omitempty"`
+	// If true, the process does not start without a value.
+	Required bool `json:"required,omitempty" default:"false"`
 }
 
 var parameterName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,127}$`)

@@ -9,8 +9,10 @@ import (
 // A Queue offers work to the sessions of its servers and users.
 type Queue struct {
 	Header
-	Servers []string `json:"servers,omitempty"`
-	Users   []string `json:"users,omitempty"`
+	// The servers that may take the queue's work. Only their agents run scripts.
+	Servers []string `json:"servers,omitempty" names:"ProcessServer"`
+	// The users whose sessions may take the queue's work. The list may include `admin`.
+	Users []string `json:"users,omitempty" names:"User"`
 }
 
 // Has reports whether the ProcessServer or User is a member.

@@ -6,17 +6,29 @@ import (
 	"rouse/shared/catalog/yamldoc"
 )
 
-// A RemoteSystem is another instance of Rouse, or a program that calls reactions.
+// A RemoteSystem is another instance of Rouse, or a program that calls reactions. In each
+// reaction that it names, the scripts need a server or a queue, and the required
+// parameters need defaults.
 type RemoteSystem struct {
 	Header
+	// Where the other instance is served. It must use `https`, or `http` on loopback. It
+	// requires `secret`.
 	URL string `json:"url,omitempty"`
-	// Secret names the secret that holds our token there.
-	Secret string `json:"secret,omitempty"`
-	Pusher string `json:"pusher,omitempty"`
-	// User is whose calls and pushes count as coming from it.
-	User                 string `json:"user,omitempty"`
-	PushAcceptor         string `json:"pushAcceptor,omitempty"`
-	PromoteFurtherPusher string `json:"promoteFurtherPusher,omitempty"`
+	// The name of the secret that holds this instance's token for the other one. It requires
+	// `url`.
+	Secret string `json:"secret,omitempty" is:"name"`
+	// A reaction of type `Pusher`, which runs here before a promotion is pushed to the remote
+	// system.
+	Pusher string `json:"pusher,omitempty" names:"ProcessDefinition"`
+	// The user whose calls and pushes count as coming from the remote system. It cannot be
+	// `admin`, or the user of another remote system.
+	User string `json:"user,omitempty" names:"User"`
+	// A reaction of type `PushAcceptor`, which runs here when the remote system pushes a
+	// promotion.
+	PushAcceptor string `json:"pushAcceptor,omitempty" names:"ProcessDefinition"`
+	// A reaction of type `PromoteFurtherPusher`, which runs here when a received promotion is
+	// sent on.
+	PromoteFurtherPusher string `json:"promoteFurtherPusher,omitempty" names:"ProcessDefinition"`
 }
 
 // Remote returns the RemoteSystem of that name, or nil.

@@ -18,11 +18,15 @@ var builtInRoles = []string{RoleAdmin, RoleOperator, RoleViewer}
 // BuiltInRoles returns their names.
 func BuiltInRoles() []string { return slices.Clone(builtInRoles) }
 
-// A Role grants privileges, for its applications or, if it has none, for all.
+// A Role grants privileges to the users who have it. It cannot be named `admin`,
+// `operator` or `viewer`.
 type Role struct {
 	Header
-	Privileges   []Privilege `json:"privileges,omitempty"`
-	Applications []string    `json:"applications,omitempty"`
+	// What the role allows, such as `[AlertEscalation.Edit, Alert.Acknowledge]`.
+	Privileges []Privilege `json:"privileges,omitempty"`
+	// The applications in which the privileges apply. Without it, they apply in all. An empty
+	// list is refused.
+	Applications []string `json:"applications,omitempty" is:"name"`
 }
 
 // Role returns the Role of that name, or nil. The built-in roles are not definitions.

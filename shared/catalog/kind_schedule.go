@@ -9,20 +9,33 @@ import (
 	"rouse/shared/catalog/yamldoc"
 )
 
-// A Schedule says who is on call when. Package oncall works that out.
+// A Schedule says who is on call when. A stage pages that person with the address
+// `schedule:NAME`.
+//
+// Package oncall works that out.
 type Schedule struct {
 	Header
-	Timezone  string     `json:"timezone,omitempty"`
+	// The time zone of the rotations, such as `Europe/London`.
+	Timezone string `json:"timezone,omitempty" default:"UTC"`
+	// Up to 50 rotations. The last one that is in force says who is on call. If none is in
+	// force, nobody is.
 	Rotations []Rotation `json:"rotations,omitempty"`
 }
 
-// A Rotation is users who take turns. One with a single user needs no Start or Every.
+// A Rotation is a list of users who take turns on call.
 type Rotation struct {
-	Users    []string     `json:"users"`
-	Start    hours.Local  `json:"start,omitzero"`
-	Every    Duration     `json:"every,omitzero"`
-	During   hours.Ranges `json:"during,omitzero"`
-	Timezone string       `json:"timezone,omitempty"`
+	// Up to 1,000 users, in the order of their turns. A user may be listed twice.
+	Users []string `json:"users" required:"true" names:"User"`
+	// When the first turn starts. Before then, the rotation is not in force. It is required if
+	// there are several users.
+	Start hours.Local `json:"start,omitzero"`
+	// How long a turn lasts. It is at least `1m`, and is required if there are several users.
+	Every Duration `json:"every,omitzero"`
+	// The hours of the week in which the rotation is in force. Without it, that is always.
+	// Turns keep passing outside these hours.
+	During hours.Ranges `json:"during,omitzero"`
+	// The time zone of `start` and `during`. By default it is the schedule's.
+	Timezone string `json:"timezone,omitempty"`
 }
 
 // Schedule returns the Schedule of that name, or nil.

@@ -12,12 +12,18 @@ import (
 	"rouse/shared/expression"
 )
 
-// A Server is a machine with an agent.
+// A Server is a machine that runs `rouse agent`. It can have up to 1,000 checks, counting
+// those of its check sets.
 type Server struct {
 	Header
-	Labels    map[string]string `json:"labels,omitempty"`
-	CheckSets []string          `json:"checkSets,omitempty"`
-	// Checks are only its own; Catalog.ChecksOf adds those of its sets.
+	// Labels that the server's alerts inherit, such as `{team: db}`. A label's name has up to
+	// 128 bytes, and no spaces, quotes, braces or `=`. Together the labels may take 16 KiB.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Up to 50 check sets, whose checks the server also runs.
+	CheckSets []string `json:"checkSets,omitempty" names:"CheckSet"`
+	// The server's own checks. Each one replaces any check of the same name in its check sets.
+	//
+	// Catalog.ChecksOf adds those of its sets.
 	Checks []Check `json:"checks,omitempty"`
 }
 

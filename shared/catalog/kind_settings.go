@@ -7,12 +7,17 @@ import (
 	"rouse/shared/catalog/yamldoc"
 )
 
-// Settings apply to the whole engine. The only one is named "default".
+// Settings apply to the whole engine. There is at most one such definition, and its name
+// must be `default`.
 type Settings struct {
 	Header
-	MinResend    *Duration `json:"minResend,omitempty"`
-	SessionLease *Duration `json:"sessionLease,omitempty"`
-	Retention    *Duration `json:"retention,omitempty"`
+	// The least time before an alert enters the same stage again. A shorter loop is slowed to
+	// it. It is at least `1s`.
+	MinResend *Duration `json:"minResend,omitempty" default:"1m"`
+	// How long a session lasts without a sync. It is at least `1s`.
+	SessionLease *Duration `json:"sessionLease,omitempty" default:"90s"`
+	// How long finished records are kept. It is at least `1s`.
+	Retention *Duration `json:"retention,omitempty" default:"90d"`
 }
 
 // ResendPause is the least time before one alert re-enters one stage.

@@ -23,18 +23,38 @@ const (
 	SourceSystem  SourceType = "system"
 )
 
-// A Source routes alerts to their first stage.
+// SourceTypes returns every one, in the order in which they are listed.
+func SourceTypes() []SourceType {
+	return []SourceType{SourceAdhoc, SourceCheck, SourceProcess, SourceServer, SourceSystem}
+}
+
+// A Source routes alerts to the first stage of an escalation chain.
 type Source struct {
 	Header
-	Type                 SourceType           `json:"type,omitempty"`
-	When                 expression.Condition `json:"when,omitzero"`
-	Priority             *int                 `json:"priority,omitempty"`
-	Message              expression.Text      `json:"message,omitzero"`
-	Escalation           string               `json:"escalation,omitempty"`
-	EscalationExpression expression.Text      `json:"escalationExpression,omitzero"`
-	GroupBy              []string             `json:"groupBy,omitempty"`
-	AckTimeout           *Duration            `json:"ackTimeout,omitempty"`
-	Replies              []Reply              `json:"replies,omitempty"`
+	// Which alerts the source takes. Alerts are raised on an `adhoc` source by its name. A
+	// source of another type takes the alerts of that type that Rouse raises itself.
+	Type SourceType `json:"type,omitempty" default:"adhoc"`
+	// Selects the alerts that the source takes. Without it, the source takes every alert of
+	// its type. If it cannot be evaluated for an alert, the source is skipped. An `adhoc`
+	// source cannot have it.
+	When expression.Condition `json:"when,omitzero"`
+	// Sources are tried from the lowest priority to the highest, and then by name. The first
+	// one that matches takes the alert.
+	Priority *int `json:"priority,omitempty" default:"100"`
+	// The subject of the mail. By default it is the alert's summary.
+	Message expression.Text `json:"message,omitzero"`
+	// The first stage. An alert that gets no stage is kept as UNROUTED, and nobody is paged.
+	Escalation string `json:"escalation,omitempty" names:"AlertEscalation"`
+	// Chooses the first stage by name. If it fails or names no stage, `escalation` is used.
+	EscalationExpression expression.Text `json:"escalationExpression,omitzero"`
+	// Up to 20 of the alert's variables, such as `[check, labels.team]`. Alerts that agree in
+	// all of them share one escalation. A missing label counts as empty.
+	GroupBy []string `json:"groupBy,omitempty"`
+	// How long an acknowledgement stops the escalation of an unresolved alert. It is at least
+	// `1s`. Without it, an acknowledgement does not expire.
+	AckTimeout *Duration `json:"ackTimeout,omitempty"`
+	// Up to 20 answers that a person can give to the source's alerts.
+	Replies []Reply `json:"replies,omitempty"`
 }
 
 // AlertType is the type of alerts that the source takes.
@@ -55,7 +75,7 @@ func (s *Source) AckLasts() time.Duration { return s.AckTimeout.or(0) }
 func (s *Source) routes() bool { return s.Escalation != "" || !s.EscalationExpression.IsZero() }
 
 func (s *Source) validate(f yamldoc.Field) {
-	oneOf(f.At("type"), &s.Type, SourceAdhoc, SourceCheck, SourceProcess, SourceServer, SourceSystem)
+	oneOf(f.At("type"), &s.Type, SourceTypes()...)
 	if s.AlertType() == SourceAdhoc && !s.When.IsZero() && !f.At("type").Refused() {
 		f.At("when").Errorf("has no effect on an adhoc source, which is raised by name; remove it, or add a type such as check")
 	}
@@ -88,11 +108,14 @@ func (s *Source) references(f yamldoc.Field) []reference {
 	return append(references, candidateReferences(f.At("escalationExpression"), KindEscalation, stages)...)
 }
 
-// A Reply is an answer that a source's alerts offer. Run names the reaction
-// that it starts, if any.
+// A Reply is an answer that a source's alerts offer. It can be written as just its name.
 type Reply struct {
-	Name string `json:"name" short:"true"`
-	Run  string `json:"run,omitempty"`
+	// What people type, or read on a button. It is one line of up to 64 characters. The names
+	// of two replies must differ by more than letter case.
+	Name string `json:"name" short:"true" required:"true"`
+	// The reaction that the reply starts. Its `reactionType` must be `Any`, its scripts need a
+	// server or a queue, and its required parameters need defaults.
+	Run string `json:"run,omitempty" names:"ProcessDefinition"`
 }
 
 func replyReactionError(target Definition) string {

@@ -10,12 +10,16 @@ import (
 // that no apply can lock everyone out.
 const Administrator = "admin"
 
-// A User is a person or a program that holds tokens.
+// A User is a person or a program that holds tokens. The user `admin` always exists, and
+// cannot be defined.
 type User struct {
 	Header
-	Email    string   `json:"email,omitempty"`
-	Channels []string `json:"channels,omitempty"`
-	Roles    []string `json:"roles,omitempty"`
+	// The mail address at which the user is paged.
+	Email string `json:"email,omitempty"`
+	// Up to 20 channels that also reach the user.
+	Channels []string `json:"channels,omitempty" names:"Channel"`
+	// The user's roles. The roles `admin`, `operator` and `viewer` are built in.
+	Roles []string `json:"roles,omitempty" names:"Role"`
 }
 
 const maxUserChannels = 20

@@ -51,10 +51,15 @@ type Definition interface {
 
 // A Header is what every definition has.
 type Header struct {
-	Kind        Kind   `json:"kind"`
-	Name        string `json:"name"`
+	// The kind of the document. The plural and the short name of a definition's kind work too.
+	Kind Kind `json:"kind" required:"true"`
+	// The name, which must be unique within the kind.
+	Name string `json:"name" required:"true" is:"name"`
+	// Free text for the people who read the definition.
 	Description string `json:"description,omitempty"`
-	Application string `json:"application,omitempty"`
+	// A name that groups definitions. Pruning, roles and promotion can each select one
+	// application.
+	Application string `json:"application,omitempty" is:"name"`
 }
 
 // Head makes every kind a Definition.
@@ -65,7 +70,8 @@ func (h *Header) Ref() Ref { return Ref{h.Kind, h.Name} }
 
 // A kindSpec is a row of the table of kinds. To add a kind, write a struct that
 // embeds Header, give it validate and, if it names others, references, and add
-// a row. Its json tags drive reading, printing and storing.
+// a row. Its json tags drive reading, printing and storing. Then regenerate the
+// reference, as package schema says.
 type kindSpec struct {
 	kind  Kind
 	short string
@@ -102,6 +108,12 @@ func Kinds() []Kind {
 		kinds[i] = spec.kind
 	}
 	return kinds
+}
+
+// ShortName is the other name by which ParseKind knows the kind, or "" if it is not one of Kinds.
+func (k Kind) ShortName() string {
+	spec, _ := findKind(string(k))
+	return spec.short
 }
 
 // ParseKind reads a kind in any letter case, in the plural, or by its short name.
