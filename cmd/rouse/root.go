@@ -26,7 +26,7 @@ Commands find the engine through ROUSE_URL and ROUSE_TOKEN, or through what
 	addSection(root, "On call:", newAlert(), newRaise(), newRun(), newProcess(), newCheck(), newHeartbeat(), newReport(), newDoctor())
 	addSection(root, "Who is woken:", newOnCall(), newOverride(), newSilence(), newChannel())
 	addSection(root, "Who may work:", newSession(), newQueue(), newEngine(), newAudit())
-	addSection(root, "Definitions:", newValidate(), newApply(), newGet(), newDelete(), newHistory(), newRollback(), newPromote(), newPromotion())
+	addSection(root, "Definitions:", newValidate(), newSchema(), newApply(), newGet(), newDelete(), newHistory(), newRollback(), newPromote(), newPromotion())
 	addSection(root, "Seeing the whole:", newRelated(), newDiagram(), newSimulate(), newTest())
 	addSection(root, "Running Rouse:", newDemo(), newServe(), newAgent(), newBootstrap(), newBackup(), newRestore(), newLogin(), newToken(), newSecret())
 	root.AddCommand(newVersion(), newToy())
