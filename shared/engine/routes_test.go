@@ -40,6 +40,7 @@ type call struct{ route, path, body, allowed string }
 
 var calls = []call{
 	{"GET /v1/whoami", "", "", listers + " roleless server otherServer source otherSource"},
+	{"GET /v1/schema", "", "", listers + " roleless server otherServer source otherSource"},
 	{"POST /v1/tokens", "", `{"server": "db1"}`, editors},
 	{"GET /v1/tokens", "", "", editors + " outsider"},
 	{"DELETE /v1/tokens/{id}", "/v1/tokens/{token}", "", editors},
