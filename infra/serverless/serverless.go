@@ -85,7 +85,7 @@ func newFunction(log *slog.Logger) (*Function, error) {
 	f.alarms = alarmIntake{source: os.Getenv("ROUSE_CLOUDWATCH_SOURCE"), topic: os.Getenv("ROUSE_CLOUDWATCH_TOPIC")}
 	f.config = engine.Config{
 		PublicURL: setting("ROUSE_PUBLIC_URL"), Fallback: setting("ROUSE_FALLBACK"), Unit: os.Getenv("ROUSE_UNIT"),
-		Poster: channels.New(), Simulator: simulator.Trials{}, SyncEvery: syncEvery, Log: log,
+		Poster: channels.New(), Simulator: simulator.Player{}, SyncEvery: syncEvery, Log: log,
 		Remotes: remote.New(safehttp.Client(promotion.CallTimeout)),
 	}
 	machine, from, configurationSet := setting("ROUSE_MACHINE"), setting("ROUSE_FROM"), setting("ROUSE_CONFIGURATION_SET")

@@ -14,11 +14,11 @@ import (
 	"rouse/shared/oncall"
 )
 
-// Trials is the engine.Simulator of every runtime.
-type Trials struct{}
+// Player is the engine.Simulator of every runtime.
+type Player struct{}
 
 // Play raises the trial's alert, and follows it.
-func (Trials) Play(ctx context.Context, file catalog.File, overrides []oncall.Override, trial definitions.Simulation) (definitions.Forecast, error) {
+func (Player) Play(ctx context.Context, file catalog.File, overrides []oncall.Override, trial definitions.Simulation) (definitions.Forecast, error) {
 	s, err := New(ctx, []catalog.File{file})
 	if err != nil {
 		return definitions.Forecast{}, refusal(ctx, err)

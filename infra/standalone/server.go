@@ -119,7 +119,7 @@ func (s *Server) start(from *mail.Address) error {
 	alarm := timer.New(counted, s.config.Log)
 	s.engine = engine.New(engine.Config{
 		Store: counted, Mailer: countedMailer{mailer, s.counters}, Poster: countedPoster{channels.New(), s.counters},
-		Simulator: simulator.Trials{}, Alarm: alarm, Log: s.config.Log,
+		Simulator: simulator.Player{}, Alarm: alarm, Log: s.config.Log,
 		PublicURL: cmp.Or(s.config.PublicURL, s.url), Fallback: s.config.Fallback,
 		LongRunning: true, HoldSyncs: true, SyncEvery: syncEvery, Pulse: timer.Pulse,
 		Remotes: remote.New(safehttp.Client(promotion.CallTimeout)),

@@ -57,7 +57,7 @@ type Alert struct {
 	PagedAt   time.Time `json:"pagedAt,omitzero"`
 	Recovered bool      `json:"recovered,omitzero"`
 
-	Hush       Hush        `json:"hush,omitzero"`
+	Silencing  Silencing   `json:"hush,omitzero"`
 	Group      Group       `json:"group,omitzero"`
 	Question   Question    `json:"question,omitzero"`
 	Repair     Repair      `json:"repair,omitzero"`
@@ -73,9 +73,9 @@ type Alert struct {
 	// SavedAt shows a clock that has been set back.
 	SavedAt time.Time `json:"savedAt,omitzero"`
 
-	unsaved   []Entry
-	placement *Placement
-	mishaps   []Mishap
+	unsaved      []Entry
+	placement    *Placement
+	configErrors []ConfigError
 }
 
 // New returns an alert that is yet to be routed or repaired.
@@ -183,7 +183,7 @@ func (a *Alert) deadline() time.Time {
 	case Repairing:
 		return a.Repair.Deadline
 	case Silenced:
-		return a.Hush.deadline()
+		return a.Silencing.deadline()
 	case Acknowledged:
 		return a.ResumeAt
 	}
@@ -232,14 +232,14 @@ func (a *Alert) resume(world World, now time.Time) {
 	if stage == nil {
 		a.State = ""
 		a.Route(world, now)
-	} else if a.reopen(now); !a.hush(world, now) {
+	} else if a.reopen(now); !a.applySilence(world, now) {
 		a.raise(stage, world, now)
 	}
 }
 
 func (a *Alert) reopen(now time.Time) {
 	a.State, a.Reason, a.PagedAt = Open, "", cmp.Or(a.PagedAt, now)
-	a.AcknowledgedAt, a.AcknowledgedBy, a.Hush = time.Time{}, "", Hush{}
+	a.AcknowledgedAt, a.AcknowledgedBy, a.Silencing = time.Time{}, "", Silencing{}
 	a.Chain.Earlier = a.Deliveries
 }
 

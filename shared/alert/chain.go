@@ -36,18 +36,18 @@ type Chain struct {
 	Scripts []PendingScript `json:"scripts,omitzero"`
 }
 
-// A Mishap is a fault in a definition that cut a chain short. It raises an alert
+// A ConfigError is a fault in a definition that cut a chain short. It raises an alert
 // of its own, because nobody reads the timeline of a page that never came.
-type Mishap struct {
+type ConfigError struct {
 	Definition catalog.Ref
 	Problem    string
 }
 
-// TakeMishaps returns those since the alert was loaded.
-func (a *Alert) TakeMishaps() []Mishap {
-	mishaps := a.mishaps
-	a.mishaps = nil
-	return mishaps
+// TakeConfigErrors returns those since the alert was loaded.
+func (a *Alert) TakeConfigErrors() []ConfigError {
+	configErrors := a.configErrors
+	a.configErrors = nil
+	return configErrors
 }
 
 // LostItsStage reports whether the alert is at a stage that has since been
@@ -159,7 +159,7 @@ func (a *Alert) raiseNext(world World, now time.Time) {
 		}
 		problem := text.Cut("nextExpression "+err.Error(), maxMistakeBytes)
 		a.record(now, EntryError, "The chain ends at %s, because its %s", chain.Stage, problem)
-		a.mishaps = append(a.mishaps, Mishap{Definition: stage.Ref(), Problem: problem})
+		a.configErrors = append(a.configErrors, ConfigError{Definition: stage.Ref(), Problem: problem})
 		return
 	}
 	if at := chain.paced(next.Name, now, world.Catalog.Settings().ResendPause()); at.After(now) {

@@ -22,8 +22,8 @@ type Group struct {
 	Closed  bool   `json:"closed,omitzero"`
 	Emptied bool   `json:"emptied,omitzero"`
 	Told    State  `json:"told,omitzero"`
-	// Face is the member whose words it pages with.
-	Face string `json:"face,omitzero"`
+	// Representative is the member whose words it pages with.
+	Representative string `json:"face,omitzero"`
 
 	// ID is set in a member, to its newest group. In says that it is still counted.
 	ID string `json:"id,omitzero"`
@@ -62,7 +62,7 @@ func (a *Alert) TakePlacement() *Placement {
 func NewGroup(id string, first *Alert, caption string, world World, now time.Time) *Alert {
 	group := New(id, first.forGroup(), "its first member, alert "+first.ID, now)
 	group.Application, group.Repair = first.Application, first.Repair.told()
-	group.Group = Group{Leads: true, Caption: text.CutChars(caption, text.MaxSummaryChars), Told: Open, Face: first.ID}
+	group.Group = Group{Leads: true, Caption: text.CutChars(caption, text.MaxSummaryChars), Told: Open, Representative: first.ID}
 	group.Route(world, now)
 	return group
 }
@@ -92,15 +92,15 @@ func (a *Alert) Join(group *Alert, world World, now time.Time) bool {
 	if !a.Severity.Above(group.Peak) {
 		return false
 	}
-	group.SpeakOf(a)
+	group.SetRepresentative(a)
 	return group.Repeat(a.forGroup(), world, now)
 }
 
-// SpeakOf makes a group page with a member's words. It keeps its own severity.
-func (a *Alert) SpeakOf(member *Alert) {
+// SetRepresentative makes a group page with a member's words. It keeps its own severity.
+func (a *Alert) SetRepresentative(member *Alert) {
 	content := member.forGroup()
 	content.Severity = a.Severity
-	a.Content, a.Message, a.Repair, a.Group.Face = content, member.Message, member.Repair.told(), member.ID
+	a.Content, a.Message, a.Repair, a.Group.Representative = content, member.Message, member.Repair.told(), member.ID
 }
 
 // IsDueGroup reports a group that is about to page again.
@@ -122,7 +122,7 @@ func (a *Alert) FollowGroup(group *Alert, world World, now time.Time) bool {
 	case group.State == Open:
 		a.reopen(now)
 		a.record(now, EntryGroup, "Its group is escalating again")
-		a.hush(world, now)
+		a.applySilence(world, now)
 	case group.State == Resolved && !group.Group.Emptied:
 		a.Resolve(group.ResolvedBy+", with its group", now)
 	case a.State == Acknowledged:

@@ -52,8 +52,8 @@ type Repair struct {
 	// Deadline is when people are paged, whatever becomes of the agent.
 	Deadline time.Time `json:"deadline,omitzero"`
 
-	// Excused says that the deadline was put off, once, for an engine that was down.
-	Excused bool `json:"excused,omitzero"`
+	// HadGracePeriod says that the deadline was put off, once, for an engine that was down.
+	HadGracePeriod bool `json:"excused,omitzero"`
 
 	// Outcome says how the reaction ended, and Verdict why people were paged.
 	Outcome string `json:"outcome,omitzero"`
@@ -76,7 +76,7 @@ func (a *Alert) CheckReported(what, output string, now time.Time) {
 // BeginRepair holds the page back while a reaction is tried.
 func (a *Alert) BeginRepair(repair Repair, world World, now time.Time) {
 	repair.Deadline = now.Add(StartWithin)
-	a.State, a.Reason, a.Repair, a.Hush = Repairing, "", repair, Hush{}
+	a.State, a.Reason, a.Repair, a.Silencing = Repairing, "", repair, Silencing{}
 	// Mistakes in the source are recorded if it comes to routing.
 	_ = a.takeSource(a.findRoute(world.Catalog, now).source, now)
 	a.Chain.Next, a.Chain.NextAt = "", time.Time{}
@@ -158,14 +158,14 @@ func (r Repair) Joinable(settle time.Duration, now time.Time) bool {
 	return r.EndedAt.IsZero() || !r.StartedAt.IsZero() && now.Before(r.EndedAt.Add(settle))
 }
 
-// ExcuseRepair waits a little for the result that an agent could not deliver
+// GrantGracePeriod waits a little for the result that an agent could not deliver
 // while the engine was down, and says whether it does.
-func (a *Alert) ExcuseRepair(upSince time.Time) bool {
+func (a *Alert) GrantGracePeriod(upSince time.Time) bool {
 	repair := &a.Repair
-	if a.State != Repairing || repair.Excused || repair.Unstarted() || !repair.Deadline.Before(upSince) {
+	if a.State != Repairing || repair.HadGracePeriod || repair.Unstarted() || !repair.Deadline.Before(upSince) {
 		return false
 	}
-	repair.Excused, repair.Deadline = true, upSince.Add(reconnectWithin)
+	repair.HadGracePeriod, repair.Deadline = true, upSince.Add(reconnectWithin)
 	return true
 }
 
@@ -202,8 +202,8 @@ func (a *Alert) StillFails(observedAt time.Time) bool {
 // RecheckIn is how soon the check should be run again, or zero for as usual.
 func (a *Alert) RecheckIn(now time.Time) time.Duration {
 	switch {
-	case a.State == Silenced && a.Hush.Patience > 0:
-		return max(min(a.Hush.Until.Sub(now), silentRecheck), soonestRecheck)
+	case a.State == Silenced && a.Silencing.ResultTimeout > 0:
+		return max(min(a.Silencing.Until.Sub(now), silentRecheck), soonestRecheck)
 	case a.State != Repairing:
 		return 0
 	case a.Repair.EndedAt.IsZero():

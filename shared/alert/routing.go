@@ -51,7 +51,7 @@ func (a *Alert) Route(world World, now time.Time) {
 	if err := a.takeSource(r.source, now); err != nil {
 		r.mistakes = append(r.mistakes, fmt.Errorf("the message of %s failed, so the summary is used: %w", r.source.Ref(), err))
 	}
-	if a.hush(world, now) || a.State == Unrouted && r.whyNot == a.Reason {
+	if a.applySilence(world, now) || a.State == Unrouted && r.whyNot == a.Reason {
 		return
 	}
 	a.recordMistakes(r.mistakes, now)

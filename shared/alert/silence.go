@@ -104,20 +104,20 @@ func fits(glob, value string) bool {
 	return ok
 }
 
-// A Hush is an alert's time under a silence.
-type Hush struct {
+// A Silencing is an alert's time under a silence.
+type Silencing struct {
 	Silence string    `json:"silence"`
 	Until   time.Time `json:"until"`
 	// Over says that no silence has covered the alert since Until.
 	Over bool `json:"over,omitzero"`
-	// Patience is how long it then waits for a fresh result, if a reaction is held
+	// ResultTimeout is how long it then waits for a fresh result, if a reaction is held
 	// back: what was stopped on purpose may have been started again.
-	Patience time.Duration `json:"patience,omitzero"`
+	ResultTimeout time.Duration `json:"patience,omitzero"`
 }
 
-func (h Hush) deadline() time.Time {
+func (h Silencing) deadline() time.Time {
 	if h.Over {
-		return h.Until.Add(h.Patience)
+		return h.Until.Add(h.ResultTimeout)
 	}
 	return h.Until
 }
@@ -132,7 +132,7 @@ func (a *Alert) Silence(world World, now time.Time) bool {
 	if a.Source == "" {
 		_ = a.takeSource(a.findRoute(world.Catalog, now).source, now) // Reported if it comes to routing.
 	}
-	return a.hush(world, now)
+	return a.applySilence(world, now)
 }
 
 // IsCovered reports whether a silence matches the alert, whatever its state.
@@ -149,13 +149,13 @@ func (a *Alert) cover(world World, now time.Time) (longest Silence) {
 	return longest
 }
 
-func (a *Alert) hush(world World, now time.Time) bool {
+func (a *Alert) applySilence(world World, now time.Time) bool {
 	longest := a.cover(world, now)
 	if longest.ID == "" {
 		return false
 	}
-	if a.State != Silenced || a.Hush.Over || a.Hush.Silence != longest.ID {
-		a.State, a.Hush = Silenced, Hush{Silence: longest.ID, Until: longest.To, Patience: a.Hush.Patience}
+	if a.State != Silenced || a.Silencing.Over || a.Silencing.Silence != longest.ID {
+		a.State, a.Silencing = Silenced, Silencing{Silence: longest.ID, Until: longest.To, ResultTimeout: a.Silencing.ResultTimeout}
 		a.record(now, EntrySilenced, "No page and no reaction until %s: %s silenced %s (silence %s)", longest.To.Format(time.RFC3339), longest.By, longest.Terms(), longest.ID)
 		a.stop("silenced", now)
 	}
@@ -165,18 +165,18 @@ func (a *Alert) hush(world World, now time.Time) bool {
 // HoldReaction says whether a SILENCED alert has a reaction coming, for a check
 // that runs so often and takes so long.
 func (a *Alert) HoldReaction(held bool, every, checkTime time.Duration) {
-	if a.Hush.Patience = 0; held {
-		a.Hush.Patience = min(every, silentRecheck) + checkTime + reportWithin
+	if a.Silencing.ResultTimeout = 0; held {
+		a.Silencing.ResultTimeout = min(every, silentRecheck) + checkTime + reportWithin
 	}
 }
 
 // SilenceIsOver reports that nothing covers a SILENCED alert any more.
 func (a *Alert) SilenceIsOver(world World, now time.Time) bool {
-	if a.hush(world, now) {
+	if a.applySilence(world, now) {
 		return false
 	}
-	if !a.Hush.Over {
-		a.Hush.Over, a.Hush.Until = true, earlier(a.Hush.Until, now)
+	if !a.Silencing.Over {
+		a.Silencing.Over, a.Silencing.Until = true, earlier(a.Silencing.Until, now)
 		a.record(now, EntrySilenced, "The silence no longer covers it")
 	}
 	return true
@@ -184,9 +184,9 @@ func (a *Alert) SilenceIsOver(world World, now time.Time) bool {
 
 func (a *Alert) wakeSilenced(world World, now time.Time) {
 	switch {
-	case !a.SilenceIsOver(world, now), a.Hush.deadline().After(now):
-	case a.Hush.Patience > 0:
-		a.GiveUpRepair(fmt.Sprintf("No result of the check has arrived within %s of the silence's end, so its reaction was not run", catalog.Duration(a.Hush.Patience)), world, now)
+	case !a.SilenceIsOver(world, now), a.Silencing.deadline().After(now):
+	case a.Silencing.ResultTimeout > 0:
+		a.GiveUpRepair(fmt.Sprintf("No result of the check has arrived within %s of the silence's end, so its reaction was not run", catalog.Duration(a.Silencing.ResultTimeout)), world, now)
 	default:
 		a.Route(world, now)
 	}

@@ -119,7 +119,7 @@ func alertView(a *alert.Alert) protocol.Alert {
 	}
 	view.Links = mapped(a.Links, func(link alert.Link) protocol.AlertLink { return protocol.AlertLink(link) })
 	if a.State == alert.Silenced {
-		view.Silence, view.ResumeAt = a.Hush.Silence, a.Hush.Until
+		view.Silence, view.ResumeAt = a.Silencing.Silence, a.Silencing.Until
 	}
 	return view
 }

@@ -33,7 +33,7 @@ func StatusOf(code fault.Code) int {
 		return http.StatusNotFound
 	case fault.Conflict, fault.Standby:
 		return http.StatusConflict
-	case fault.Rationed:
+	case fault.RateLimited:
 		return http.StatusTooManyRequests
 	}
 	return http.StatusUnprocessableEntity

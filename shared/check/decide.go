@@ -96,7 +96,7 @@ func (f Facts) forNewAlert() Decision {
 // forSilencedAlert starts a reaction only on a result from after the silence: what was
 // stopped on purpose may have been started again.
 func (f Facts) forSilencedAlert() Decision {
-	if f.Alert.Hush.Over && !f.State.ObservedAt.Before(f.Alert.Hush.Until) && f.ReactionIsDue() {
+	if f.Alert.Silencing.Over && !f.State.ObservedAt.Before(f.Alert.Silencing.Until) && f.ReactionIsDue() {
 		return f.react()
 	}
 	return Decision{Action: Hold}

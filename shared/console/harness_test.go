@@ -76,7 +76,7 @@ func onSite(t *testing.T, definitions string, story func(s *site)) {
 		s := &site{T: t, ctx: t.Context(), inbox: inbox.New(&mail.Address{Address: "rouse@example.com"})}
 		s.admin, _ = access.BuiltIn(access.Administrator)
 		s.engine = engine.New(engine.Config{
-			Store: records, Mailer: fallibleMailer{s.inbox, &s.outage}, Simulator: simulator.Trials{}, Alarm: alarm, Pulse: timer.Pulse, LongRunning: true, Log: log,
+			Store: records, Mailer: fallibleMailer{s.inbox, &s.outage}, Simulator: simulator.Player{}, Alarm: alarm, Pulse: timer.Pulse, LongRunning: true, Log: log,
 			PublicURL: publicURL, Fallback: "fallback@example.com", SyncEvery: 30 * time.Second,
 			Now: func() time.Time { return time.Now().Add(time.Duration(s.skew.Load())) },
 		})

@@ -78,7 +78,7 @@ func TestUsersWhoShareAnAddressGetALinkEach(t *testing.T) {
 	})
 }
 
-func TestKnownUnknownAndRationedAddressesGetOneAnswerInOneTime(t *testing.T) {
+func TestKnownUnknownAndRateLimitedAddressesGetOneAnswerInOneTime(t *testing.T) {
 	onSite(t, team, func(s *site) {
 		answers := map[string]bool{}
 		for _, name := range []string{"nobody", "duty", "duty", "duty", "duty"} {
@@ -94,7 +94,7 @@ func TestKnownUnknownAndRationedAddressesGetOneAnswerInOneTime(t *testing.T) {
 	})
 }
 
-func TestSignInMailIsRationedByTheDayAndOverall(t *testing.T) {
+func TestSignInMailIsRateLimitedByTheDayAndOverall(t *testing.T) {
 	var many strings.Builder
 	for i := range 101 {
 		fmt.Fprintf(&many, "---\nkind: User\nname: u%d\nemail: u%d@example.com\n", i, i)

@@ -243,7 +243,7 @@ func TestServerBudgetOutlivesAlertsAndRestarts(t *testing.T) {
 	}, fleet)
 }
 
-func TestFleetFailingTogetherIsRationed(t *testing.T) {
+func TestFleetFailingTogetherIsRateLimited(t *testing.T) {
 	tonight(t, func(n *night) {
 		var servers []string
 		for i := range 50 {

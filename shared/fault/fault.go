@@ -17,7 +17,7 @@ const (
 	Forbidden
 	NotFound
 	Conflict
-	Rationed
+	RateLimited
 	Standby
 )
 

@@ -16,8 +16,8 @@ const (
 	// early is how far a job's clock may run ahead, so that a ping just before its
 	// cron time is not taken for the last run's.
 	early = 5 * time.Second
-	// longestExcuse bounds the wait for a ping after the engine was down.
-	longestExcuse = 5 * time.Minute
+	// longestGracePeriod bounds the wait for a ping after the engine was down.
+	longestGracePeriod = 5 * time.Minute
 )
 
 // A State is what is known of one Heartbeat.
@@ -70,7 +70,7 @@ func (s *State) Rewind(definition *catalog.Heartbeat, now time.Time) bool {
 	former := s.Deadline
 	moved := rewind.Cap(now, &s.Since, &s.PingedAt, &s.StartedAt, &s.MissedAt)
 	s.Watch(definition, now)
-	return moved || former.After(s.Deadline) && rewind.Gap(former, now.Add(longestExcuse)) > 0
+	return moved || former.After(s.Deadline) && rewind.Gap(former, now.Add(longestGracePeriod)) > 0
 }
 
 // Forget stops the clock. The URL is kept, so that a rollback brings it back.
@@ -95,10 +95,10 @@ func (s *State) Start(now time.Time) {
 // End notes that a run has ended, well or not.
 func (s *State) End(now time.Time) { s.PingedAt, s.StartedAt = now, time.Time{} }
 
-// Excuse gives a job time to reach an engine that was down at its deadline, and
+// GrantGracePeriod gives a job time to reach an engine that was down at its deadline, and
 // says whether it did.
-func (s *State) Excuse(definition *catalog.Heartbeat, upSince, now time.Time) bool {
-	until := upSince.Add(min(definition.GraceTime(), longestExcuse))
+func (s *State) GrantGracePeriod(definition *catalog.Heartbeat, upSince, now time.Time) bool {
+	until := upSince.Add(min(definition.GraceTime(), longestGracePeriod))
 	if !s.Deadline.Before(upSince) || !until.After(now) {
 		return false
 	}

@@ -58,7 +58,7 @@ func Describe(a *alert.Alert, world alert.World, link string, now time.Time) Not
 			notice.Status = strings.TrimSuffix(notice.Status, ".") + ", unless it is still unresolved at " + clock(a.ResumeAt) + "."
 		}
 	case alert.Silenced:
-		notice.Answerable, notice.Status = true, "Silenced until "+clock(a.Hush.Until)+"."
+		notice.Answerable, notice.Status = true, "Silenced until "+clock(a.Silencing.Until)+"."
 	default:
 		notice.Tag, notice.Answerable, notice.Status = string(a.Severity), true, outlook(a, world, now)
 	}
@@ -98,8 +98,8 @@ func Compose(notice Notice, alertID string, to alert.Recipient) (Mail, error) {
 	}, nil
 }
 
-// Letter returns the mail of an email activity.
-func Letter(to, subject, body string) Mail {
+// Plain returns the mail of an email activity.
+func Plain(to, subject, body string) Mail {
 	body = text.Printable(body)
 	return Mail{To: to, Subject: subject, Text: body, HTML: `<div style="white-space:pre-wrap">` + template.HTMLEscapeString(body) + "</div>"}
 }
@@ -107,7 +107,7 @@ func Letter(to, subject, body string) Mail {
 // Test returns a mail that proves the path to an address.
 func Test(to, by string) Mail {
 	body := by + " sent this test with rouse doctor. Pages to this address take the same path. Nothing is wrong."
-	return Letter(to, "[TEST] Rouse can reach you", body)
+	return Plain(to, "[TEST] Rouse can reach you", body)
 }
 
 // plain puts the link before all text but the headline, and indents output, so

@@ -31,7 +31,7 @@ func WakeDeparture(t *records.Tx, key store.Key) error {
 		return err
 	}
 	// An all-clear would name this member, which may have left earlier.
-	stillDown, err := lifecycle.UnresolvedAlert(t, group.Group.Face)
+	stillDown, err := lifecycle.UnresolvedAlert(t, group.Group.Representative)
 	if err != nil || !group.Empty(!left.Unresolved && stillDown == nil, t.Now) {
 		return err
 	}
@@ -63,7 +63,7 @@ func (svc *Service) WakeGroupUpdate(ctx context.Context, key store.Key) error {
 // down and not silenced. It reports a group whose members are all silenced: they
 // learn of a silence late, and not at all while they are acknowledged.
 func chooseRepresentative(t *records.Tx, group *alert.Alert, world alert.World) (allSilenced bool, err error) {
-	face, err := lifecycle.UnresolvedAlert(t, group.Group.Face)
+	face, err := lifecycle.UnresolvedAlert(t, group.Group.Representative)
 	if err != nil || face != nil && face.IsMemberOf(group) && !face.IsCovered(world, t.Now) {
 		return false, err
 	}
@@ -74,7 +74,7 @@ func chooseRepresentative(t *records.Tx, group *alert.Alert, world alert.World) 
 		}
 		for _, member := range members.Items {
 			if !member.IsCovered(world, t.Now) {
-				group.SpeakOf(member)
+				group.SetRepresentative(member)
 				return false, nil
 			}
 			allSilenced = true

@@ -25,7 +25,7 @@ func WakeAlert(t *records.Tx, key store.Key) error {
 		return err
 	}
 	// Only a process that stays up can tell its own start from an outage.
-	if t.DB.LongRunning && a.ExcuseRepair(t.DB.UpSince()) {
+	if t.DB.LongRunning && a.GrantGracePeriod(t.DB.UpSince()) {
 		followed = true
 	}
 	return lifecycle.ChangeAlert(t, key, func(a *alert.Alert, world alert.World, now time.Time) bool { return a.Wake(world, now) || followed })

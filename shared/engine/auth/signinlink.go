@@ -122,7 +122,7 @@ func countMail(t *records.Tx, key store.Key, rations ...rateLimit) error {
 	for _, r := range rations {
 		recent = slices.DeleteFunc(slices.Clone(sent.At), func(at time.Time) bool { return t.Now.Sub(at) >= r.per })
 		if len(recent) >= r.mails {
-			return fault.New(fault.Rationed, "the limit is %d in %s", r.mails, catalog.Duration(r.per))
+			return fault.New(fault.RateLimited, "the limit is %d in %s", r.mails, catalog.Duration(r.per))
 		}
 	}
 	sent.At = slices.Concat(recent, []time.Time{t.Now})

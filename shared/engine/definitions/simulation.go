@@ -64,7 +64,7 @@ func (svc *Service) Simulate(ctx context.Context, caller access.Caller, trial Si
 		return Forecast{}, err
 	}
 	if !svc.simulating.TryLock() {
-		return Forecast{}, fault.New(fault.Rationed, "another simulation is running; try again in a moment")
+		return Forecast{}, fault.New(fault.RateLimited, "another simulation is running; try again in a moment")
 	}
 	defer svc.simulating.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, simulationTimeout)

@@ -149,7 +149,7 @@ func (m activityNotification) due(now time.Time) (due []delivery) {
 		due = append(due, delivery{
 			id: i, to: letter.To,
 			send: func(ctx context.Context, svc *Service, t *records.Tx) error {
-				return svc.mailer.Send(ctx, notify.Letter(letter.To, mail.Subject, mail.Body))
+				return svc.mailer.Send(ctx, notify.Plain(letter.To, mail.Subject, mail.Body))
 			},
 			record: func(t *records.Tx, failure error) (bool, error) {
 				return failure != nil && letter.Failures == 0, recordMail(t, m.activity.ID(), i, failure)

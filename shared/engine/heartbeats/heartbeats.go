@@ -145,7 +145,7 @@ func Wake(t *records.Tx, name string) error {
 		_, err := Watch(t, name)
 		return err
 	}
-	if state.Excuse(definition, t.DB.UpSince(), t.Now) {
+	if state.GrantGracePeriod(definition, t.DB.UpSince(), t.Now) {
 		records.Put(t, store.Item{Key: stateKey(name), WakeAt: state.Deadline}, state)
 		return nil
 	}

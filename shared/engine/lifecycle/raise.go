@@ -55,7 +55,7 @@ func Raise(t *records.Tx, content alert.Content, by, application string) (*alert
 // raiseConfigErrors raises one system alert for each faulty definition, however many
 // alerts run into it. A system alert raises none, or it could go on for ever.
 func raiseConfigErrors(t *records.Tx, a *alert.Alert) error {
-	for _, mishap := range a.TakeMishaps() {
+	for _, configError := range a.TakeConfigErrors() {
 		if a.Type == catalog.SourceSystem {
 			world, err := LoadWorld(t, a)
 			if err != nil {
@@ -65,8 +65,8 @@ func raiseConfigErrors(t *records.Tx, a *alert.Alert) error {
 			continue
 		}
 		_, err := Raise(t, alert.Content{
-			Type: catalog.SourceSystem, Key: mishap.Definition.String(), Severity: catalog.Critical,
-			Summary: fmt.Sprintf("Alerts stop escalating at %s: its %s", mishap.Definition, mishap.Problem),
+			Type: catalog.SourceSystem, Key: configError.Definition.String(), Severity: catalog.Critical,
+			Summary: fmt.Sprintf("Alerts stop escalating at %s: its %s", configError.Definition, configError.Problem),
 			Details: fmt.Sprintf("The latest is alert %s: %s", a.ID, a.Headline()),
 		}.Cut(), "Rouse", a.Application)
 		if err != nil {

@@ -56,7 +56,7 @@ func StartAutomatic(t *records.Tx, caller access.Caller, p *process.Process, def
 		return err
 	}
 	if spent != "" {
-		return fault.New(fault.Rationed, "reaction %s was not run: %s", definition.Name, spent)
+		return fault.New(fault.RateLimited, "reaction %s was not run: %s", definition.Name, spent)
 	}
 	if err := lifecycle.Spend(t, p.ID, lifecycle.FleetLimit(definition)); err != nil {
 		return err
