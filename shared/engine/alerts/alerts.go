@@ -34,11 +34,11 @@ func (svc *Service) Get(ctx context.Context, caller access.Caller, id, before st
 	if err != nil {
 		return nil, records.Page[alert.Entry]{}, err
 	}
-	pager, err := lifecycle.PagingAlert(t, a)
+	paging, err := lifecycle.PagingAlert(t, a)
 	if err != nil {
 		return nil, records.Page[alert.Entry]{}, err
 	}
-	a.Chain = pager.Chain
+	a.Chain = paging.Chain
 	newestFirst := store.Range{Prefix: lifecycle.TimelinePrefix, After: before, Descending: true, Limit: timelinePage}
 	saves, err := records.Query[[]alert.Entry](ctx, svc.db, lifecycle.AlertKey(a.ID).Partition, newestFirst)
 	timeline := records.Page[alert.Entry]{Next: saves.Next}

@@ -44,13 +44,14 @@ func resolveAs(t *records.Tx, caller access.Caller, id string) (*alert.Alert, er
 			return nil, err
 		}
 	}
-	if !a.Resolve(caller.String(), t.Now) {
+	changed := a.Resolve(caller.String(), t.Now)
+	if !changed {
 		return a, nil
 	}
 	return a, lifecycle.SaveAnswer(t, a, caller.String(), catalog.AlertResolve, "")
 }
 
-// Escalate raises an alert's next stage now.
+// Escalate enters an alert's next stage now.
 func (svc *Service) Escalate(ctx context.Context, caller access.Caller, id string) (*alert.Alert, error) {
 	return svc.actOnAlert(ctx, caller, func(t *records.Tx) (*alert.Alert, error) {
 		_, a, err := pagingAlertFor(t, caller, catalog.AlertEscalate, id)
@@ -79,7 +80,8 @@ func (svc *Service) Reply(ctx context.Context, caller access.Caller, id, reply s
 		if err != nil {
 			return nil, err
 		}
-		if news, err := a.Reply(reply, caller.String(), t.Now); !news {
+		news, err := a.Reply(reply, caller.String(), t.Now)
+		if !news {
 			return a, err
 		}
 		if a.Question.Step == "" {
@@ -135,7 +137,7 @@ func runReply(t *records.Tx, caller access.Caller, a, named *alert.Alert) error 
 	return err
 }
 
-// actOnAlert is transact for a use case that answers with its alert.
+// actOnAlert is Transact for a use case that answers with its alert.
 func (svc *Service) actOnAlert(ctx context.Context, caller access.Caller, work func(*records.Tx) (*alert.Alert, error)) (*alert.Alert, error) {
 	a, err := records.Transact(ctx, svc.db, work)
 	return lifecycle.ShownTo(caller, a), err
@@ -164,13 +166,13 @@ func alertForUser(t *records.Tx, caller access.Caller, privilege catalog.Privile
 	return a, caller.Need(privilege, a.Application)
 }
 
-func pagingAlertFor(t *records.Tx, caller access.Caller, privilege catalog.Privilege, id string) (named, pager *alert.Alert, err error) {
+func pagingAlertFor(t *records.Tx, caller access.Caller, privilege catalog.Privilege, id string) (named, paging *alert.Alert, err error) {
 	if named, err = alertForUser(t, caller, privilege, id); err != nil {
 		return nil, nil, err
 	}
 	if err := lifecycle.FollowGroup(t, named.ID); err != nil {
 		return nil, nil, err
 	}
-	pager, err = lifecycle.PagingAlert(t, named)
-	return named, pager, err
+	paging, err = lifecycle.PagingAlert(t, named)
+	return named, paging, err
 }

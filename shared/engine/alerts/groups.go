@@ -32,8 +32,12 @@ func WakeDeparture(t *records.Tx, key store.Key) error {
 	}
 	// An all-clear would name this member, which may have left earlier.
 	stillDown, err := lifecycle.UnresolvedAlert(t, group.Group.Representative)
-	if err != nil || !group.Empty(!left.Unresolved && stillDown == nil, t.Now) {
+	if err != nil {
 		return err
+	}
+	changed := group.Empty(!left.Unresolved && stillDown == nil, t.Now)
+	if !changed {
+		return nil
 	}
 	return lifecycle.SaveAlert(t, group)
 }
@@ -51,8 +55,8 @@ func (svc *Service) WakeGroupUpdate(ctx context.Context, key store.Key) error {
 		}
 	}
 	return svc.db.Update(ctx, func(t *records.Tx) error {
-		tidings, err := records.Load[struct{}](t, key)
-		if tidings != nil {
+		update, err := records.Load[struct{}](t, key)
+		if update != nil {
 			t.Remove(key)
 		}
 		return err
@@ -63,8 +67,8 @@ func (svc *Service) WakeGroupUpdate(ctx context.Context, key store.Key) error {
 // down and not silenced. It reports a group whose members are all silenced: they
 // learn of a silence late, and not at all while they are acknowledged.
 func chooseRepresentative(t *records.Tx, group *alert.Alert, world alert.World) (allSilenced bool, err error) {
-	face, err := lifecycle.UnresolvedAlert(t, group.Group.Representative)
-	if err != nil || face != nil && face.IsMemberOf(group) && !face.IsCovered(world, t.Now) {
+	representative, err := lifecycle.UnresolvedAlert(t, group.Group.Representative)
+	if err != nil || representative != nil && representative.IsMemberOf(group) && !representative.IsCovered(world, t.Now) {
 		return false, err
 	}
 	for r := (store.Range{Prefix: lifecycle.MemberPrefix, Limit: records.ParallelReads}); ; {
@@ -79,7 +83,8 @@ func chooseRepresentative(t *records.Tx, group *alert.Alert, world alert.World) 
 			}
 			allSilenced = true
 		}
-		if r.After = members.Next; r.After == "" {
+		r.After = members.Next
+		if r.After == "" {
 			return allSilenced, nil
 		}
 	}

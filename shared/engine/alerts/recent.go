@@ -62,7 +62,8 @@ func (r *Recent) read(ctx context.Context, svc *Service, since time.Time) error 
 	var oldest time.Time
 	search := Search{Paging: records.Paging{Limit: records.ParallelReads}, States: alert.States(), Budget: MaxRecent}
 	next, err := svc.scanAlerts(ctx, search, func(a *alert.Alert) bool {
-		if oldest = a.RaisedAt; oldest.Before(since) {
+		oldest = a.RaisedAt
+		if oldest.Before(since) {
 			return false
 		}
 		alerts = append(alerts, recentAlert{a.Application, protocol.Alert{

@@ -26,7 +26,7 @@ type Search struct {
 	Budget int
 }
 
-// Search is Alerts at a bounded cost. A page that is not full and has a
+// Search is List at a bounded cost. A page that is not full and has a
 // Next has used up the budget.
 func (svc *Service) Search(ctx context.Context, caller access.Caller, search Search) (page records.Page[*alert.Alert], err error) {
 	if err := caller.NeedSomewhere(catalog.AlertView); err != nil {

@@ -12,6 +12,7 @@ import (
 	"rouse/shared/store"
 )
 
+// WakeAlert does what an alert's deadline is for: the next stage, or the end of a repair or a silence.
 func WakeAlert(t *records.Tx, key store.Key) error {
 	a, err := lifecycle.LoadAlert(t, key)
 	if a == nil {
@@ -24,11 +25,15 @@ func WakeAlert(t *records.Tx, key store.Key) error {
 	if err != nil {
 		return err
 	}
+	granted := false
 	// Only a process that stays up can tell its own start from an outage.
-	if t.DB.LongRunning && a.GrantGracePeriod(t.DB.UpSince()) {
-		followed = true
+	if t.DB.LongRunning {
+		granted = a.GrantGracePeriod(t.DB.UpSince())
 	}
-	return lifecycle.ChangeAlert(t, key, func(a *alert.Alert, world alert.World, now time.Time) bool { return a.Wake(world, now) || followed })
+	return lifecycle.ChangeAlert(t, key, func(a *alert.Alert, world alert.World, now time.Time) bool {
+		woken := a.Wake(world, now)
+		return woken || followed || granted
+	})
 }
 
 // WakeSilences holds the alerts that exist against a silence that has begun, or

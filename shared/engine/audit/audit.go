@@ -11,6 +11,7 @@ import (
 	"rouse/shared/text"
 )
 
+// Kind starts the partition of every entry.
 const Kind = "audit"
 
 const list = "audit"
@@ -36,6 +37,7 @@ func (svc *Service) List(ctx context.Context, caller access.Caller, paging recor
 	return records.List(ctx, svc.db, []string{list}, paging, records.Everything[Entry])
 }
 
+// Record adds an entry in the transaction that does what it describes.
 func Record(t *records.Tx, by string, action catalog.Privilege, object, detail string) error {
 	expiry, err := t.Expiry()
 	id := t.DB.NewID()

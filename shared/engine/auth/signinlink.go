@@ -41,13 +41,14 @@ type SentMails struct {
 	At []time.Time `json:"at"`
 }
 
+// A SignInLink is stored under the hash of its secret. Next is the page that it leads to.
 type SignInLink struct {
 	Proof Proof  `json:"proof"`
 	Next  string `json:"next,omitzero"`
 }
 
 // MailSignInLink mails a link to the users with the address, if there are any and
-// the rations allow. Neither its answer nor its time says which. The link leads to next.
+// the limits allow. Neither its answer nor its time says which. The link leads to next.
 func (svc *Service) MailSignInLink(ctx context.Context, typed, next string) error {
 	address, err := catalog.ParseAddress(typed)
 	if err != nil {
@@ -80,7 +81,7 @@ func (svc *Service) sendSignInLink(ctx context.Context, address, next string) er
 	return svc.mailer.Send(ctx, *mail)
 }
 
-// signInMail returns nil for an address that is nobody's. That uses no ration, so
+// signInMail returns nil for an address that is nobody's. That counts against no limit, so
 // made-up addresses cannot keep real ones out.
 func signInMail(t *records.Tx, address, next string) (*notify.Mail, error) {
 	current, err := t.Catalog()
@@ -112,21 +113,21 @@ func signInMail(t *records.Tx, address, next string) (*notify.Mail, error) {
 	return new(notify.SignIn(to, links, linkLasts)), nil
 }
 
-// countMail counts one mail against the rations, of which the last is the longest.
-func countMail(t *records.Tx, key store.Key, rations ...rateLimit) error {
+// countMail counts one mail against the limits, of which the last is the longest.
+func countMail(t *records.Tx, key store.Key, limits ...rateLimit) error {
 	sent, err := records.LoadOrZero[SentMails](t, key)
 	if err != nil {
 		return err
 	}
 	var recent []time.Time
-	for _, r := range rations {
+	for _, r := range limits {
 		recent = slices.DeleteFunc(slices.Clone(sent.At), func(at time.Time) bool { return t.Now.Sub(at) >= r.per })
 		if len(recent) >= r.mails {
 			return fault.New(fault.RateLimited, "the limit is %d in %s", r.mails, catalog.Duration(r.per))
 		}
 	}
 	sent.At = slices.Concat(recent, []time.Time{t.Now})
-	records.Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(rations[len(rations)-1].per)}, sent)
+	records.Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(limits[len(limits)-1].per)}, sent)
 	return nil
 }
 
@@ -170,7 +171,8 @@ func loadSignInLink(t *records.Tx, secret string) (*SignInLink, error) {
 	if link == nil {
 		return nil, cmp.Or(err, spent)
 	}
-	if _, err = proven(t, &link.Proof); fault.Is(err, fault.Unauthenticated) {
+	_, err = proven(t, &link.Proof)
+	if fault.Is(err, fault.Unauthenticated) {
 		return nil, spent
 	}
 	return link, err

@@ -165,7 +165,8 @@ func countTokens(t *records.Tx, subject access.Subject, more int) error {
 	if err != nil {
 		return err
 	}
-	if count.Tokens += more; count.Tokens > 0 {
+	count.Tokens += more
+	if count.Tokens > 0 {
 		records.Put(t, store.Item{Key: key}, count)
 	} else {
 		t.Remove(key)

@@ -110,11 +110,11 @@ func isIncidental(item store.Item) bool {
 		entry, err := records.Decode[audit.Entry](item)
 		return err == nil && entry.By == auth.StoreOwner
 	}
-	return isPulse(item.Key)
+	return isLivenessRecord(item.Key)
 }
 
-// isPulse reports whether a record says only that some engine was running.
-func isPulse(key store.Key) bool {
+// isLivenessRecord reports whether a record says only that some engine was running.
+func isLivenessRecord(key store.Key) bool {
 	return key == records.ProbeKey() || key.Partition == records.EnginePartition && strings.HasPrefix(key.Sort, records.SweepPrefix)
 }
 
@@ -123,7 +123,7 @@ func (r *restoration) add(ctx context.Context, item store.Item) error {
 	case item.Key == records.HeadKey():
 		r.last.Op, r.last.Item = store.Put, item
 		return nil
-	case r.present[item.Key] || isPulse(item.Key):
+	case r.present[item.Key] || isLivenessRecord(item.Key):
 		return nil
 	case item.Key.Sort == lifecycle.SessionSort && item.WakeAt.IsZero():
 		// A sweep finds a lease by its list, but a timer only by the queue.
@@ -134,7 +134,8 @@ func (r *restoration) add(ctx context.Context, item store.Item) error {
 		item.WakeAt = s.LeaseEnd
 	}
 	r.batch = append(r.batch, store.Write{Op: store.Put, Item: item})
-	if r.bytes += len(item.Value); r.bytes < restoreBytes && len(r.batch) < restoreWrites {
+	r.bytes += len(item.Value)
+	if r.bytes < restoreBytes && len(r.batch) < restoreWrites {
 		return nil
 	}
 	return r.flush(ctx)

@@ -160,7 +160,7 @@ func keysIn[Record any](item store.Item, keys func(*Record) []store.Key) ([]stor
 	return keys(record), nil
 }
 
-// readCatalog leaves as due work whatever was settled during the scan, which
+// readCatalog leaves as due work whatever was propagated during the scan, which
 // may have missed the results.
 func (s *consistentScan) readCatalog(t *records.Tx, before *records.Head) error {
 	h, err := t.Head()

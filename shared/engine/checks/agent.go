@@ -33,6 +33,7 @@ func (svc *Service) ForAgent(ctx context.Context, caller access.Caller, name str
 	return WithSecrets(t, current.ChecksOf(current.Server(name)), own)
 }
 
+// WithSecrets makes checks ready to run. Unless own, a check that needs a secret is marked as broken.
 func WithSecrets(t *records.Tx, definitions []catalog.Check, own bool) (checks []AgentCheck, err error) {
 	for _, definition := range definitions {
 		c := AgentCheck{Check: definition}

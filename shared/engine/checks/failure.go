@@ -121,6 +121,7 @@ func endFailure(t *records.Tx, state *check.State, a *alert.Alert, by string) er
 	return lifecycle.SaveAlert(t, a)
 }
 
+// Save writes the state of a check, due when its failure ends by itself.
 func Save(t *records.Tx, key store.Key, state *check.State) {
 	records.Put(t, store.Item{Key: key, WakeAt: state.Failure.EndsAt}, state)
 }

@@ -50,13 +50,15 @@ func (svc *Service) States(ctx context.Context, caller access.Caller, server str
 	return page, records.Each(ctx, page.Items, func(ctx context.Context, c *State) error { return ReadState(ctx, svc.db, c) })
 }
 
+// ReadState fills in what is known of the check that c names.
 func ReadState(ctx context.Context, db *records.DB, c *State) error {
 	t := db.Begin(ctx)
 	state, err := records.LoadOrZero[check.State](t, Key(c.Server, c.Check))
 	if err != nil {
 		return err
 	}
-	if c.Alert, err = lifecycle.UnresolvedAlert(t, state.Failure.Alert); c.Alert == nil && state.Failure.Latched {
+	c.Alert, err = lifecycle.UnresolvedAlert(t, state.Failure.Alert)
+	if c.Alert == nil && state.Failure.Latched {
 		state.EndFailure(false, t.Now)
 	}
 	c.State = *state

@@ -101,9 +101,9 @@ func (svc *Service) rollbackEdit(ctx context.Context, number int, dryRun bool) E
 }
 
 func (svc *Service) commitEdit(ctx context.Context, caller access.Caller, ed Edit) (Revised, error) {
-	stranger := caller.NeedAnyKind(catalog.Verbs()...)
+	refusal := caller.NeedAnyKind(catalog.Verbs()...)
 	if caller.Kind != catalog.KindUser {
-		return Revised{}, stranger
+		return Revised{}, refusal
 	}
 	release, err := svc.ReserveEdit(ctx)
 	if err != nil {
@@ -112,12 +112,13 @@ func (svc *Service) commitEdit(ctx context.Context, caller access.Caller, ed Edi
 	defer release()
 	revised, err := records.Transact(ctx, svc.db, func(t *records.Tx) (Revised, error) { return Revise(t, caller.Subject, ed) })
 	// The review's refusal is the better one, since it names what is missing.
-	if stranger != nil && !fault.Is(err, fault.Forbidden) {
-		return Revised{}, stranger
+	if refusal != nil && !fault.Is(err, fault.Forbidden) {
+		return Revised{}, refusal
 	}
 	return revised, err
 }
 
+// Revise reviews an edit as the subject and, unless it is a dry run or a preview, stores the new revision.
 func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
 	current, err := t.Catalog()
 	if err != nil {
@@ -195,7 +196,8 @@ func (ed Edit) proposal(before, after *catalog.Catalog) access.Proposal {
 func changesFor(caller access.Caller, p access.Proposal) []catalog.Change {
 	changes := make([]catalog.Change, len(p.Changes))
 	for i, change := range p.Changes {
-		if changes[i] = change; !caller.Knows(p, change) {
+		changes[i] = change
+		if !caller.Knows(p, change) {
 			changes[i] = catalog.Change{Action: change.Action, Ref: catalog.Ref{Kind: change.Ref.Kind, Name: hiddenName}}
 		}
 	}

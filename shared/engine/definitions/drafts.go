@@ -17,7 +17,7 @@ const revisionsTraced = 20
 
 // A Basis is what an editor started from.
 type Basis struct {
-	// Revision is that of the Edition which it showed.
+	// Revision is that of the View which it showed.
 	Revision int
 	// Preview stores nothing, and is judged as the real thing.
 	Preview bool
@@ -153,7 +153,8 @@ func (svc *Service) collision(ctx context.Context, caller access.Caller, from, c
 // viewableChanges leaves out each side of a change that the caller may not view.
 func viewableChanges(caller access.Caller, changes []catalog.Change) (shown []catalog.Change) {
 	for _, change := range changes {
-		if change.Before, change.After = viewable(caller, change.Before), viewable(caller, change.After); change.Before != nil || change.After != nil {
+		change.Before, change.After = viewable(caller, change.Before), viewable(caller, change.After)
+		if change.Before != nil || change.After != nil {
 			shown = append(shown, change)
 		}
 	}

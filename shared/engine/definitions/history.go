@@ -72,7 +72,8 @@ func groupChanges(changes []catalog.Change) []changeGroup {
 			places[who], groups = len(groups), append(groups, changeGroup{Audience: who})
 		}
 		group := &groups[places[who]]
-		if group.Count++; group.Count <= namedChanges {
+		group.Count++
+		if group.Count <= namedChanges {
 			group.First = append(group.First, describeChange(change))
 		}
 	}

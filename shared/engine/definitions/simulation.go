@@ -22,10 +22,10 @@ const (
 	simulationTimeout       = 10 * time.Second
 )
 
-// A Simulator plays a trial on a virtual clock, with nothing but the definitions
+// A Simulator plays a simulation on a virtual clock, with nothing but the definitions
 // in the file and the overrides. It sends nothing and runs no script.
 type Simulator interface {
-	Play(ctx context.Context, definitions catalog.File, overrides []oncall.Override, trial Simulation) (Forecast, error)
+	Play(ctx context.Context, definitions catalog.File, overrides []oncall.Override, simulation Simulation) (Forecast, error)
 }
 
 // A Simulation is an alert that never happens, and that starts at a stage.
@@ -39,7 +39,7 @@ type Simulation struct {
 	AckAfter time.Duration
 }
 
-// A Forecast is what would come of a trial.
+// A Forecast is what would come of a simulation.
 type Forecast struct {
 	Events []ForecastEvent
 	State  alert.State
@@ -54,22 +54,23 @@ type ForecastEvent struct {
 	Text  string
 }
 
-// Simulate plays a trial on the definitions that the caller may view.
-func (svc *Service) Simulate(ctx context.Context, caller access.Caller, trial Simulation) (Forecast, error) {
-	if err := trial.validate(); err != nil {
+// Simulate plays a simulation on the definitions that the caller may view.
+func (svc *Service) Simulate(ctx context.Context, caller access.Caller, simulation Simulation) (Forecast, error) {
+	if err := simulation.validate(); err != nil {
 		return Forecast{}, err
 	}
 	c := &selection{tx: svc.db.Begin(ctx), caller: caller, taken: map[catalog.Ref]catalog.Definition{}}
-	if err := c.gather(trial); err != nil {
+	if err := c.gather(simulation); err != nil {
 		return Forecast{}, err
 	}
-	if !svc.simulating.TryLock() {
+	locked := svc.simulating.TryLock()
+	if !locked {
 		return Forecast{}, fault.New(fault.RateLimited, "another simulation is running; try again in a moment")
 	}
 	defer svc.simulating.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, simulationTimeout)
 	defer cancel()
-	forecast, err := svc.simulator.Play(ctx, c.file(), c.covers, trial)
+	forecast, err := svc.simulator.Play(ctx, c.file(), c.covers, simulation)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return Forecast{}, fault.New(fault.Invalid, "the simulation took more than %s; simulate a shorter time", simulationTimeout)
 	}
@@ -92,7 +93,7 @@ func (t Simulation) validate() error {
 	return t.Content.Validate()
 }
 
-// A selection is the definitions that take part in a trial.
+// A selection is the definitions that take part in a simulation.
 type selection struct {
 	tx     *records.Tx
 	caller access.Caller
@@ -103,12 +104,12 @@ type selection struct {
 	guessed bool
 }
 
-func (c *selection) gather(trial Simulation) error {
-	first := catalog.Ref{Kind: catalog.KindEscalation, Name: trial.Stage}
+func (c *selection) gather(simulation Simulation) error {
+	first := catalog.Ref{Kind: catalog.KindEscalation, Name: simulation.Stage}
 	if _, err := c.tx.DefinitionFor(c.caller, first.Kind.Privilege(catalog.VerbView), first); err != nil {
 		return err
 	}
-	c.put(&catalog.Source{Header: catalog.Header{Kind: catalog.KindSource, Name: trial.Content.Source}, Escalation: trial.Stage})
+	c.put(&catalog.Source{Header: catalog.Header{Kind: catalog.KindSource, Name: simulation.Content.Source}, Escalation: simulation.Stage})
 	if settings := c.tx.Revision.Settings(); c.caller.MayView(settings) {
 		c.put(settings)
 	}
@@ -192,7 +193,8 @@ func (c *selection) takeGuesses() error {
 			continue
 		}
 		for _, kind := range stage.OpenKinds() {
-			if c.guessed = true; !done[kind] {
+			c.guessed = true
+			if !done[kind] {
 				done[kind] = true
 				if err := c.takeAll(kind); err != nil {
 					return err
@@ -206,7 +208,8 @@ func (c *selection) takeGuesses() error {
 func (c *selection) takeAll(kind catalog.Kind) error {
 	for _, definition := range c.caller.Visible(kind, c.tx.Revision.Catalog) {
 		taken, covers := len(c.order), len(c.covers)
-		if err := c.take(definition.Head().Ref()); errors.Is(err, errOutOfView) {
+		err := c.take(definition.Head().Ref())
+		if errors.Is(err, errOutOfView) {
 			for _, ref := range c.order[taken:] {
 				delete(c.taken, ref)
 			}

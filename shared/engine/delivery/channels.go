@@ -52,6 +52,7 @@ func (svc *Service) post(ctx context.Context, t *records.Tx, channel string, pos
 	return svc.poster.Post(ctx, to, post)
 }
 
+// ChannelURL returns the URL that a Channel is posted to, from its secret if it has one.
 func ChannelURL(t *records.Tx, name string) (string, error) {
 	current, err := t.Catalog()
 	if err != nil {

@@ -49,7 +49,7 @@ type claimedDelivery struct {
 // An Attempt is what came of a call of Deliver.
 type Attempt int
 
-// The attempts. Settled means sent, or refused for good.
+// The attempts. Done means sent, or refused for good.
 const (
 	NothingDue Attempt = iota
 	Done
@@ -62,14 +62,16 @@ func (svc *Service) Deliver(ctx context.Context, key store.Key) (Attempt, error)
 	return svc.DeliverWith(ctx, key, func() { svc.db.SetAlarm(ctx, records.Wakeup{Key: key, SendAt: svc.db.Now()}) })
 }
 
-func (svc *Service) DeliverWith(ctx context.Context, key store.Key, callForHelp func()) (Attempt, error) {
+// DeliverWith is Deliver for a caller that runs sends side by side itself. It calls
+// sendMore if other deliveries of the record are due.
+func (svc *Service) DeliverWith(ctx context.Context, key store.Key, sendMore func()) (Attempt, error) {
 	t := svc.db.Begin(ctx)
 	p, err := svc.outbox.claim(t, key)
 	if p == nil {
 		return NothingDue, err
 	}
 	if p.more {
-		callForHelp()
+		sendMore()
 	}
 	var failure error
 	if !p.sent {

@@ -13,7 +13,7 @@ type laneKind struct {
 	// width is how many are under way at once, and timeout how long each may take.
 	width   int
 	timeout time.Duration
-	// crowdedTimeout is how long a crowd waits for a lane in which nothing gets through.
+	// crowdedTimeout is how long sends wait, if there are very many, for a lane in which nothing gets through.
 	// Fewer wait out the timeout, since the service may only be slow.
 	crowdedTimeout time.Duration
 }
@@ -73,12 +73,13 @@ func (l *lane) enter(ctx context.Context) (waited bool, err error) {
 		return false, nil
 	default:
 	}
-	patience := l.timeout
+	timeout := l.timeout
 	defer l.waiting.Add(-1)
-	if l.waiting.Add(1) > manyWaiting {
-		patience = l.crowdedTimeout
+	waiting := l.waiting.Add(1)
+	if waiting > manyWaiting {
+		timeout = l.crowdedTimeout
 	}
-	for left := patience - l.stillFor(); left > 0; left = patience - l.stillFor() {
+	for left := timeout - l.stillFor(); left > 0; left = timeout - l.stillFor() {
 		select {
 		case l.places <- struct{}{}:
 			return true, nil

@@ -19,11 +19,11 @@ import (
 type Notification interface {
 	// due returns the deliveries that should be sent now.
 	due(now time.Time) []delivery
-	// DueAt is when it next needs its alarm clock, or zero.
+	// DueAt is when it next needs its timer, or zero.
 	DueAt() time.Time
 	isFailing() bool
 	Generation() int
-	// RestartTimer hands it to a new alarm clock.
+	// RestartTimer hands it to a new timer.
 	RestartTimer(t *records.Tx) error
 	// AlertState is empty for an activity.
 	AlertState() alert.State
@@ -148,7 +148,7 @@ func (m activityNotification) due(now time.Time) (due []delivery) {
 		}
 		due = append(due, delivery{
 			id: i, to: letter.To,
-			send: func(ctx context.Context, svc *Service, t *records.Tx) error {
+			send: func(ctx context.Context, svc *Service, _ *records.Tx) error {
 				return svc.mailer.Send(ctx, notify.Plain(letter.To, mail.Subject, mail.Body))
 			},
 			record: func(t *records.Tx, failure error) (bool, error) {
@@ -194,6 +194,7 @@ func FailingSends(t *records.Tx, among int) ([]store.Key, error) {
 	return FailingAmong(t, pending)
 }
 
+// FailingAmong returns those of the pending records that await a retry.
 func FailingAmong(t *records.Tx, pending []store.Due) (failing []store.Key, err error) {
 	for _, entry := range pending {
 		m, err := LoadNotification(t, entry.Key)

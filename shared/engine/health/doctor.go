@@ -237,7 +237,7 @@ const (
 	refusalsListed  = 20
 )
 
-// examineRefusals only warns, or any stranger could make the doctor fail.
+// examineRefusals only warns, or anyone could make the doctor fail.
 func (svc *Service) examineRefusals(ctx context.Context, caller access.Caller) []notify.Finding {
 	const subject = "refused events"
 	all, err := intake.LoadRefusals(ctx, svc.db, caller)

@@ -112,7 +112,8 @@ func (r *Reading) countSessions(t *records.Tx) (err error) {
 func countListed(t *records.Tx, lists ...string) (count int, err error) {
 	for _, name := range lists {
 		members, err := t.DB.Store.List(t.Ctx, name, store.Range{Limit: MaxCounted - count})
-		if count += len(members); err != nil || count == MaxCounted {
+		count += len(members)
+		if err != nil || count == MaxCounted {
 			return count, err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"rouse/shared/store"
 )
 
+// Sort is the sort key of a heartbeat's state.
 const Sort = "heartbeat"
 
 func stateKey(name string) store.Key {
@@ -31,7 +32,7 @@ type Heartbeat struct {
 }
 
 // Ping takes a ping at the URL with the key. read is called only once the key is
-// known to be good, so that a stranger's body is never read. sender is the
+// known to be good, so that an anonymous request's body is never read. sender is the
 // Heartbeat that the key names, if any, even when the ping is refused.
 func (svc *Service) Ping(ctx context.Context, key string, read func() (heartbeat.Ping, error)) (sender access.Subject, err error) {
 	named, _, err := heartbeatAt(svc.db.Begin(ctx), key)
@@ -85,6 +86,7 @@ func heartbeatAt(t *records.Tx, key string) (*catalog.Heartbeat, *heartbeat.Stat
 	return definition, nil, fault.New(fault.NotFound, "no Heartbeat has this URL; see rouse heartbeat list")
 }
 
+// Save writes the state of a heartbeat, due when its next ping is missed.
 func Save(t *records.Tx, definition *catalog.Heartbeat, state *heartbeat.State) {
 	state.Watch(definition, t.Now)
 	records.Put(t, store.Item{Key: stateKey(definition.Name), WakeAt: state.Deadline}, state)
@@ -145,7 +147,8 @@ func Wake(t *records.Tx, name string) error {
 		_, err := Watch(t, name)
 		return err
 	}
-	if state.GrantGracePeriod(definition, t.DB.UpSince(), t.Now) {
+	granted := state.GrantGracePeriod(definition, t.DB.UpSince(), t.Now)
+	if granted {
 		records.Put(t, store.Item{Key: stateKey(name), WakeAt: state.Deadline}, state)
 		return nil
 	}

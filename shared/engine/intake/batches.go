@@ -72,24 +72,24 @@ func byGroup(events []alertevent.Event, source *catalog.Source, now time.Time) m
 // first, so that the later batches find the group made and need not change it.
 func planBatches(groups map[string][]alertevent.Event) (first, later []batch) {
 	var mixed []alertevent.Event
-	for key, kin := range groups {
+	for key, members := range groups {
 		switch {
 		case key == "":
-			first = appendBatches(first, kin, batchEvents, nil)
-		case len(kin) > batchEvents:
+			first = appendBatches(first, members, batchEvents, nil)
+		case len(members) > batchEvents:
 			worst := 0
-			for i, event := range kin {
-				if event.Action == alertevent.Trigger && (kin[worst].Action != alertevent.Trigger || event.Severity.Above(kin[worst].Severity)) {
+			for i, event := range members {
+				if event.Action == alertevent.Trigger && (members[worst].Action != alertevent.Trigger || event.Severity.Above(members[worst].Severity)) {
 					worst = i
 				}
 			}
-			kin[0], kin[worst] = kin[worst], kin[0]
-			parts := appendBatches(nil, kin, batchMembers, make(chan struct{}, 1))
+			members[0], members[worst] = members[worst], members[0]
+			parts := appendBatches(nil, members, batchMembers, make(chan struct{}, 1))
 			first, later = append(first, parts[0]), append(later, parts[1:]...)
-		case len(mixed)+len(kin) > batchEvents:
-			first, mixed = append(first, batch{events: mixed}), kin
+		case len(mixed)+len(members) > batchEvents:
+			first, mixed = append(first, batch{events: mixed}), members
 		default:
-			mixed = append(mixed, kin...)
+			mixed = append(mixed, members...)
 		}
 	}
 	return appendBatches(first, mixed, batchEvents, nil), later

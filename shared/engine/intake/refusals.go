@@ -14,12 +14,13 @@ import (
 	"rouse/shared/text"
 )
 
+// RefusalsPartition holds one count for each RefusalKind.
 const RefusalsPartition = "refusals"
 
 const (
 	refusalsKeptFor = 30 * 24 * time.Hour
-	// strangersEvery bounds the writes that a sender without a token can cause.
-	strangersEvery  = time.Minute
+	// anonymousEvery bounds the writes that a sender without a token can cause.
+	anonymousEvery  = time.Minute
 	maxRefusalChars = 300
 	maxRefusalKinds = 1000
 )
@@ -37,7 +38,7 @@ const (
 // A RefusalKind is what refusals are counted by. No part of it is text that a
 // sender chose, so there are only so many.
 type RefusalKind struct {
-	// Sender is zero for a stranger.
+	// Sender is zero if the request had no valid token.
 	Sender access.Subject `json:"sender"`
 	Format string         `json:"format"`
 	Cause  Cause          `json:"cause"`
@@ -55,8 +56,8 @@ type Refusals struct {
 	SenderName string `json:"-"`
 }
 
-// isStrangers reports whether anyone can cause it. Naming a Heartbeat takes no secret.
-func (k RefusalKind) isStrangers() bool {
+// isAnonymous reports whether anyone can cause it. Naming a Heartbeat takes no secret.
+func (k RefusalKind) isAnonymous() bool {
 	return k.Sender == access.Subject{} || k.Sender.Kind == catalog.KindHeartbeat && k.Cause == BadToken
 }
 
@@ -69,41 +70,41 @@ func (r *Refusals) add(more Refusals) {
 }
 
 // A Tally counts refusals in the store. It holds in memory those that it cannot
-// write yet: a stranger's, and those of an outage.
+// write yet: anonymous ones, and those of an outage.
 type Tally struct {
 	db *records.DB
 
 	mu      sync.Mutex
 	unsaved map[RefusalKind]Refusals
-	// strangersAt is when strangers' refusals were last written.
-	strangersAt map[RefusalKind]time.Time
+	// anonymousAt is when anonymous refusals were last written.
+	anonymousAt map[RefusalKind]time.Time
 }
 
 // Count notes one refused request.
-func (y *Tally) Count(ctx context.Context, kind RefusalKind, from, reason string) {
-	y.hold(Refusals{
-		RefusalKind: kind, Count: 1, LastAt: y.db.Now(),
+func (tally *Tally) Count(ctx context.Context, kind RefusalKind, from, reason string) {
+	tally.hold(Refusals{
+		RefusalKind: kind, Count: 1, LastAt: tally.db.Now(),
 		From: text.CutChars(text.OneLine(from), maxRefusalChars), Reason: text.CutChars(text.OneLine(reason), maxRefusalChars),
 	})
 	if kind.Cause != Unavailable {
-		y.Save(ctx)
+		tally.Save(ctx)
 	}
 }
 
-func (y *Tally) hold(more Refusals) {
-	y.mu.Lock()
-	defer y.mu.Unlock()
-	held := y.unsaved[more.RefusalKind]
+func (tally *Tally) hold(more Refusals) {
+	tally.mu.Lock()
+	defer tally.mu.Unlock()
+	held := tally.unsaved[more.RefusalKind]
 	held.add(more)
-	y.unsaved[more.RefusalKind] = held
+	tally.unsaved[more.RefusalKind] = held
 }
 
 // Save writes what is held and may be written by now. Mostly that is nothing.
-func (y *Tally) Save(ctx context.Context) { y.save(ctx, strangersEvery) }
+func (tally *Tally) Save(ctx context.Context) { tally.save(ctx, anonymousEvery) }
 
-func (y *Tally) save(ctx context.Context, strangersPause time.Duration) {
-	for _, held := range y.takeDue(strangersPause) {
-		err := y.db.Update(ctx, func(t *records.Tx) error {
+func (tally *Tally) save(ctx context.Context, anonymousPause time.Duration) {
+	for _, held := range tally.takeDue(anonymousPause) {
+		err := tally.db.Update(ctx, func(t *records.Tx) error {
 			stored, err := records.LoadOrZero[Refusals](t, held.key())
 			if err == nil {
 				stored.add(held)
@@ -112,21 +113,21 @@ func (y *Tally) save(ctx context.Context, strangersPause time.Duration) {
 			return err
 		})
 		if err != nil {
-			y.hold(held)
+			tally.hold(held)
 		}
 	}
 }
 
-func (y *Tally) takeDue(strangersPause time.Duration) (due []Refusals) {
-	y.mu.Lock()
-	defer y.mu.Unlock()
-	now := y.db.Now()
-	maps.DeleteFunc(y.unsaved, func(kind RefusalKind, held Refusals) bool {
-		if kind.isStrangers() {
-			if now.Sub(y.strangersAt[kind]) < strangersPause {
+func (tally *Tally) takeDue(anonymousPause time.Duration) (due []Refusals) {
+	tally.mu.Lock()
+	defer tally.mu.Unlock()
+	now := tally.db.Now()
+	maps.DeleteFunc(tally.unsaved, func(kind RefusalKind, held Refusals) bool {
+		if kind.isAnonymous() {
+			if now.Sub(tally.anonymousAt[kind]) < anonymousPause {
 				return false
 			}
-			y.strangersAt[kind] = now
+			tally.anonymousAt[kind] = now
 		}
 		due = append(due, held)
 		return true
@@ -135,14 +136,15 @@ func (y *Tally) takeDue(strangersPause time.Duration) (due []Refusals) {
 }
 
 // Refusals returns the counts of all processes, the latest first.
-func (y *Tally) Refusals(ctx context.Context, caller access.Caller) ([]*Refusals, error) {
+func (tally *Tally) Refusals(ctx context.Context, caller access.Caller) ([]*Refusals, error) {
 	if err := caller.Need(catalog.EngineView, access.Everywhere); err != nil {
 		return nil, err
 	}
-	y.save(ctx, 0)
-	return LoadRefusals(ctx, y.db, caller)
+	tally.save(ctx, 0)
+	return LoadRefusals(ctx, tally.db, caller)
 }
 
+// LoadRefusals returns the stored counts, the latest first, without the senders that the caller may not view.
 func LoadRefusals(ctx context.Context, db *records.DB, caller access.Caller) ([]*Refusals, error) {
 	page, err := records.Query[Refusals](ctx, db, RefusalsPartition, store.Range{Limit: maxRefusalKinds})
 	if err != nil {

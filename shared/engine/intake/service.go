@@ -16,5 +16,5 @@ type Service struct {
 
 // New returns the service.
 func New(db *records.DB) *Service {
-	return &Service{db: db, Tally: &Tally{db: db, unsaved: map[RefusalKind]Refusals{}, strangersAt: map[RefusalKind]time.Time{}}}
+	return &Service{db: db, Tally: &Tally{db: db, unsaved: map[RefusalKind]Refusals{}, anonymousAt: map[RefusalKind]time.Time{}}}
 }

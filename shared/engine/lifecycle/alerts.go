@@ -132,8 +132,12 @@ func ChangeAlert(t *records.Tx, key store.Key, rule func(*alert.Alert, alert.Wor
 		return err
 	}
 	world, err := LoadWorld(t, a)
-	if err != nil || !rule(a, world, t.Now) {
+	if err != nil {
 		return err
+	}
+	changed := rule(a, world, t.Now)
+	if !changed {
+		return nil
 	}
 	return SaveAlert(t, a)
 }
@@ -141,7 +145,8 @@ func ChangeAlert(t *records.Tx, key store.Key, rule func(*alert.Alert, alert.Wor
 // ResolvePointedTo resolves the alert whose id a record holds, and clears the id.
 func ResolvePointedTo(t *records.Tx, id *string, by string) error {
 	a, err := UnresolvedAlert(t, *id)
-	if *id = ""; a == nil {
+	*id = ""
+	if a == nil {
 		return err
 	}
 	a.Resolve(by, t.Now)

@@ -10,21 +10,23 @@ import (
 
 // Acknowledge of a member is that of its whole group.
 func Acknowledge(t *records.Tx, a *alert.Alert, by string) error {
-	pager, err := PagingAlert(t, a)
+	paging, err := PagingAlert(t, a)
 	if err != nil {
 		return err
 	}
-	if pager != a {
-		if err := Acknowledge(t, pager, by); err != nil {
+	if paging != a {
+		if err := Acknowledge(t, paging, by); err != nil {
 			return err
 		}
 	}
-	if changed, err := a.Acknowledge(by, t.Now); !changed {
+	changed, err := a.Acknowledge(by, t.Now)
+	if !changed {
 		return err
 	}
 	return SaveAnswer(t, a, by, catalog.AlertAcknowledge, "")
 }
 
+// SaveAnswer saves an alert that someone has acted on, and audits the action.
 func SaveAnswer(t *records.Tx, a *alert.Alert, by string, action catalog.Privilege, detail string) error {
 	if err := SaveAlert(t, a); err != nil {
 		return err

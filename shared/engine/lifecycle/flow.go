@@ -101,7 +101,7 @@ func EndActivity(t *records.Tx, p *process.Process, activity *process.Activity, 
 	return BeginActivity(t, p, next)
 }
 
-// Abort withdraws a reaction whose alert has moved on. If that alert pages
+// AbortProcess withdraws a reaction whose alert has moved on. If that alert pages
 // nobody, the process's own may.
 func AbortProcess(t *records.Tx, id, reason string) error {
 	p, err := NeedProcess(t, id)

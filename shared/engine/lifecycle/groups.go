@@ -70,7 +70,8 @@ func joinGroup(t *records.Tx, a *alert.Alert, placement alert.Placement) error {
 		headline = a.Server + ": " + headline
 	}
 	records.Put(t, store.Item{Key: MemberKey(group.ID, a.ID)}, &Member{ID: a.ID, Headline: text.CutChars(headline, memberHeadlineChars)})
-	if a.Join(group, world, t.Now) || founded {
+	groupChanged := a.Join(group, world, t.Now)
+	if groupChanged || founded {
 		return SaveAlert(t, group)
 	}
 	// An acknowledgement either comes first, and this joins another group, or comes
@@ -115,8 +116,12 @@ func FollowGroup(t *records.Tx, memberID string) error {
 		return err
 	}
 	world, err := LoadWorld(t, a)
-	if err != nil || !a.FollowGroup(group, world, t.Now) {
+	if err != nil {
 		return err
+	}
+	changed := a.FollowGroup(group, world, t.Now)
+	if !changed {
+		return nil
 	}
 	if group.State == alert.Open {
 		// Someone may be acknowledging it again, which this must not undo.
@@ -155,7 +160,8 @@ func GroupMembers(t *records.Tx, group *alert.Alert) (first []*Member, count int
 		if first == nil {
 			first = members[:min(len(members), namedMembers)]
 		}
-		if count += len(members); count >= countedMembers {
+		count += len(members)
+		if count >= countedMembers {
 			break
 		}
 	}

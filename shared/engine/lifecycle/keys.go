@@ -40,17 +40,21 @@ const (
 // PromotionList is ranked by when each promotion began here.
 const PromotionList = "promotions"
 
+// AlertList holds the alerts in a state that are neither groups nor members.
 func AlertList(state alert.State) string { return "alerts/" + string(state) }
 
-// Members and groups have lists of their own, so that either can be left out.
+// MemberList holds the members of groups in a state. They and the groups have lists of
+// their own, so that either can be left out.
 func MemberList(state alert.State) string { return "members/" + string(state) }
 
+// GroupList holds the groups in a state.
 func GroupList(state alert.State) string { return "groups/" + string(state) }
 
 // WorkList holds the READY activities of a server or, for the zero place, of
 // every user. A queue's holds its ACTIVE ones too.
 func WorkList(place catalog.Ref) string { return "work/" + string(place.Kind) + "/" + place.Name }
 
+// AlertKey is where an alert is. Its timeline shares the partition.
 func AlertKey(id string) store.Key {
 	return store.Key{Partition: AlertKind + "/" + id, Sort: AlertSort}
 }
@@ -75,6 +79,7 @@ func IdentityKey(content alert.Content) (store.Key, bool) {
 // groupKey names the newest group of the alerts with one key.
 func groupKey(key string) store.Key { return store.Key{Partition: "groupkey/" + key, Sort: "id"} }
 
+// MemberKey is where a group lists one of its members.
 func MemberKey(group, member string) store.Key {
 	return store.Key{Partition: GroupKind + "/" + group, Sort: MemberPrefix + member}
 }
@@ -95,22 +100,27 @@ func fleetBudgetKey(reaction string) store.Key {
 	return store.Key{Partition: "budget/" + reaction, Sort: "fleet"}
 }
 
+// ProcessKey is where a process is.
 func ProcessKey(id string) store.Key {
 	return store.Key{Partition: ProcessKind + "/" + id, Sort: "process"}
 }
 
+// ActivityKey is where an activity is, in the partition of its process.
 func ActivityKey(process string, step int) store.Key {
 	return store.Key{Partition: ProcessKind + "/" + process, Sort: fmt.Sprintf("%s%04d", ActivityPrefix, step)}
 }
 
+// PromotionKey is where a promotion is.
 func PromotionKey(id string) store.Key {
 	return store.Key{Partition: "promotion/" + id, Sort: PromotionSort}
 }
 
+// SessionKey is where a session is.
 func SessionKey(id string) store.Key {
 	return store.Key{Partition: SessionKind + "/" + id, Sort: SessionSort}
 }
 
+// PresenceKey is where the connected sessions of a server are counted.
 func PresenceKey(server string) store.Key {
 	return store.Key{Partition: "server/" + server, Sort: PresenceSort}
 }

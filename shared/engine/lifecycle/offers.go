@@ -10,37 +10,38 @@ import (
 	"rouse/shared/store"
 )
 
+// The ranks in a work list. A queue's also has its ACTIVE activities, to count them.
 const (
-	// The ranks in a work list. A queue's also has its ACTIVE activities, to count them.
 	OfferedPrefix = "offered/"
 	startedPrefix = "started/"
 )
 
-// An offer is all that decides who may take an activity. Its rank in a work list
+// An Offer is all that decides who may take an activity. Its rank in a work list
 // spells it out, so that a sync passes over others' work without reading it.
-type offer struct {
+type Offer struct {
 	Activity    string
 	place       catalog.Ref
 	kind        catalog.ActivityType
 	application string
 }
 
-func offerOf(activity *process.Activity) offer {
-	return offer{activity.ID(), PlaceOf(activity), activity.Type, activity.Application}
+func offerOf(activity *process.Activity) Offer {
+	return Offer{activity.ID(), PlaceOf(activity), activity.Type, activity.Application}
 }
 
-func (o offer) rank() string {
+func (o Offer) rank() string {
 	return OfferedPrefix + o.Activity + "/" + string(o.kind) + "/" + o.application
 }
 
 // OfferAt undoes rank.
-func OfferAt(place catalog.Ref, member store.Member) offer {
+func OfferAt(place catalog.Ref, member store.Member) Offer {
 	activity, rest, _ := strings.Cut(strings.TrimPrefix(member.Rank, OfferedPrefix), "/")
 	kind, application, _ := strings.Cut(rest, "/")
-	return offer{activity, place, catalog.ActivityType(kind), application}
+	return Offer{activity, place, catalog.ActivityType(kind), application}
 }
 
-func (o offer) IsFor(caller access.Caller, current *records.Revision) bool {
+// IsFor reports whether the caller's sessions may take it.
+func (o Offer) IsFor(caller access.Caller, current *records.Revision) bool {
 	switch {
 	case o.kind == catalog.ScriptActivity && caller.Kind != catalog.KindServer:
 		return false
@@ -59,6 +60,7 @@ func MeantFor(caller access.Caller, activity *process.Activity, current *records
 	return activity.ForSessions() && offerOf(activity).IsFor(caller, current)
 }
 
+// QueueRef refers to the Queue with the name.
 func QueueRef(name string) catalog.Ref { return catalog.Ref{Kind: catalog.KindQueue, Name: name} }
 
 // PlaceOf returns whose sessions an activity is offered to; zero for every user's.
@@ -72,6 +74,7 @@ func PlaceOf(activity *process.Activity) catalog.Ref {
 	return catalog.Ref{}
 }
 
+// PlaceDeleted is the ending of an activity whose server or queue has been deleted.
 func PlaceDeleted(place catalog.Ref) process.Ending {
 	return process.Ending{State: process.Aborted, Reason: place.String() + " was deleted"}
 }

@@ -40,6 +40,7 @@ func DefinitionOf(t *records.Tx, p *process.Process) (*catalog.Process, error) {
 	return own.Process(p.Definition), nil
 }
 
+// SaveProcess writes a process, to expire once it has ended.
 func SaveProcess(t *records.Tx, p *process.Process) (err error) {
 	item := store.Item{Key: ProcessKey(p.ID), List: ProcessList, Rank: p.ID}
 	if p.State != process.Active {
@@ -49,6 +50,7 @@ func SaveProcess(t *records.Tx, p *process.Process) (err error) {
 	return err
 }
 
+// SaveActivity writes an activity, in the work list of its place while it is on offer.
 func SaveActivity(t *records.Tx, activity *process.Activity) (err error) {
 	item := store.Item{Key: ActivityKey(activity.Process, activity.Step), WakeAt: activity.WakeAt(), SendAt: activity.SendAt()}
 	switch {

@@ -18,6 +18,7 @@ func SavePromotion(t *records.Tx, p *promotion.Promotion) error {
 	return AuditPromotion(t, p, p.History[len(p.History)-1].Text)
 }
 
+// AuditPromotion audits a step of a promotion, in the name of whoever sent or pushed it.
 func AuditPromotion(t *records.Tx, p *promotion.Promotion, detail string) error {
 	action := catalog.PromotionSend
 	if p.Direction == promotion.Received {

@@ -32,8 +32,11 @@ func ask(t *records.Tx, p *process.Process, activity *process.Activity) error {
 	if err := SaveActivity(t, activity); err != nil {
 		return err
 	}
-	if err := SaveAlert(t, a); err != nil || len(message.Replies) > 0 {
+	if err := SaveAlert(t, a); err != nil {
 		return err
+	}
+	if len(message.Replies) > 0 {
+		return nil
 	}
 	return EndActivity(t, p, activity, process.Ending{State: process.Completed})
 }

@@ -38,7 +38,8 @@ func Raise(t *records.Tx, content alert.Content, by, application string) (*alert
 		return nil, err
 	}
 	if a != nil {
-		if !a.Repeat(content, world, t.Now) {
+		changed := a.Repeat(content, world, t.Now)
+		if !changed {
 			return a, nil
 		}
 		return a, SaveAlert(t, a)

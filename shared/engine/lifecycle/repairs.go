@@ -17,7 +17,8 @@ func withdrawReaction(t *records.Tx, a *alert.Alert) error {
 	}
 	if a.Repair.Leader != "" {
 		// The check that started the run still needs it, if this one merely passed.
-		if _, err := FollowSharedRun(t, a); err != nil || a.Recovered || !a.Repair.Unstarted() {
+		_, err := FollowSharedRun(t, a)
+		if err != nil || a.Recovered || !a.Repair.Unstarted() {
 			return err
 		}
 	}

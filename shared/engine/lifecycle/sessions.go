@@ -11,6 +11,7 @@ import (
 	"rouse/shared/store"
 )
 
+// Lease is how long a session stays connected without a sync.
 func Lease(t *records.Tx) (time.Duration, error) {
 	current, err := t.Catalog()
 	if err != nil {
@@ -30,7 +31,11 @@ func NeedSession(t *records.Tx, id string) (*session.Session, error) {
 		return nil, fault.New(fault.NotFound, "there is no session %.40q", id)
 	}
 	h, err := t.Head()
-	if err == nil && s.EnterEpoch(h.Epoch) {
+	if err != nil {
+		return s, err
+	}
+	changed := s.EnterEpoch(h.Epoch)
+	if changed {
 		err = SaveSession(t, s)
 	}
 	return s, err
@@ -45,6 +50,7 @@ func OwnSession(t *records.Tx, caller access.Caller, id string) (*session.Sessio
 	return s, err
 }
 
+// SaveSession writes a session, and keeps the presence of its server in step.
 func SaveSession(t *records.Tx, s *session.Session) (err error) {
 	if err := countSession(t, s); err != nil {
 		return err
@@ -90,6 +96,7 @@ func countSession(t *records.Tx, s *session.Session) error {
 	return err
 }
 
+// SavePresence writes the presence of a server, due when its agent is missed.
 func SavePresence(t *records.Tx, server string, presence *session.Presence) {
 	item := store.Item{Key: PresenceKey(server), WakeAt: presence.MissedAt}
 	if !item.WakeAt.IsZero() && item.WakeAt.Before(t.Now) {

@@ -53,7 +53,13 @@ func (svc *Service) StartActivity(ctx context.Context, caller access.Caller, id 
 		if err != nil || retry {
 			return work, err
 		}
-		if err := cmp.Or(activity.Start(holder, t.Now), s.Hold(activity.ID()), t.NeedOnline()); err != nil {
+		if err := activity.Start(holder, t.Now); err != nil {
+			return Work{}, err
+		}
+		if err := s.Hold(activity.ID()); err != nil {
+			return Work{}, err
+		}
+		if err := t.NeedOnline(); err != nil {
 			return Work{}, err
 		}
 		return work, errors.Join(lifecycle.HoldPage(t, p, activity), lifecycle.SaveSession(t, s), lifecycle.SaveActivity(t, activity))
@@ -147,6 +153,7 @@ func (svc *Service) finishActivity(ctx context.Context, caller access.Caller, id
 	})
 }
 
+// WakeActivity ends an activity that is out of time, or begins one that was deferred.
 func (svc *Service) WakeActivity(ctx context.Context, key store.Key) error {
 	return svc.db.Update(ctx, func(t *records.Tx) error {
 		activity, err := records.Load[process.Activity](t, key)
@@ -158,12 +165,14 @@ func (svc *Service) WakeActivity(ctx context.Context, key store.Key) error {
 			return nil
 		}
 		p, _, err := lifecycle.NeedActivity(t, activity.ID())
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case activity.Deferred:
+		}
+		if activity.Deferred {
 			return lifecycle.BeginActivity(t, p, activity)
-		case activity.Spare(svc.db.UpSince(), t.Now):
+		}
+		granted := activity.Spare(svc.db.UpSince(), t.Now)
+		if granted {
 			return lifecycle.SaveActivity(t, activity)
 		}
 		return lifecycle.EndActivity(t, p, activity, ending)

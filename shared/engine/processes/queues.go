@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	maxHeldQueues  = 1000
+	maxHeldQueues = 1000
+	// MaxCountedWork is how many activities of a work list are read at once.
 	MaxCountedWork = 1000
 )
 
@@ -60,6 +61,7 @@ func (svc *Service) HoldQueue(ctx context.Context, caller access.Caller, name st
 	return queue, svc.countWork(ctx, queue)
 }
 
+// HoldQueue holds or releases a queue within a transaction.
 func HoldQueue(t *records.Tx, caller access.Caller, name string, hold bool) error {
 	privilege := catalog.QueueRelease
 	if hold {

@@ -17,7 +17,7 @@ import (
 )
 
 // React starts a reaction of type Any for a remote system or a server. Unlike
-// Run it is automatic, and so is rationed.
+// Run it is automatic, and so has a budget.
 func (svc *Service) React(ctx context.Context, caller access.Caller, name, key string, call process.Call) (*Run, error) {
 	return svc.startOnce(ctx, caller, name, key, func(t *records.Tx) (*process.Process, error) {
 		p := &process.Process{ID: svc.db.NewID()}
@@ -38,7 +38,7 @@ func (svc *Service) React(ctx context.Context, caller access.Caller, name, key s
 	})
 }
 
-// StartAutomatic is startFor with the brakes that a run needs when no person has
+// StartAutomatic is startFor with the safeguards that a run needs when no person has
 // decided on it.
 func StartAutomatic(t *records.Tx, caller access.Caller, p *process.Process, definition *catalog.Process) error {
 	p.StartWithin, p.StartedBy = ReactionStartWithin, caller.String()

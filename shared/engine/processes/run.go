@@ -46,7 +46,8 @@ func (svc *Service) startOnce(ctx context.Context, caller access.Caller, definit
 		if err != nil {
 			return "", err
 		}
-		if first.ID = p.ID; key != "" {
+		first.ID = p.ID
+		if key != "" {
 			item.ExpiresAt, err = t.Expiry()
 			records.Put(t, item, first)
 		}

@@ -35,7 +35,8 @@ func claimCall(t *records.Tx, p *promotion.Promotion) (*remoteCall, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !p.Claim(t.Now) {
+	claimed := p.Claim(t.Now)
+	if !claimed {
 		return nil, lifecycle.SavePromotion(t, p)
 	}
 	token, err := secrets.Value(t, remote.Secret)

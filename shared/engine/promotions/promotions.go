@@ -123,8 +123,11 @@ func launchPromotion(t *records.Tx, p *promotion.Promotion, remote *catalog.Remo
 	t.PutChunks(packed, func(chunk int) store.Item {
 		return store.Item{Key: promotedChunkKey(p.ID, chunk), ExpiresAt: p.KeepUntil}
 	})
-	if err := lifecycle.SavePromotion(t, p); err != nil || reaction == nil {
+	if err := lifecycle.SavePromotion(t, p); err != nil {
 		return err
+	}
+	if reaction == nil {
+		return nil
 	}
 	return lifecycle.StartProcess(t, run, reaction)
 }

@@ -110,7 +110,7 @@ func failPromotion(t *records.Tx, p *promotion.Promotion, failure error) error {
 	return lifecycle.SavePromotion(t, p)
 }
 
-// readPush refuses a stranger, or a push that is malformed.
+// readPush refuses a caller that may not push, or a push that is malformed.
 func readPush(t *records.Tx, caller access.Caller, push promotion.Push) (*promotion.Promotion, catalog.File, error) {
 	current, err := t.Catalog()
 	if err != nil {
@@ -164,7 +164,7 @@ func importPromotion(t *records.Tx, p *promotion.Promotion) error {
 }
 
 // reviseFor applies a promotion's file as its pushing user. It also warns of what that leaves in place.
-func reviseFor(t *records.Tx, p *promotion.Promotion, file catalog.File, rehearsal bool) (revised definitions.Revised, kept []string, err error) {
+func reviseFor(t *records.Tx, p *promotion.Promotion, file catalog.File, preview bool) (revised definitions.Revised, kept []string, err error) {
 	pusher, err := pusherOf(t, p)
 	if err != nil {
 		return revised, nil, err
@@ -175,7 +175,7 @@ func reviseFor(t *records.Tx, p *promotion.Promotion, file catalog.File, rehears
 	}
 	files := []catalog.File{file}
 	revised, err = definitions.Revise(t, pusher.Subject, definitions.Edit{
-		Action: catalog.PromotionReceive, Preface: fmt.Sprintf("promotion %s from %s: ", p.ID, p.Remote), Files: files, Preview: rehearsal,
+		Action: catalog.PromotionReceive, Preface: fmt.Sprintf("promotion %s from %s: ", p.ID, p.Remote), Files: files, Preview: preview,
 		Next: func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error) {
 			next, warnings, err := current.Apply(files, catalog.Prune{})
 			if err != nil {

@@ -74,8 +74,11 @@ func startPromotion(t *records.Tx, call remoteCall) (*remoteCall, error) {
 	if err := openPromotion(t, p); err != nil {
 		return nil, err
 	}
-	if err := launchPromotion(t, p, remote, call.push.Definitions); err != nil || p.State != promotion.Sending {
+	if err := launchPromotion(t, p, remote, call.push.Definitions); err != nil {
 		return &call, err
+	}
+	if p.State != promotion.Sending {
+		return &call, nil
 	}
 	p.Claim(t.Now)
 	return &call, lifecycle.SavePromotion(t, p)

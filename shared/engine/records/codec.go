@@ -25,6 +25,7 @@ func must[T any](value T, err error) T {
 // Encode is for a record that is written without a tx. Every record type can be encoded.
 func Encode[Record any](record *Record) []byte { return must(encoder.Marshal(record)) }
 
+// Decode returns the record in an item.
 func Decode[Record any](item store.Item) (*Record, error) {
 	record := new(Record)
 	if err := decoder.Unmarshal(item.Value, record); err != nil {

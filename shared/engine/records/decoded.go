@@ -26,7 +26,7 @@ type decodedRecord struct {
 // A cloner's copy is cheaper than decoding, and shares nothing that can change.
 type cloner[Record any] interface{ Clone() *Record }
 
-// decodeOnce is decode, from memory if the Record is a cloner.
+// decodeOnce is Decode, from memory if the Record is a cloner.
 func decodeOnce[Record any](d *decodedRecords, item store.Item) (*Record, error) {
 	if _, clones := any((*Record)(nil)).(cloner[Record]); !clones || len(item.Value) > maxDecodedBytes {
 		return Decode[Record](item)
@@ -45,6 +45,7 @@ func decodeOnce[Record any](d *decodedRecords, item store.Item) (*Record, error)
 	return known.record.(cloner[Record]).Clone(), nil
 }
 
+// Clone returns a copy that shares nothing which can change.
 func (h *Head) Clone() *Head {
 	c := *h
 	c.HeldQueues = slices.Clone(h.HeldQueues)

@@ -11,8 +11,10 @@ import (
 	"rouse/shared/store"
 )
 
+// CatalogPartition holds the head and the history.
 const CatalogPartition = "catalog"
 
+// HeadKey is where the head is.
 func HeadKey() store.Key { return store.Key{Partition: CatalogPartition, Sort: "head"} }
 
 // ErrHalfRestored is the answer to everything while a restore is unfinished.
@@ -41,13 +43,14 @@ type Head struct {
 	PropagatedRevision int `json:"settledRevision,omitzero"`
 	PropagatedEpoch    int `json:"settledEpoch,omitzero"`
 	// Work can reach the list of a deleted place late, so the revisions after
-	// RecheckFrom are settled once more at RecheckAt.
+	// RecheckFrom are propagated once more at RecheckAt.
 	RecheckFrom int       `json:"recheckFrom,omitzero"`
 	RecheckAt   time.Time `json:"recheckAt,omitzero"`
 	// Restoring is the id of a backup that is not all here yet.
 	Restoring string `json:"restoring,omitzero"`
 }
 
+// Head returns the head, or ErrHalfRestored.
 func (t *Tx) Head() (*Head, error) {
 	h, err := LoadOrZero[Head](t, HeadKey())
 	if err == nil && h.Restoring != "" {
@@ -56,6 +59,7 @@ func (t *Tx) Head() (*Head, error) {
 	return h, err
 }
 
+// SaveHead writes the head.
 func (t *Tx) SaveHead(h *Head) { Put(t, h.Item(t.Now), h) }
 
 // Item is the head's place in the store. It is due while records have yet to follow it.

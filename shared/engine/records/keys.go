@@ -8,6 +8,7 @@ import (
 	"rouse/shared/store"
 )
 
+// EnginePartition holds the few records that belong to the engine as a whole.
 const EnginePartition = "engine"
 
 // KindOf returns what a key's partition starts with.

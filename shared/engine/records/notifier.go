@@ -9,41 +9,42 @@ import (
 type Notifier struct {
 	mu        sync.Mutex
 	listeners map[string]map[chan struct{}]bool
-	// Drained is closed when no sync may be held any longer.
-	Drained chan struct{}
-	Drain   sync.Once
+	closed    chan struct{}
+	close     sync.Once
 }
 
 func newNotifier() *Notifier {
-	return &Notifier{listeners: map[string]map[chan struct{}]bool{}, Drained: make(chan struct{})}
+	return &Notifier{listeners: map[string]map[chan struct{}]bool{}, closed: make(chan struct{})}
 }
 
-func (b *Notifier) Listen(topics []string) (rung <-chan struct{}, stop func()) {
+// Listen returns a channel that receives after each commit that touches one of the topics.
+func (n *Notifier) Listen(topics []string) (notified <-chan struct{}, stop func()) {
 	listener := make(chan struct{}, 1)
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	for _, topic := range topics {
-		if b.listeners[topic] == nil {
-			b.listeners[topic] = map[chan struct{}]bool{}
+		if n.listeners[topic] == nil {
+			n.listeners[topic] = map[chan struct{}]bool{}
 		}
-		b.listeners[topic][listener] = true
+		n.listeners[topic][listener] = true
 	}
 	return listener, func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
+		n.mu.Lock()
+		defer n.mu.Unlock()
 		for _, topic := range topics {
-			if delete(b.listeners[topic], listener); len(b.listeners[topic]) == 0 {
-				delete(b.listeners, topic)
+			delete(n.listeners[topic], listener)
+			if len(n.listeners[topic]) == 0 {
+				delete(n.listeners, topic)
 			}
 		}
 	}
 }
 
-func (b *Notifier) notify(topics ...string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (n *Notifier) notify(topics ...string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	for _, topic := range topics {
-		for listener := range b.listeners[topic] {
+		for listener := range n.listeners[topic] {
 			select {
 			case listener <- struct{}{}:
 			default:
@@ -51,3 +52,9 @@ func (b *Notifier) notify(topics ...string) {
 		}
 	}
 }
+
+// Close tells every listener, now and later, to stop waiting.
+func (n *Notifier) Close() { n.close.Do(func() { close(n.closed) }) }
+
+// Closed receives once Close has been called.
+func (n *Notifier) Closed() <-chan struct{} { return n.closed }

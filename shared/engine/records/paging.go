@@ -16,7 +16,8 @@ import (
 const (
 	// MaxPageBytes ends a page of large records early, so that it fits in a
 	// Lambda's answer.
-	MaxPageBytes  = 900_000
+	MaxPageBytes = 900_000
+	// ParallelReads is how many records one use case reads at a time.
 	ParallelReads = 25
 )
 
@@ -106,8 +107,10 @@ func List[Record any](ctx context.Context, db *DB, lists []string, paging Paging
 	}
 }
 
+// Everything is the filter of a List that keeps every record.
 func Everything[Record any](*Record) bool { return true }
 
+// ListMembers merges a range of several lists, highest rank first.
 func (db *DB) ListMembers(ctx context.Context, lists []string, r store.Range) ([]store.Member, error) {
 	var merged []store.Member
 	for _, name := range lists {
@@ -127,7 +130,8 @@ func (db *DB) ReadAll(ctx context.Context, members []store.Member) ([]store.Item
 	group, ctx := errgroup.WithContext(ctx)
 	for i, member := range members {
 		group.Go(func() (err error) {
-			if items[i], err = db.Store.Get(ctx, member.Key); errors.Is(err, store.ErrNotFound) {
+			items[i], err = db.Store.Get(ctx, member.Key)
+			if errors.Is(err, store.ErrNotFound) {
 				return nil
 			}
 			return err

@@ -8,6 +8,7 @@ import (
 	"rouse/shared/store"
 )
 
+// ProbeKey is where Probe writes.
 func ProbeKey() store.Key { return store.Key{Partition: EnginePartition, Sort: "probe"} }
 
 const paddingBytes = 64 << 10
@@ -20,18 +21,19 @@ type storeProbe struct {
 	Padding []byte `json:"ballast,omitzero"`
 }
 
+// Probe returns nil if the store takes a write.
 func (db *DB) Probe(ctx context.Context) error {
-	var ballast []byte
+	var padding []byte
 	if db.commitFailed.Load() {
-		ballast = make([]byte, paddingBytes)
-		_, _ = rand.Read(ballast) // It never fails.
+		padding = make([]byte, paddingBytes)
+		_, _ = rand.Read(padding) // It never fails.
 	}
 	err := db.Update(ctx, func(t *Tx) error {
 		_, err := Load[storeProbe](t, ProbeKey())
-		Put(t, store.Item{Key: ProbeKey()}, &storeProbe{At: t.Now, Padding: ballast})
+		Put(t, store.Item{Key: ProbeKey()}, &storeProbe{At: t.Now, Padding: padding})
 		return err
 	})
-	if err == nil && ballast != nil {
+	if err == nil && padding != nil {
 		db.commitFailed.Store(false)
 	}
 	return err

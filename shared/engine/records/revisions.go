@@ -18,14 +18,18 @@ import (
 	"rouse/shared/store"
 )
 
+// RevisionKind starts the partition of a revision's chunks.
 const RevisionKind = "revision"
 
+// RevisionPrefix starts the sort key of an entry of the history.
 const RevisionPrefix = "revision/"
 
+// RevisionKey is where a revision's entry of the history is.
 func RevisionKey(revision int) store.Key {
 	return store.Key{Partition: CatalogPartition, Sort: fmt.Sprintf("%s%010d", RevisionPrefix, revision)}
 }
 
+// ChunkKey is where one chunk of a revision is.
 func ChunkKey(revision, chunk int) store.Key {
 	return store.Key{Partition: fmt.Sprintf("%s/%d", RevisionKind, revision), Sort: fmt.Sprintf("%03d", chunk)}
 }
@@ -158,6 +162,7 @@ func newRevisionCache(records store.Store) *RevisionCache {
 	return &RevisionCache{store: records, parsed: must(lru.New[int, *Revision](cachedRevisions))}
 }
 
+// Get returns a revision, from the store if it is not in memory.
 func (c *RevisionCache) Get(ctx context.Context, number int) (*Revision, error) {
 	if found, ok := c.parsed.Get(number); ok {
 		return found, nil

@@ -20,11 +20,12 @@ type Wakeup struct {
 	WakeAt time.Time
 	SendAt time.Time
 	// Generation is not zero if the record is the alert or email activity with
-	// the id Alert, and is now due sooner than any alarm clock that it has. Step takes both.
+	// the id Alert, and is now due sooner than any timer that it has. Step takes both.
 	Alert      string
 	Generation int
 }
 
+// SetAlarm tells the runtime that a record is due. A failure is only logged.
 func (db *DB) SetAlarm(ctx context.Context, wakeup Wakeup) {
 	if wakeup.WakeAt.IsZero() && wakeup.SendAt.IsZero() {
 		return

@@ -26,7 +26,7 @@ type Tx struct {
 	read    func(context.Context, store.Key) (store.Item, error)
 	slots   map[store.Key]*slot
 	changed []*slot
-	// Revision is nil until catalog has been called.
+	// Revision is nil until Catalog has been called.
 	Revision *Revision
 	failed   error
 }
@@ -42,6 +42,7 @@ type slot struct {
 	urgent bool
 }
 
+// Begin starts a Tx. One that writes is better started by Transact, which retries it.
 func (db *DB) Begin(ctx context.Context) *Tx {
 	return &Tx{Ctx: ctx, DB: db, Now: db.Now(), read: db.Store.Get, slots: map[store.Key]*slot{}}
 }
@@ -80,7 +81,7 @@ func Transact[Result any](ctx context.Context, db *DB, work func(t *Tx) (Result,
 	}
 }
 
-// Update is transact for work without a result.
+// Update is Transact for work without a result.
 func (db *DB) Update(ctx context.Context, work func(t *Tx) error) error {
 	_, err := Transact(ctx, db, func(t *Tx) (struct{}, error) { return struct{}{}, work(t) })
 	return err
@@ -109,7 +110,7 @@ func Load[Record any](t *Tx, key store.Key) (*Record, error) {
 // Loaded reports whether the tx has read or written the key.
 func (t *Tx) Loaded(key store.Key) bool { return t.slots[key] != nil }
 
-// LoadOrZero is load for records that come to be when they are first needed.
+// LoadOrZero is Load for records that come to be when they are first needed.
 func LoadOrZero[Record any](t *Tx, key store.Key) (*Record, error) {
 	record, err := Load[Record](t, key)
 	if record == nil && err == nil {
@@ -119,6 +120,7 @@ func LoadOrZero[Record any](t *Tx, key store.Key) (*Record, error) {
 	return record, err
 }
 
+// Expired reports an item that the store has yet to delete, and that counts as gone.
 func Expired(item store.Item, now time.Time) bool {
 	return !item.ExpiresAt.IsZero() && !item.ExpiresAt.After(now)
 }
@@ -183,6 +185,7 @@ func (t *Tx) change(op store.Op, item store.Item) *slot {
 	return s
 }
 
+// Commit stores the writes, or fails with store.ErrConflict. It then sets the alarms of what is due.
 func (t *Tx) Commit() error {
 	if len(t.changed) == 0 || t.failed != nil {
 		return t.failed

@@ -8,12 +8,15 @@ import (
 	"rouse/shared/store"
 )
 
+// SweepPrefix starts the sort key of a SweepRecord.
 const SweepPrefix = "sweep/"
 
+// SweepKey is where a unit's SweepRecord is.
 func SweepKey(unit string) store.Key {
 	return store.Key{Partition: EnginePartition, Sort: SweepPrefix + unit}
 }
 
+// MaxUnits is how many units are listed.
 const MaxUnits = 100
 
 // A SweepRecord keeps a unit's pulse in the store, since no process lasts from
@@ -23,6 +26,7 @@ type SweepRecord struct {
 	Pulse Pulse  `json:"pulse"`
 }
 
+// RecordSweep notes that this unit is running, and learns since when.
 func (db *DB) RecordSweep(ctx context.Context) error {
 	stored, err := Transact(ctx, db, func(t *Tx) (*SweepRecord, error) {
 		stored, err := LoadOrZero[SweepRecord](t, SweepKey(db.Unit))

@@ -40,7 +40,7 @@ func Each[Item any](ctx context.Context, items []Item, work func(context.Context
 	return group.Wait()
 }
 
-// EachMember is each for the members of a list whose ranks have the prefix.
+// EachMember is Each for the members of a list whose ranks have the prefix.
 func (db *DB) EachMember(ctx context.Context, name, prefix string, work func(context.Context, store.Member) error) error {
 	for r := (store.Range{Prefix: prefix, Limit: PageSize}); ; {
 		members, err := db.Store.List(ctx, name, r)

@@ -92,24 +92,36 @@ func rewindAlert(t *records.Tx, key store.Key) error {
 
 func rewindAcknowledgement(t *records.Tx, key store.Key) error {
 	a, err := lifecycle.LoadAlert(t, key)
-	if a == nil || !a.RewindAcknowledgement(t.DB.Now()) {
+	if a == nil {
 		return err
+	}
+	changed := a.RewindAcknowledgement(t.DB.Now())
+	if !changed {
+		return nil
 	}
 	return lifecycle.SaveAlert(t, a)
 }
 
 func rewindCheck(t *records.Tx, key store.Key) error {
 	state, err := records.Load[check.State](t, key)
-	if state != nil && state.Rewind(t.Now) {
+	if state == nil {
+		return err
+	}
+	changed := state.Rewind(t.Now)
+	if changed {
 		checks.Save(t, key, state)
 	}
-	return err
+	return nil
 }
 
 func rewindActivity(t *records.Tx, key store.Key) error {
 	activity, err := records.Load[process.Activity](t, key)
-	if activity == nil || !activity.Rewind(t.Now) {
+	if activity == nil {
 		return err
+	}
+	changed := activity.Rewind(t.Now)
+	if !changed {
+		return nil
 	}
 	return lifecycle.SaveActivity(t, activity)
 }
@@ -120,8 +132,12 @@ func rewindSession(t *records.Tx, key store.Key) error {
 		return err
 	}
 	lease, err := lifecycle.Lease(t)
-	if err != nil || !s.Rewind(lease, t.Now) && len(s.Loose) == 0 {
+	if err != nil {
 		return err
+	}
+	changed := s.Rewind(lease, t.Now)
+	if !changed && len(s.Loose) == 0 {
+		return nil
 	}
 	return lifecycle.SaveSession(t, s)
 }
@@ -132,11 +148,15 @@ func rewindPresence(t *records.Tx, key store.Key) error {
 		return err
 	}
 	lease, err := lifecycle.Lease(t)
-	// If the agent is excused for longer, the wake finds that again.
-	if err == nil && rewind.Cap(t.Now.Add(sessions.FirstConnectLeases*lease), &presence.MissedAt) {
+	if err != nil {
+		return err
+	}
+	// If the agent has a longer grace period, the wake finds that again.
+	changed := rewind.Cap(t.Now.Add(sessions.FirstConnectLeases*lease), &presence.MissedAt)
+	if changed {
 		lifecycle.SavePresence(t, records.IDOf(key), presence)
 	}
-	return err
+	return nil
 }
 
 func rewindHeartbeat(t *records.Tx, key store.Key) error {
@@ -144,11 +164,16 @@ func rewindHeartbeat(t *records.Tx, key store.Key) error {
 	if err != nil {
 		return err
 	}
+	definition := current.Heartbeat(records.IDOf(key))
 	state, err := records.Load[heartbeat.State](t, key)
-	if definition := current.Heartbeat(records.IDOf(key)); state != nil && definition != nil && state.Rewind(definition, t.Now) {
+	if state == nil || definition == nil {
+		return err
+	}
+	changed := state.Rewind(definition, t.Now)
+	if changed {
 		heartbeats.Save(t, definition, state)
 	}
-	return err
+	return nil
 }
 
 func rewindPromotion(t *records.Tx, key store.Key) error {

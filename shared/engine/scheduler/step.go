@@ -17,7 +17,7 @@ import (
 
 const parallelSends = 8
 
-// An Outcome says whether an alert's alarm clock goes on, or why it ends.
+// An Outcome says whether an alert's timer goes on, or why it ends.
 type Outcome string
 
 // The outcomes.
@@ -30,16 +30,16 @@ const (
 	RolledOver   Outcome = "RolledOver"
 )
 
-// A Step is the answer to an alarm clock that rang.
+// A Step is the answer to a timer that fired.
 type Step struct {
 	Outcome Outcome
-	// Wait is the time until it should ring again, if the outcome is Waiting.
+	// Wait is the time until it should fire again, if the outcome is Waiting.
 	Wait         time.Duration
 	SendFailures int
 }
 
 // Step is Wake and Deliver in one, for a runtime that gives each alert, and each
-// email activity, its own alarm clock. With rollOver it hands over to a new one.
+// email activity, its own timer. With rollOver it hands over to a new one.
 func (svc *Service) Step(ctx context.Context, id string, generation int, rollOver bool) (Step, error) {
 	key := timerKey(id)
 	m, err := delivery.LoadNotification(svc.db.Begin(ctx), key)
@@ -85,9 +85,9 @@ func outcome(m delivery.Notification, generation int) Outcome {
 	return ChainEnded
 }
 
-// catchUp raises what is due and sends what is pending, and counts the sends
+// catchUp does what is due and sends what is pending, and counts the sends
 // that failed. It stops at a failure, so that an outage holds up no stage. Its
-// caller sees to the alarm clock.
+// caller sees to the timer.
 func (svc *Service) catchUp(ctx context.Context, key store.Key) (int, error) {
 	ctx = records.Stepping(ctx, key)
 	if err := svc.Wake(ctx, key); err != nil {
@@ -107,7 +107,7 @@ func (svc *Service) catchUp(ctx context.Context, key store.Key) (int, error) {
 			if attempt == delivery.WillRetry {
 				failures.Add(1)
 			}
-			// After a failure the clock rings again, and sends the rest then.
+			// After a failure the timer fires again, and sends the rest then.
 			if err != nil || attempt != delivery.Done {
 				return err
 			}

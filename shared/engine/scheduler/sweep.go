@@ -20,16 +20,16 @@ const sweepWorkers = 8
 
 // A SweepReport says what a sweep found.
 type SweepReport struct {
-	// Woken counts the records that were attended to, and Overdue the alerts among
-	// them whose alarm clock had failed.
+	// Woken counts the records that were woken, and Overdue the alerts among
+	// them whose timer had failed.
 	Woken, Overdue int
 	SendFailures   int
 	// Well says that nothing was overdue and that no mail is failing.
 	Well bool
 }
 
-// Sweep is the backstop of a runtime that gives each alert its own alarm clock.
-// It wakes the records that have none, and takes over the alerts whose clock has
+// Sweep is the backstop of a runtime that gives each alert its own timer.
+// It wakes the records that have none, and takes over the alerts whose timer has
 // failed. A record that cannot be woken holds up no other.
 func (svc *Service) Sweep(ctx context.Context) (SweepReport, error) {
 	s := &sweep{svc: svc, began: svc.db.Now(), seen: map[store.Key]bool{}}
@@ -69,7 +69,7 @@ func (s *sweep) drain(ctx context.Context, queue store.Queue, until time.Time) e
 				continue
 			}
 			s.seen[key] = true
-			s.workers.Go(func() error { return s.attend(ctx, key, queue == store.Sends || key.Sort == lifecycle.AlertSort) })
+			s.workers.Go(func() error { return s.wake(ctx, key, queue == store.Sends || key.Sort == lifecycle.AlertSort) })
 		}
 		if len(page) < records.PageSize {
 			return nil
@@ -78,21 +78,21 @@ func (s *sweep) drain(ctx context.Context, queue store.Queue, until time.Time) e
 }
 
 // endLeases wakes the sessions whose leases seem to have run out. The wake reads
-// each again, so a stale glance ends none.
+// each again, so a stale read ends none.
 func (s *sweep) endLeases(ctx context.Context) error {
 	return s.svc.db.EachMember(ctx, lifecycle.SessionList, "", func(_ context.Context, member store.Member) error {
 		seen, err := records.Load[session.Session](s.svc.db.BeginStale(ctx), member.Key)
 		// One that cannot be read fails in its wake, where it holds up no other.
 		if err != nil || (seen != nil && seen.Connected() && !seen.LeaseEnd.After(s.began)) {
-			s.workers.Go(func() error { return s.attend(ctx, member.Key, false) })
+			s.workers.Go(func() error { return s.wake(ctx, member.Key, false) })
 		}
 		return nil
 	})
 }
 
-func (s *sweep) attend(ctx context.Context, key store.Key, hasClock bool) (err error) {
+func (s *sweep) wake(ctx context.Context, key store.Key, hasTimer bool) (err error) {
 	overdue, failures := false, 0
-	if hasClock {
+	if hasTimer {
 		overdue, failures, err = s.svc.rescue(ctx, key)
 	} else {
 		err = s.svc.Wake(ctx, key)
@@ -112,7 +112,7 @@ func (s *sweep) attend(ctx context.Context, key store.Key, hasClock bool) (err e
 
 func (s *sweep) fail(err error) { s.err = errors.Join(s.err, err) }
 
-// rescue does an overdue record's step itself, since a new alarm clock may fail
+// rescue does an overdue record's step itself, since a new timer may fail
 // as the old one did, and then starts one.
 func (svc *Service) rescue(ctx context.Context, key store.Key) (overdue bool, failures int, err error) {
 	m, err := delivery.LoadNotification(svc.db.Begin(ctx), key)

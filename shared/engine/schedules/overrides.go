@@ -133,7 +133,8 @@ func (svc *Service) RemoveOverride(ctx context.Context, caller access.Caller, na
 			return oncall.Override{}, fault.New(fault.NotFound, "%s has no override %.40q in force or planned", schedule.Ref(), id)
 		}
 		removed := inZone(book.Overrides[i], schedule)
-		if book.Overrides[i].To = t.Now; !removed.From.Before(t.Now) {
+		book.Overrides[i].To = t.Now
+		if !removed.From.Before(t.Now) {
 			book.Overrides = slices.Delete(book.Overrides, i, i+1)
 		}
 		return removed, saveOverrides(t, caller, book, "remove", removed)

@@ -27,6 +27,7 @@ type Secret struct {
 	SetBy string    `json:"setBy"`
 }
 
+// A Record is a secret as it is stored.
 type Record struct {
 	Secret
 	Value string `json:"value"`

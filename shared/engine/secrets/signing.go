@@ -19,6 +19,7 @@ type SigningRoot struct {
 	Key []byte `json:"key"`
 }
 
+// SigningKey returns the key for a channel or another purpose. The first call makes the root key.
 func SigningKey(ctx context.Context, db *records.DB, channel string) ([]byte, error) {
 	return records.Transact(ctx, db, func(t *records.Tx) ([]byte, error) {
 		root, err := records.LoadOrZero[SigningRoot](t, signingRootKey())

@@ -55,7 +55,8 @@ func (svc *Service) WakePresence(ctx context.Context, name string) error {
 			return WatchServer(t, name)
 		}
 		defer lifecycle.SavePresence(t, name, presence)
-		if presence.MissedAt, err = graceUntil(t, name); err != nil || presence.MissedAt.After(t.Now) {
+		presence.MissedAt, err = graceUntil(t, name)
+		if err != nil || presence.MissedAt.After(t.Now) {
 			return err
 		}
 		a, err := lifecycle.Raise(t, absence(server, presence.Seen), "Rouse", server.Application)

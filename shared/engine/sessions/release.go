@@ -28,8 +28,12 @@ func (svc *Service) Wake(ctx context.Context, id string) error {
 				return true, releaseActivity(t, s, s.Loose[0])
 			}
 			lease, err := lifecycle.Lease(t)
-			if err != nil || !s.Lapse(svc.db.UpSince().Add(lease), t.Now) {
+			if err != nil {
 				return false, err
+			}
+			lapsed := s.Lapse(svc.db.UpSince().Add(lease), t.Now)
+			if !lapsed {
+				return false, nil
 			}
 			if s.Owner.Kind == catalog.KindServer {
 				lost = s.Owner.Name
@@ -49,14 +53,14 @@ func (svc *Service) Wake(ctx context.Context, id string) error {
 // ReleaseAll takes from the sessions of an older epoch what they may not
 // keep. Those that hold nothing learn of it when they next call.
 func (svc *Service) ReleaseAll(ctx context.Context) error {
-	settle := func(ctx context.Context, member store.Member) error {
+	release := func(ctx context.Context, member store.Member) error {
 		s, err := records.Load[session.Session](svc.db.Begin(ctx), member.Key)
 		if s == nil || len(s.Held) == 0 {
 			return err
 		}
 		return svc.Wake(ctx, s.ID)
 	}
-	return errors.Join(svc.db.EachMember(ctx, lifecycle.SessionList, "", settle), svc.db.EachMember(ctx, lifecycle.LapsedList, "", settle))
+	return errors.Join(svc.db.EachMember(ctx, lifecycle.SessionList, "", release), svc.db.EachMember(ctx, lifecycle.LapsedList, "", release))
 }
 
 func releaseActivity(t *records.Tx, s *session.Session, activityID string) error {

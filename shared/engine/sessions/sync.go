@@ -44,11 +44,11 @@ func (svc *Service) Sync(ctx context.Context, caller access.Caller, id string, w
 	if err != nil || wait <= 0 || !svc.holdSyncs || news.Session.State == session.Terminated {
 		return news, err
 	}
-	rung, stop := svc.db.Notifier.Listen(news.topics)
+	notified, stop := svc.db.Notifier.Listen(news.topics)
 	defer stop()
 	timeout := time.NewTimer(min(wait, news.longestHold))
 	defer timeout.Stop()
-	// The first gathering came before the bell could ring, and is not relied on.
+	// The first gathering came before a commit could notify it, and is not relied on.
 	for waited := false; ; {
 		topics := news.topics
 		if news, err = svc.gather(ctx, caller, id); err != nil {
@@ -59,10 +59,10 @@ func (svc *Service) Sync(ctx context.Context, caller access.Caller, id string, w
 			return news, nil
 		}
 		select {
-		case <-rung:
+		case <-notified:
 		case <-timeout.C:
 			waited = true
-		case <-svc.db.Notifier.Drained:
+		case <-svc.db.Notifier.Closed():
 			news.Now = svc.db.Now()
 			return news, nil
 		case <-ctx.Done():
@@ -78,7 +78,7 @@ const (
 	longestHold = 30 * time.Second
 )
 
-// gather is called all day, so it glances at the store and seldom writes. A
+// gather is called all day, so its reads may be stale, and it seldom writes. A
 // claim reads it all again.
 func (svc *Service) gather(ctx context.Context, caller access.Caller, id string) (News, error) {
 	t := svc.db.BeginStale(ctx)
@@ -117,7 +117,7 @@ func (svc *Service) gather(ctx context.Context, caller access.Caller, id string)
 	return news, err
 }
 
-// syncedSession stores a plain heartbeat from what t has glanced at, which is
+// syncedSession stores a plain heartbeat from t's stale read, which is
 // safe because the write is conditional. Any other change reads it all again.
 func syncedSession(t *records.Tx, caller access.Caller, id string, lease time.Duration) (*session.Session, error) {
 	s, err := lifecycle.OwnSession(t, caller, id)
@@ -217,7 +217,7 @@ func (svc *Service) ChecksIn(ctx context.Context, news News) ([]checks.AgentChec
 
 // Drain answers the syncs that are being held, and holds no more, so that the
 // runtime can stop.
-func (svc *Service) Drain() { svc.db.Notifier.Drain.Do(func() { close(svc.db.Notifier.Drained) }) }
+func (svc *Service) Drain() { svc.db.Notifier.Close() }
 
 // maxOffers is how much work one sync shows of each place, oldest first.
 const maxOffers = 100

@@ -87,14 +87,16 @@ func (svc *Service) switchUnits(ctx context.Context, caller access.Caller, privi
 			return status, fault.New(fault.NotFound, "no unit %.64q has swept this store yet; see rouse engine status, or ask that unit at its own URL", named)
 		}
 		was := status.Online
-		if status.Online = choose(was); status.Online == was {
+		status.Online = choose(was)
+		if status.Online == was {
 			return status, nil
 		}
 		h, err := t.Head()
 		if err != nil {
 			return status, err
 		}
-		if h.Unit, h.Standby = status.Online, status.Online == ""; was != "" {
+		h.Unit, h.Standby = status.Online, status.Online == ""
+		if was != "" {
 			h.Epoch++
 		}
 		t.SaveHead(h)

@@ -17,6 +17,7 @@ import (
 	"rouse/shared/text"
 )
 
+// Key is where the Book is.
 func Key() store.Key { return store.Key{Partition: records.EnginePartition, Sort: "silences"} }
 
 const (
@@ -166,6 +167,7 @@ func (b *Book) reviewAt(at, now time.Time) {
 	b.Reviews = b.Reviews[:min(len(b.Reviews), 4*maxSilences)]
 }
 
+// Save writes the Book, due at its next review.
 func Save(t *records.Tx, book *Book) {
 	item := store.Item{Key: Key()}
 	if len(book.Reviews) > 0 {
