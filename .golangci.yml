@@ -33,14 +33,47 @@ linters:
           files: ["${base-path}/shared/engine/**", "!$test"]
           deny:
             - {pkg: rouse/shared/api, desc: HTTP sits above the engine}
+            - {pkg: rouse/shared/console, desc: HTTP sits above the engine}
             - {pkg: net/http, desc: HTTP sits above the engine}
+        # Within the engine: records, then the packages that keep one kind of record,
+        # then lifecycle, then the use cases, then what looks across them all.
+        engine-records:
+          files: ["${base-path}/shared/engine/records/*"]
+          deny:
+            - {pkg: rouse/shared/engine, desc: records is the bottom of the engine}
+        engine-base:
+          files: ["${base-path}/shared/engine/{audit,auth,schedules,secrets,silences,lifecycle}/*"]
+          list-mode: lax
+          allow:
+            - rouse/shared/engine/records
+            - rouse/shared/engine/audit
+            - rouse/shared/engine/schedules
+            - rouse/shared/engine/secrets
+            - rouse/shared/engine/silences
+          deny:
+            - {pkg: rouse/shared/engine, desc: use cases sit above these}
+        engine-use-cases:
+          files:
+            - "${base-path}/shared/engine/*/*"
+            - "!${base-path}/shared/engine/{backup,health,scheduler}/*"
+          deny:
+            - {pkg: rouse/shared/engine/backup, desc: it sits above the use cases}
+            - {pkg: rouse/shared/engine/health, desc: it sits above the use cases}
+            - {pkg: rouse/shared/engine/scheduler, desc: it sits above the use cases}
+        # Every package in shared holds rules unless it is named here, so a new one starts strict.
         rules:
           files:
-            - "${base-path}/shared/{access,alert,catalog,check,expression,heartbeat,oncall,process,session}/**"
+            - "${base-path}/shared/**"
+            - "!${base-path}/shared/{api,archive,console,datadir,engine,metrics,store}/**"
             - "!$test"
+          list-mode: lax
           deny:
-            - {pkg: rouse/shared/engine, desc: rules do no I/O}
             - {pkg: rouse/shared/api, desc: rules do no I/O}
+            - {pkg: rouse/shared/archive, desc: rules do no I/O}
+            - {pkg: rouse/shared/console, desc: rules do no I/O}
+            - {pkg: rouse/shared/datadir, desc: rules do no I/O}
+            - {pkg: rouse/shared/engine, desc: rules do no I/O}
+            - {pkg: rouse/shared/metrics, desc: rules do no I/O}
             - {pkg: rouse/shared/store, desc: rules do no I/O}
             - {pkg: net/http, desc: rules do no I/O}
             - {pkg: os, desc: rules do no I/O}
