@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog"
+	"rouse/shared/duration"
 )
 
 const (
@@ -47,7 +48,7 @@ func cannotStart(err error) Result {
 }
 
 func timedOut(timeout time.Duration) Result {
-	return Result{Ending: TimedOut, Reason: "timed out after " + brief(timeout)}
+	return Result{Ending: TimedOut, Reason: "timed out after " + duration.Exact(timeout)}
 }
 
 func stopped() Result { return Result{Ending: Stopped, Reason: "stopped"} }
@@ -145,9 +146,4 @@ func resultOf(cmd *exec.Cmd) Result {
 	default:
 		return Result{Ending: Failed, Reason: state.String()}
 	}
-}
-
-// brief writes a duration as a definition would: 5m, not 5m0s.
-func brief(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }

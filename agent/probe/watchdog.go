@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"rouse/shared/catalog"
+	"rouse/shared/duration"
 )
 
 // A watchdog puts a time limit on system calls that cannot be interrupted, as
@@ -39,5 +39,5 @@ func within[Answer any](ctx context.Context, w *watchdog, timeout time.Duration,
 }
 
 func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", catalog.Duration(timeout)))
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", duration.Exact(timeout)))
 }

@@ -13,6 +13,7 @@ import (
 	"rouse/cmd/rouse/internal/screen"
 	"rouse/cmd/rouse/internal/timeline"
 	"rouse/shared/alert"
+	"rouse/shared/duration"
 	"rouse/shared/protocol"
 )
 
@@ -118,7 +119,7 @@ func drawAlerts(s *screen.Screen, alerts []protocol.Alert) {
 		if a.GroupOf != "" {
 			a.Summary = fmt.Sprintf("[group %s] %s", a.GroupOf, a.Summary)
 		}
-		return screen.Row{a.ID, a.State, a.Severity, screen.Span(time.Since(a.RaisedAt)), a.Source, a.Escalation, a.Summary}
+		return screen.Row{a.ID, a.State, a.Severity, duration.Rounded(time.Since(a.RaisedAt)), a.Source, a.Escalation, a.Summary}
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"rouse/client"
 	"rouse/cmd/rouse/internal/screen"
 	"rouse/shared/catalog"
+	"rouse/shared/duration"
 	"rouse/shared/protocol"
 	reports "rouse/shared/report"
 	"rouse/shared/text"
@@ -80,5 +81,5 @@ func timesRow(name string, times reports.Times) screen.Row {
 	if times.Count == 0 {
 		return screen.Row{name, "0", "", ""}
 	}
-	return screen.Row{name, strconv.Itoa(times.Count), screen.Span(times.Median.Duration()), screen.Span(times.P90.Duration())}
+	return screen.Row{name, strconv.Itoa(times.Count), duration.Rounded(times.Median.Duration()), duration.Rounded(times.P90.Duration())}
 }

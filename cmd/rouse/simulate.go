@@ -13,6 +13,7 @@ import (
 	"rouse/infra/simulator"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/duration"
 	"rouse/shared/timeparse"
 )
 
@@ -165,6 +166,6 @@ func drawOutcome(s *screen.Screen, result *simulator.Result, length time.Duratio
 		if len(result.Alerts) > 1 {
 			name = fmt.Sprintf("alert %d (%s)", a.Number, cmp.Or(a.Source, string(a.Type)))
 		}
-		s.Line("After %s, %s is %s: %s.", catalog.Duration(length), name, a.State, a.Outlook)
+		s.Line("After %s, %s is %s: %s.", duration.Exact(length), name, a.State, a.Outlook)
 	}
 }

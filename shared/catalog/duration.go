@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog/yamldoc"
+	"rouse/shared/duration"
 )
 
 // A Duration is a length of time, written with units from ms to w.
@@ -66,23 +67,7 @@ func durationUnit(duration, name string) (time.Duration, error) {
 }
 
 // String gives the short form, such as 15m, 1h30m or 2d.
-func (d Duration) String() string {
-	rest := time.Duration(d).Abs()
-	var out strings.Builder
-	for _, name := range []string{"d", "h", "m", "s", "ms"} {
-		if unit := durationUnits[name]; rest >= unit {
-			out.WriteString(strconv.FormatInt(int64(rest/unit), 10) + name)
-			rest %= unit
-		}
-	}
-	switch {
-	case out.Len() == 0:
-		return "0s"
-	case d < 0:
-		return "-" + out.String()
-	}
-	return out.String()
-}
+func (d Duration) String() string { return duration.Exact(time.Duration(d)) }
 
 // MarshalText gives the short form.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/duration"
 	"rouse/shared/engine/alerts"
 	"rouse/shared/protocol"
 	"rouse/shared/report"
@@ -32,7 +33,7 @@ func (w week) Median() string {
 	if w.TimeToAcknowledge.Count == 0 {
 		return "–"
 	}
-	return span(w.TimeToAcknowledge.Median.Duration())
+	return duration.Rounded(w.TimeToAcknowledge.Median.Duration())
 }
 
 func (w week) HealedRows() []report.Row { return w.Healed.Rows[:min(len(w.Healed.Rows), sideRows)] }
@@ -57,7 +58,7 @@ func (c *console) readWeek(v *visit) (week, error) {
 			}
 		}
 		if median := day.TimeToAcknowledge.Median.Duration(); day.TimeToAcknowledge.Count > 0 {
-			waited.Value, waited.Parts = span(median), []barPart{{Class: "waited", amount: median.Seconds()}}
+			waited.Value, waited.Parts = duration.Rounded(median), []barPart{{Class: "waited", amount: median.Seconds()}}
 		}
 		w.Raised, w.Waited = append(w.Raised, raised), append(w.Waited, waited)
 	}

@@ -1,12 +1,12 @@
 package console
 
 import (
-	"fmt"
 	"html/template"
 	"net/url"
 	"strings"
 	"time"
 
+	"rouse/shared/duration"
 	"rouse/shared/text"
 )
 
@@ -21,8 +21,8 @@ func functions() template.FuncMap {
 		"oneLine":   text.OneLine,
 		"count":     text.Count,
 		"tone":      tone,
-		"span":      span,
-		"relative":  relative,
+		"span":      duration.Rounded,
+		"relative":  func(t time.Time) string { return duration.Relative(t, time.Now()) },
 	}
 }
 
@@ -39,25 +39,4 @@ func tone(word string) string {
 		return "info"
 	}
 	return "plain"
-}
-
-// span writes a length of time to the precision that people care for.
-func span(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch d = d.Abs().Round(time.Second); {
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", d/time.Second)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < 2*day:
-		return strings.TrimSuffix(fmt.Sprintf("%dh %dm", d/time.Hour, d%time.Hour/time.Minute), " 0m")
-	}
-	return fmt.Sprintf("%dd", d/day)
-}
-
-func relative(t time.Time) string {
-	if d := time.Until(t); d > 0 {
-		return "in " + span(d)
-	}
-	return span(time.Since(t)) + " ago"
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"rouse/shared/alert"
-	"rouse/shared/catalog"
+	"rouse/shared/duration"
 	"rouse/shared/text"
 )
 
@@ -50,7 +50,7 @@ func Describe(a *alert.Alert, world alert.World, link string, now time.Time) Not
 	notice := Notice{Tag: strings.ToLower(string(a.State)), Headline: text.OneLine(a.Headline()), Facts: facts(a), Link: link}
 	switch a.State {
 	case alert.Resolved:
-		notice.Status = fmt.Sprintf("Resolved by %s at %s, after %s.", a.ResolvedBy, clock(a.ResolvedAt), roughly(a.ResolvedAt.Sub(a.RaisedAt)))
+		notice.Status = fmt.Sprintf("Resolved by %s at %s, after %s.", a.ResolvedBy, clock(a.ResolvedAt), duration.Rounded(a.ResolvedAt.Sub(a.RaisedAt)))
 		return notice
 	case alert.Acknowledged:
 		notice.Status = fmt.Sprintf("Acknowledged by %s at %s. Nobody else will be paged.", a.AcknowledgedBy, clock(a.AcknowledgedAt))
@@ -145,7 +145,7 @@ func outlook(a *alert.Alert, world alert.World, now time.Time) string {
 	if chain.NextAt.IsZero() {
 		return "This is the last stage: nobody else will be paged."
 	}
-	when := fmt.Sprintf("in %s, at %s", roughly(chain.NextAt.Sub(now)), clock(chain.NextAt))
+	when := fmt.Sprintf("in %s, at %s", duration.Rounded(chain.NextAt.Sub(now)), clock(chain.NextAt))
 	if chain.Next == "" {
 		return fmt.Sprintf("Unless it is acknowledged, an expression decides who is next %s.", when)
 	}
@@ -205,11 +205,3 @@ func sections(a *alert.Alert) []Section {
 func printed(output string) string { return strings.TrimRight(text.Printable(output), " \t\n") }
 
 func clock(t time.Time) string { return t.UTC().Format("15:04:05 UTC on 2 Jan 2006") }
-
-func roughly(d time.Duration) string {
-	unit := time.Second
-	if d > 2*time.Minute {
-		unit = time.Minute
-	}
-	return catalog.Duration(max(d, 0).Round(unit)).String()
-}

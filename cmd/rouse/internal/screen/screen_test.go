@@ -68,13 +68,3 @@ func TestJSONIsSafeAndKeepsItsValue(t *testing.T) {
 		t.Errorf("printed %q", out.String())
 	}
 }
-
-func TestSpan(t *testing.T) {
-	for d, want := range map[time.Duration]string{
-		-time.Second: "0s", 59 * time.Second: "59s", 119 * time.Second: "1m59s", 10 * time.Minute: "10m", 65 * time.Minute: "1h05m", 51 * time.Hour: "2d3h",
-	} {
-		if got := Span(d); got != want {
-			t.Errorf("Span(%s) = %s, want %s", d, got, want)
-		}
-	}
-}

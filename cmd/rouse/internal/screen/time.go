@@ -6,37 +6,17 @@ import (
 
 	"github.com/fatih/color"
 
+	"rouse/shared/duration"
 	"rouse/shared/protocol"
 	"rouse/shared/text"
 )
-
-const day = 24 * time.Hour
-
-// Span writes a duration in its one or two largest units.
-func Span(d time.Duration) string {
-	d = max(d, 0)
-	switch {
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", d/time.Second)
-	case d < 10*time.Minute:
-		return fmt.Sprintf("%dm%02ds", d/time.Minute, d%time.Minute/time.Second)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < day:
-		return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
-	}
-	return fmt.Sprintf("%dd%dh", d/day, d%day/time.Hour)
-}
 
 // Relative says how far t is from now. The zero time is never.
 func Relative(t time.Time) string {
 	if t.IsZero() {
 		return "never"
 	}
-	if ahead := time.Until(t); ahead > 0 {
-		return "in " + Span(ahead)
-	}
-	return Span(time.Since(t)) + " ago"
+	return duration.Relative(t, time.Now())
 }
 
 // Moment writes t in the local zone and relative to now. The zero time is empty.
