@@ -42,7 +42,7 @@ rotations: [{users: [duty, guest], start: "2000-01-01 00:00", every: 1d}]
 func TestTheOverviewLeadsWithTheWorstUnanswered(t *testing.T) {
 	onSite(t, paging+dailyRota, func(s *site) {
 		duty := s.SignIn("duty")
-		duty.Get("/").Expect("All quiet", "duty Primary · guest in 24h")
+		duty.Get("/").Expect("All quiet", "duty Primary · guest in 1d")
 		s.RaiseAlert(alert.Content{Summary: "disk full"})
 		s.RaiseAlert(alert.Content{Summary: "fan slow", Severity: catalog.Warning})
 		s.Pass(4 * time.Minute)
