@@ -54,18 +54,18 @@ func (a *agent) perform(ctx context.Context, entry journal.Entry) {
 		entry.Started, entry.HasSecrets = true, len(work.Script.Secrets) > 0
 		entry.Outcome = a.runScript(ctx, entry, work)
 	}
-	a.conclude(ctx, entry)
+	a.finish(ctx, entry)
 }
 
-// notHeld tells a start that is known to have come to nothing from one that may
-// have been granted.
+// notHeld reports whether a start certainly failed. After any other error, the
+// claim may have been granted.
 func notHeld(err error) bool {
 	return client.Refused(err) || errors.Is(err, client.ErrConnectionLost) ||
 		errors.Is(err, client.ErrWorkLost) || errors.Is(err, client.ErrTerminated)
 }
 
-// late reports a claim that was granted long ago, in an answer that was lost. By
-// now someone may be at work on the server.
+// late reports whether the claim was granted long ago, in a response that was
+// lost. By now someone may be working on the server.
 func (a *agent) late(work client.Work, asked time.Time) bool {
 	age := min(time.Since(asked), a.clock.now().Sub(work.StartedAt))
 	return age > min(lateAfter, work.Script.Timeout.Duration())
@@ -75,7 +75,7 @@ func (a *agent) runScript(ctx context.Context, entry journal.Entry, work client.
 	if err := a.journal.Record(entry); err != nil {
 		return notRun(noJournal + err.Error())
 	}
-	scriptCtx, stop := outlast(ctx, scriptGrace)
+	scriptCtx, stop := withGrace(ctx, scriptGrace)
 	defer stop()
 	defer context.AfterFunc(work.Context(), stop)()
 
@@ -94,13 +94,13 @@ func (a *agent) runScript(ctx context.Context, entry journal.Entry, work client.
 
 func notRun(why string) *journal.Outcome { return &journal.Outcome{Reason: "not run: " + why} }
 
-// conclude journals an outcome, after which its output file is no longer
+// finish journals an outcome, after which its output file is no longer
 // needed, and reports it.
-func (a *agent) conclude(ctx context.Context, entry journal.Entry) {
+func (a *agent) finish(ctx context.Context, entry journal.Entry) {
 	if err := a.journal.Record(entry); err != nil {
 		a.Log.Error("cannot write the journal", "activity", entry.Activity, "error", err)
 	}
-	a.workers.Go(func() { command.TendOutput(ctx, a.journal.Files(entry).Output) })
+	a.workers.Go(func() { command.CleanUpOutput(ctx, a.journal.Files(entry).Output) })
 	a.report(ctx, entry)
 }
 
@@ -109,18 +109,18 @@ func (a *agent) conclude(ctx context.Context, entry journal.Entry) {
 func (a *agent) report(ctx context.Context, entry journal.Entry) {
 	outcome := entry.Outcome
 	session := a.session.Load()
-	finish := session.Abort
+	send := session.Abort
 	if outcome.Completed {
-		finish = session.Complete
+		send = session.Complete
 	}
 	request := protocol.FinishRequest{
 		Session: entry.Session, Output: outcome.Output, Reason: outcome.Reason, Interrupted: outcome.Interrupted,
 	}
-	reportCtx, cancel := outlast(ctx, reportGrace)
+	reportCtx, cancel := withGrace(ctx, reportGrace)
 	defer cancel()
-	activity, err := finish(reportCtx, entry.Activity, request)
+	activity, err := send(reportCtx, entry.Activity, request)
 	for err != nil && !client.Refused(err) && reportCtx.Err() == nil {
-		activity, err = finish(reportCtx, entry.Activity, request) // An outcome outlasts the session's retry time.
+		activity, err = send(reportCtx, entry.Activity, request) // An outcome is retried beyond the session's retry time.
 	}
 
 	log := a.Log.With("activity", entry.Activity, "completed", outcome.Completed, "reason", outcome.Reason)
@@ -138,9 +138,9 @@ func (a *agent) report(ctx context.Context, entry journal.Entry) {
 	a.checks.rerun(entry.Check)
 }
 
-// outlast returns a context that ends some time after its parent, counted from
+// withGrace returns a context that ends some time after its parent, counted from
 // now if that has ended already.
-func outlast(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+func withGrace(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
 	detach := context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })
 	return ctx, func() {

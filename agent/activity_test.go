@@ -27,7 +27,7 @@ func (s *site) expectHealedQuietly() {
 func TestReactionHealsWithoutASyncOrAPage(t *testing.T) {
 	s := newSite(t)
 	s.brokenService(`echo "$SourceObjectType $SourceObject $Check $Data"; env | grep -i ^rouse_; touch up`)
-	s.disturb("/sync", rewriteSync(func(news *protocol.Sync) { news.Activities = nil }))
+	s.inject("/sync", rewriteSync(func(news *protocol.Sync) { news.Activities = nil }))
 	s.startAgent()
 	s.expectHealedQuietly()
 	if got := s.awaitActivity(protocol.Completed).Output; got != "ProcessServer db1 service main\n" {
@@ -89,10 +89,10 @@ func TestLostAnswersNeverRepeatAScript(t *testing.T) {
 		t.Run(call[1:], func(t *testing.T) {
 			s := newSite(t)
 			s.brokenService("touch up")
-			s.disturb(call, dropAnswer)
+			s.inject(call, dropAnswer)
 			s.startAgent()
 			s.eventually("the call is retried", func() bool { return s.count(call) >= 3 })
-			s.mend()
+			s.clearFaults()
 			s.expectHealedQuietly()
 			s.awaitActivity(protocol.Completed)
 			s.awaitEmptyJournal()
@@ -116,11 +116,11 @@ func TestTwoAgentsOfOneServerRunAReactionOnce(t *testing.T) {
 func TestClaimGrantedBeforeALongBreakDoesNotBeginLate(t *testing.T) {
 	s := newSite(t)
 	s.brokenService("touch up", "timeout: 1s")
-	s.disturb("/start", dropAnswer)
+	s.inject("/start", dropAnswer)
 	s.startAgent()
 	granted := s.awaitActivity(protocol.Active).StartedAt
 	s.eventually("the script's time is over", func() bool { return time.Since(granted) > 3*time.Second })
-	s.mend()
+	s.clearFaults()
 	s.expectAborted("not run: the agent lost the engine", "")
 	s.expectLines("runs", 0)
 }
@@ -131,11 +131,11 @@ func TestScriptIsStoppedOnlyWhenTheEngineHasTakenItBack(t *testing.T) {
 	s.startAgent()
 	s.awaitLines("ready", 1)
 
-	s.disturb("/sync", rewriteSync(func(news *protocol.Sync) { news.Activities = nil }))
+	s.inject("/sync", rewriteSync(func(news *protocol.Sync) { news.Activities = nil }))
 	s.awaitSyncs(2)
 	s.expectLines("stopped", 0)
 
-	s.mend()
+	s.clearFaults()
 	activity := s.awaitActivity(protocol.Active)
 	server, err := client.New(s.url, s.token)
 	s.must(err)
@@ -167,9 +167,9 @@ func TestBrokenDiskStopsReactionsButNotChecks(t *testing.T) {
 func TestScriptDoesNotStartUnlessThatIsJournalled(t *testing.T) {
 	s := newSite(t)
 	s.brokenService("touch up")
-	s.disturb("/start", func(w http.ResponseWriter, forward func() *httptest.ResponseRecorder) {
+	s.inject("/start", func(w http.ResponseWriter, forward func() *httptest.ResponseRecorder) {
 		s.breakDisk()
-		noTrouble(w, forward)
+		noFault(w, forward)
 	})
 	s.startAgent()
 	s.expectAborted("not run: the agent cannot write its journal", "")

@@ -43,12 +43,12 @@ type agent struct {
 	jobs    jobSet
 	workers sync.WaitGroup
 
-	survivors map[string]survivor // By activity; fixed at start.
+	orphanScripts map[string]orphanScript // By activity; fixed at start.
 }
 
 // Run works until ctx ends, gives running scripts a few seconds to finish, and
 // returns nil. It waits for an engine that it cannot reach, and fails if the
-// data folder or the token will not do, or with ErrTerminated.
+// data folder or the token is unusable, or with ErrTerminated.
 func Run(ctx context.Context, config Config) error {
 	dir, err := datadir.Open(config.DataDir)
 	if err != nil {
@@ -84,12 +84,12 @@ func (a *agent) run(ctx context.Context) error {
 
 func (a *agent) verifyToken(ctx context.Context) error {
 	subject, err := client.Retry(ctx, a.link, a.Client.Whoami, misconfigured)
-	return JudgeToken(a.Server, subject, err)
+	return CheckToken(a.Server, subject, err)
 }
 
-// JudgeToken says why a token will not do for a server's agent, given what
+// CheckToken says why a server's agent cannot use a token, given what
 // client.Whoami returned for it.
-func JudgeToken(server string, subject protocol.Subject, err error) error {
+func CheckToken(server string, subject protocol.Subject, err error) error {
 	advice := "make one with: rouse token create --server " + server
 	switch {
 	case client.Status(err) == http.StatusUnauthorized || client.Status(err) == http.StatusForbidden:

@@ -14,57 +14,57 @@ import (
 const (
 	// catchUpPause separates the runs that work through a log's backlog.
 	catchUpPause = time.Second
-	// matchGrace lets a stopping agent hear that the engine took a match.
+	// matchGrace lets a stopping agent learn that the engine accepted a match.
 	matchGrace = 2 * time.Second
 )
 
 // A checker runs one definition of a check and reports its results. Running
-// and reporting are separate, so that a break in the link delays no run.
+// and reporting are separate, so that an outage delays no run.
 type checker struct {
-	agent     *agent
-	check     protocol.Check
-	lane      *lane
-	stop      context.CancelCauseFunc
-	offer     func(activity string)
-	replanned signal
-	queued    signal
+	agent       *agent
+	check       protocol.Check
+	state       *checkState
+	stop        context.CancelCauseFunc
+	offer       func(activity string)
+	rescheduled signal
+	queued      signal
 
-	mu      sync.Mutex
-	cadence cadence
-	abandon context.CancelFunc   // Ends the run in progress.
-	newest  protocol.CheckResult // Of those worth reporting, but for a log's matches.
-	logged  protocol.CheckStatus
+	mu        sync.Mutex
+	schedule  schedule
+	cancelRun context.CancelFunc   // Ends the run in progress.
+	newest    protocol.CheckResult // The last to be reported, other than a log's matches.
+	logged    protocol.CheckStatus
 }
 
 // A signal wakes one goroutine, and never blocks its sender.
 type signal chan struct{}
 
-func (s signal) raise() {
+func (s signal) notify() {
 	select {
 	case s <- struct{}{}:
 	default:
 	}
 }
 
-func (a *agent) startChecker(agentCtx context.Context, check protocol.Check, lane *lane) *checker {
+func (a *agent) startChecker(agentCtx context.Context, check protocol.Check, state *checkState) *checker {
 	ctx, stop := context.WithCancelCause(agentCtx)
 	c := &checker{
-		agent: a, check: check, lane: lane, stop: stop,
+		agent: a, check: check, state: state, stop: stop,
 		// A reaction outlives a change to the check that caused it.
-		offer:     func(activity string) { a.offer(agentCtx, activity) },
-		replanned: make(signal, 1), queued: make(signal, 1),
-		cadence: newCadence(check, time.Now()), abandon: func() {},
+		offer:       func(activity string) { a.offer(agentCtx, activity) },
+		rescheduled: make(signal, 1), queued: make(signal, 1),
+		schedule: newSchedule(check, time.Now()), cancelRun: func() {},
 	}
 	a.workers.Go(func() { c.reportResults(ctx) })
 	a.workers.Go(func() {
-		lane.Lock()
-		defer lane.Unlock()
+		state.Lock()
+		defer state.Unlock()
 		for c.waitUntilDue(ctx) {
 			c.runOnce(ctx)
 		}
 		if errors.Is(context.Cause(ctx), errLogDropped) {
-			lane.prober.ForgetLog()
-			lane.bookmark.remove()
+			state.prober.ForgetLog()
+			state.positionFile.remove()
 		}
 	})
 	return c
@@ -75,21 +75,21 @@ func (a *agent) startChecker(agentCtx context.Context, check protocol.Check, lan
 func (c *checker) rerun() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.abandon()
-	c.cadence.restate()
-	c.cadence.runBy(time.Now())
-	c.replanned.raise()
+	c.cancelRun()
+	c.schedule.reportNextPass()
+	c.schedule.runBy(time.Now())
+	c.rescheduled.notify()
 }
 
 func (c *checker) waitUntilDue(ctx context.Context) bool {
 	for {
 		c.mu.Lock()
-		due := c.cadence.due
+		due := c.schedule.due
 		c.mu.Unlock()
 		select {
 		case <-time.After(time.Until(due)):
 			return ctx.Err() == nil
-		case <-c.replanned:
+		case <-c.rescheduled:
 		case <-ctx.Done():
 			return false
 		}
@@ -97,25 +97,26 @@ func (c *checker) waitUntilDue(ctx context.Context) bool {
 }
 
 func (c *checker) runOnce(ctx context.Context) {
-	runCtx, abandon := context.WithCancel(ctx)
-	defer abandon()
+	runCtx, cancelRun := context.WithCancel(ctx)
+	defer cancelRun()
 	c.mu.Lock()
 	began := time.Now()
-	c.abandon = abandon
-	c.cadence.begin(began)
+	c.cancelRun = cancelRun
+	c.schedule.begin(began)
 	c.mu.Unlock()
 
-	c.lane.lastStamp = c.agent.clock.stampAfter(c.lane.lastStamp)
-	run := c.lane.prober.Run(runCtx, c.check)
-	if c.record(runCtx, run, began) && run.Match {
+	c.state.lastStamp = c.agent.clock.stampAfter(c.state.lastStamp)
+	run := c.state.prober.Run(runCtx, c.check)
+	counts := c.record(runCtx, run, began)
+	if counts && run.Match {
 		c.reportMatch(ctx, c.resultOf(run))
 	}
-	if err := c.lane.bookmark.save(c.lane.prober.Position); err != nil {
+	if err := c.state.positionFile.save(c.state.prober.Position); err != nil {
 		c.agent.Log.Error("cannot save the position in a log; a restart may repeat or miss its lines", "check", c.check.Name, "error", err)
 	}
 }
 
-// record queues a run's result if that is news, and says whether the run counts.
+// record queues a run's result if it is to be reported, and says whether the run counts.
 func (c *checker) record(runCtx context.Context, run probe.Result, began time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -123,16 +124,16 @@ func (c *checker) record(runCtx context.Context, run probe.Result, began time.Ti
 		return false
 	}
 	if run.Behind {
-		c.cadence.runBy(time.Now().Add(catchUpPause))
+		c.schedule.runBy(time.Now().Add(catchUpPause))
 	}
-	news := c.cadence.record(run.Status, began)
-	if news && run.Status != c.logged {
+	reportable := c.schedule.record(run.Status, began)
+	if reportable && run.Status != c.logged {
 		c.agent.Log.Info("check", "check", c.check.Name, "status", run.Status, "reason", run.Reason)
 		c.logged = run.Status
 	}
-	if news && !run.Match {
+	if reportable && !run.Match {
 		c.newest = c.resultOf(run)
-		c.queued.raise()
+		c.queued.notify()
 	}
 	return true
 }
@@ -140,21 +141,22 @@ func (c *checker) record(runCtx context.Context, run probe.Result, began time.Ti
 func (c *checker) resultOf(run probe.Result) protocol.CheckResult {
 	return protocol.CheckResult{
 		Server: c.agent.Server, Check: c.check.Name,
-		Status: run.Status, Output: run.Text(), ObservedAt: c.lane.lastStamp,
+		Status: run.Status, Output: run.Text(), ObservedAt: c.state.lastStamp,
 	}
 }
 
-// reportMatch holds the check up until the engine has answered, since a match
-// happens once and no later pass may take its place. If the engine does not take
-// it, the next run repeats it.
+// reportMatch blocks the check until the engine has answered, since a match
+// happens once and no later pass may take its place. If the engine does not
+// accept it, the next run repeats it.
 func (c *checker) reportMatch(ctx context.Context, match protocol.CheckResult) {
-	sendCtx, cancel := outlast(ctx, matchGrace)
+	sendCtx, cancel := withGrace(ctx, matchGrace)
 	defer cancel()
 	send := func(ctx context.Context) (protocol.CheckReceipt, error) {
 		return c.agent.Client.ReportCheck(ctx, match)
 	}
-	if c.report(sendCtx, send) {
-		c.lane.prober.Confirm()
+	accepted := c.report(sendCtx, send)
+	if accepted {
+		c.state.prober.Confirm()
 	}
 }
 
@@ -180,31 +182,32 @@ func (c *checker) sendNewest(ctx context.Context) (protocol.CheckReceipt, error)
 	return c.agent.Client.ReportCheck(ctx, result)
 }
 
-// report tries until the engine answers, and says whether it took the result.
-func (c *checker) report(ctx context.Context, send func(context.Context) (protocol.CheckReceipt, error)) (taken bool) {
+// report tries until the engine answers, and says whether it accepted the result.
+func (c *checker) report(ctx context.Context, send func(context.Context) (protocol.CheckReceipt, error)) (accepted bool) {
 	receipt, err := client.Retry(ctx, c.agent.link, send, client.Refused)
 	if client.Refused(err) {
 		c.agent.Log.Warn("the engine refused a result", "check", c.check.Name, "error", err)
 	}
-	taken = err == nil && !receipt.Stale
-	c.heed(receipt, taken)
+	accepted = err == nil && !receipt.Stale
+	c.applyReceipt(receipt, accepted)
 	if receipt.Activity != "" {
 		c.offer(receipt.Activity)
 	}
-	return taken
+	return accepted
 }
 
-// heed reports the next pass too, unless the engine is done with this result:
-// a pass that is missed leaves an alert open.
-func (c *checker) heed(receipt protocol.CheckReceipt, taken bool) {
+// applyReceipt plans the next run. If the engine did not accept this result, the
+// next pass is reported too, since a pass that is missed leaves an alert open.
+func (c *checker) applyReceipt(receipt protocol.CheckReceipt, accepted bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !taken {
-		c.cadence.restate()
+	if !accepted {
+		c.schedule.reportNextPass()
 		return
 	}
-	if c.cadence.awaited = receipt.RecheckIn > 0; c.cadence.awaited {
-		c.cadence.runBy(time.Now().Add(receipt.RecheckIn.Duration()))
-		c.replanned.raise()
+	c.schedule.awaited = receipt.RecheckIn > 0
+	if c.schedule.awaited {
+		c.schedule.runBy(time.Now().Add(receipt.RecheckIn.Duration()))
+		c.rescheduled.notify()
 	}
 }

@@ -39,7 +39,7 @@ func TestEachKindOfFailurePagesAndSaysWhy(t *testing.T) {
 	s.expectLines("runs", 0)
 }
 
-func TestOnlyNewsIsReported(t *testing.T) {
+func TestOnlyChangesAreReported(t *testing.T) {
 	s := newSite(t)
 	s.checks(`name: service, every: 1s, command: "echo >>ticks; n=$(($(wc -l <ticks))); echo $n; case $n in 2|4|5|6) false; esac"`)
 	s.startAgent()
@@ -90,18 +90,18 @@ func TestChangesAreFollowedWithoutDisturbingOtherChecks(t *testing.T) {
 	s.expectLines("steady", 1)
 }
 
-func TestFailureThatPassedDuringABreakNeverActs(t *testing.T) {
+func TestFailureThatPassedDuringAnOutageNeverActs(t *testing.T) {
 	s := newSite(t)
 	s.checks(`name: service, command: "test ! -e down; status=$?; echo >>ticks$status; exit $status", every: 1s, failures: 1`)
 	agent := s.startAgent()
 	s.awaitResults("service", 1)
 
-	s.disturb("", cutLink)
+	s.inject("", cutLink)
 	s.touch("down")
 	s.awaitLines("ticks1", 2)
 	s.must(os.Remove(filepath.Join(s.work, "down")))
 	s.awaitLines("ticks0", s.lines("ticks0")+2)
-	s.mend()
+	s.clearFaults()
 
 	if got := s.awaitResults("service", 2); got[1].Status != protocol.Pass || len(s.alerts("")) > 0 {
 		t.Errorf("reported %+v", got)
@@ -115,18 +115,18 @@ func TestFailureThatPassedDuringABreakNeverActs(t *testing.T) {
 func TestResultIsRetriedUntilItIsTaken(t *testing.T) {
 	s := newSite(t)
 	s.checks(`name: service, command: "false", every: 1h, failures: 1`)
-	s.disturb("/results", refuse(http.StatusTooManyRequests))
+	s.inject("/results", refuse(http.StatusTooManyRequests))
 	s.startAgent().awaitLog("429")
-	s.mend()
+	s.clearFaults()
 	s.awaitAlert("service", "OPEN")
 }
 
-func TestRefusedPassIsStillNews(t *testing.T) {
+func TestRefusedPassIsReportedAgain(t *testing.T) {
 	s := newSite(t)
 	s.checks(`name: service, command: "true", every: 1s`)
-	s.disturb("/results", refuseAsEngine(http.StatusNotFound))
+	s.inject("/results", refuseAsEngine(http.StatusNotFound))
 	s.startAgent().awaitLog("refused a result")
-	s.mend()
+	s.clearFaults()
 	s.awaitResults("service", 1)
 }
 
@@ -134,9 +134,9 @@ func TestResultsAreStampedByTheEnginesClock(t *testing.T) {
 	s := newSite(t)
 	s.checks(`name: service, command: "true"`)
 	engineTime := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
-	s.disturb("/sync", rewriteSync(func(news *protocol.Sync) { news.Now = engineTime }))
+	s.inject("/sync", rewriteSync(func(news *protocol.Sync) { news.Now = engineTime }))
 	s.startAgent()
-	if got := s.awaitResults("service", 1)[0].ObservedAt; got.Before(engineTime) || got.Sub(engineTime) > patience {
+	if got := s.awaitResults("service", 1)[0].ObservedAt; got.Before(engineTime) || got.Sub(engineTime) > waitLimit {
 		t.Errorf("stamped %s", got)
 	}
 }
@@ -144,7 +144,7 @@ func TestResultsAreStampedByTheEnginesClock(t *testing.T) {
 func TestLaggingClockStillProvesThatAReactionFailed(t *testing.T) {
 	s := newSite(t)
 	s.brokenService("exit 3")
-	s.disturb("/sync", rewriteSync(func(news *protocol.Sync) { news.Now = news.Now.Add(-time.Hour) }))
+	s.inject("/sync", rewriteSync(func(news *protocol.Sync) { news.Now = news.Now.Add(-time.Hour) }))
 	s.startAgent()
 	ended := s.awaitActivity(protocol.Aborted).EndedAt
 	s.eventually("a result is stamped after the reaction", func() bool {

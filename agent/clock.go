@@ -8,41 +8,41 @@ import (
 const (
 	// tick is a step that survives JSON and the engine's store.
 	tick = time.Millisecond
-	// longestLag is the most that a slow answer explains. An engine whose time falls
-	// back further has had its clock set, and believes no stamp from before that.
+	// longestLag is the most that a slow response explains. An engine whose time falls
+	// back further has had its clock set, and rejects timestamps from before that.
 	longestLag = time.Minute
 )
 
-// An engineClock tells the engine's time from its last answer and the
+// An engineClock tells the engine's time from its last response and the
 // monotonic time since, so that a wrong or jumping host clock does not matter.
 type engineClock struct {
-	mu     sync.Mutex
-	said   time.Time
-	heard  time.Time
-	lowest time.Time
+	mu         sync.Mutex
+	engineTime time.Time
+	receivedAt time.Time
+	lowest     time.Time
 }
 
 func (c *engineClock) set(now time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.said, c.heard = now, time.Now()
+	c.engineTime, c.receivedAt = now, time.Now()
 	if c.lowest.Sub(now) > longestLag {
 		c.lowest = time.Time{}
 	}
 }
 
-// passed notes a moment that is over. The clock lags by the time that an
-// answer takes, and a run after a reaction must not seem to precede its end.
-func (c *engineClock) passed(moment time.Time) {
+// passed records a time that is known to be past. The clock lags by the time that a
+// response takes, and a run after a reaction must not seem to precede its end.
+func (c *engineClock) passed(t time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lowest = later(c.lowest, moment.Add(tick))
+	c.lowest = later(c.lowest, t.Add(tick))
 }
 
 func (c *engineClock) now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return later(c.said.Add(time.Since(c.heard)), c.lowest)
+	return later(c.engineTime.Add(time.Since(c.receivedAt)), c.lowest)
 }
 
 // stampAfter returns the time for a check's run that follows one stamped last.

@@ -17,9 +17,9 @@ const (
 	stoppable = "trap 'echo >>stopped; exit 1' TERM; echo >>ready; " + untilGo
 )
 
-func (s *site) order(give func(context.Context, protocol.ManageRequest) (protocol.Managed, error)) {
+func (s *site) manage(action func(context.Context, protocol.ManageRequest) (protocol.Managed, error)) {
 	s.Helper()
-	_, err := give(s.Context(), protocol.ManageRequest{IDs: []string{s.sessions()[0].ID}})
+	_, err := action(s.Context(), protocol.ManageRequest{IDs: []string{s.sessions()[0].ID}})
 	s.must(err)
 }
 
@@ -37,7 +37,7 @@ func (s *site) run(definition string) {
 
 func TestManagersSuspensionLastsUntilReleaseOrRestart(t *testing.T) {
 	for name, end := range map[string]func(*site, *running){
-		"release": func(s *site, _ *running) { s.order(s.admin.ReleaseSessions) },
+		"release": func(s *site, _ *running) { s.manage(s.admin.ReleaseSessions) },
 		"restart": func(s *site, agent *running) { agent.stop(); s.startAgent() },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -45,7 +45,7 @@ func TestManagersSuspensionLastsUntilReleaseOrRestart(t *testing.T) {
 			s.apply(tellYAML)
 			agent := s.startAgent()
 			s.awaitSyncs(0)
-			s.order(s.admin.SuspendSessions)
+			s.manage(s.admin.SuspendSessions)
 			s.run("Tell")
 			s.checks(`name: service, command: "false", failures: 1`)
 			s.awaitAlert("service", "OPEN")
@@ -58,7 +58,7 @@ func TestManagersSuspensionLastsUntilReleaseOrRestart(t *testing.T) {
 			s.awaitActivity(protocol.Completed)
 
 			// Neither ends the next suspension too.
-			s.order(s.admin.SuspendSessions)
+			s.manage(s.admin.SuspendSessions)
 			s.awaitSyncs(2)
 			s.awaitSession(protocol.Suspended)
 		})
@@ -70,15 +70,15 @@ func TestReopenDoesNotOverruleASuspensionThatOvertakesIt(t *testing.T) {
 	s.startAgent()
 	s.awaitSyncs(0)
 	arrived, suspended := make(chan struct{}, 1), make(chan struct{})
-	s.disturb("/reopen", func(w http.ResponseWriter, forward func() *httptest.ResponseRecorder) {
+	s.inject("/reopen", func(w http.ResponseWriter, forward func() *httptest.ResponseRecorder) {
 		arrived <- struct{}{}
 		<-suspended
-		noTrouble(w, forward)
+		noFault(w, forward)
 	})
 	s.switchTo(s.admin.Standby)
 	s.switchTo(s.admin.Online)
 	<-arrived
-	s.order(s.admin.SuspendSessions)
+	s.manage(s.admin.SuspendSessions)
 	close(suspended)
 	s.eventually("the reopen is answered", func() bool { return s.count("/reopen") > 0 })
 	s.awaitSyncs(2)
@@ -93,7 +93,7 @@ func TestRestartDoesNotEndALaterSuspension(t *testing.T) {
 	s.switchTo(s.admin.Standby)
 	s.startAgent()
 	s.awaitSyncs(2)
-	s.order(s.admin.SuspendSessions)
+	s.manage(s.admin.SuspendSessions)
 	s.switchTo(s.admin.Online)
 	s.awaitSyncs(3)
 	s.awaitSession(protocol.Suspended)
@@ -104,7 +104,7 @@ func TestScriptIsRetainedThroughASuspension(t *testing.T) {
 	s.brokenService(untilGo + "; touch up")
 	s.startAgent()
 	s.awaitLines("runs", 1)
-	s.order(s.admin.SuspendSessions)
+	s.manage(s.admin.SuspendSessions)
 	s.awaitSyncs(2)
 	s.touch("go")
 	s.awaitActivity(protocol.Completed)
@@ -147,7 +147,7 @@ func TestTerminationEndsTheAgentAndTheNextOpensANewSession(t *testing.T) {
 	first := s.startAgent()
 	s.awaitLines("ready", 1)
 
-	s.order(s.admin.TerminateSessions)
+	s.manage(s.admin.TerminateSessions)
 	first.expectFailure("start the agent again")
 	s.expectLines("stopped", 1)
 
@@ -161,11 +161,11 @@ func TestSessionIsReplacedOnlyIfTheEngineItselfDisownsIt(t *testing.T) {
 	agent := s.startAgent()
 	s.awaitSyncs(0)
 	sync := s.sessions()[0].ID + "/sync"
-	s.disturb(sync, refuse(http.StatusNotFound))
+	s.inject(sync, refuse(http.StatusNotFound))
 	agent.awaitLog("trying again")
 	s.awaitSession(protocol.Active)
 
-	s.disturb(sync, refuseAsEngine(http.StatusNotFound))
+	s.inject(sync, refuseAsEngine(http.StatusNotFound))
 	s.eventually("there is a second session", func() bool { return len(s.sessions()) == 2 })
 	s.apply(tellYAML)
 	s.run("Tell")

@@ -11,7 +11,7 @@ import (
 )
 
 // A jobSet holds the activities that the agent is dealing with, from before
-// each is claimed until the engine has taken or refused its outcome.
+// each is claimed until the engine has accepted or refused its outcome.
 type jobSet struct {
 	mu         sync.Mutex
 	activities map[string]bool
@@ -44,7 +44,7 @@ func (a *agent) followActivities(ctx context.Context, update client.Update) {
 			a.offer(ctx, activity.ID)
 		}
 	}
-	a.stopUnheldSurvivors(update)
+	a.stopAbortedOrphanScripts(update)
 	for _, activity := range update.Orphans {
 		entry := a.newEntry(activity.ID)
 		entry.Outcome = &journal.Outcome{Interrupted: true, Reason: "the agent has no record of it"}
@@ -64,21 +64,21 @@ func (a *agent) newEntry(activity string) journal.Entry {
 // recoverJournal takes over from an earlier agent. What is unreadable shows up
 // in a sync as held, and is aborted then.
 func (a *agent) recoverJournal(ctx context.Context) []journal.Entry {
-	remains, err := a.journal.Recover()
+	recovered, err := a.journal.Recover()
 	if err != nil {
 		a.Log.Error("cannot read all of the journal", "error", err)
 	}
-	for _, path := range remains.Outputs {
-		a.workers.Go(func() { command.TendOutput(ctx, path) })
+	for _, path := range recovered.Outputs {
+		a.workers.Go(func() { command.CleanUpOutput(ctx, path) })
 	}
-	a.survivors = a.watchSurvivors(ctx, remains.Entries)
-	return remains.Entries
+	a.orphanScripts = a.watchOrphanScripts(ctx, recovered.Entries)
+	return recovered.Entries
 }
 
-// concludeRemains reports what an earlier agent left unreported. It then claims
-// afresh what never began, which is granted only if the first claim never arrived.
-// Its offer was passed over meanwhile, and the next may be half a minute away.
-func (a *agent) concludeRemains(ctx context.Context, entry journal.Entry) {
+// finishRecovered reports what an earlier agent left unreported. It then claims
+// again what never began, which is granted only if the first claim never arrived.
+// Its offer was ignored meanwhile, and the next may be half a minute away.
+func (a *agent) finishRecovered(ctx context.Context, entry journal.Entry) {
 	switch {
 	case entry.Outcome != nil:
 	case entry.Started:
@@ -86,13 +86,18 @@ func (a *agent) concludeRemains(ctx context.Context, entry journal.Entry) {
 	default:
 		entry.Outcome = notRun(stoppedFirst)
 	}
-	if a.conclude(ctx, entry); !entry.Started && ctx.Err() == nil {
+	a.finish(ctx, entry)
+	if !entry.Started && ctx.Err() == nil {
 		a.perform(ctx, a.newEntry(entry.Activity))
 	}
 }
 
 func (a *agent) startJob(ctx context.Context, entry journal.Entry, work func(context.Context, journal.Entry)) {
-	if ctx.Err() != nil || !a.jobs.add(entry.Activity) {
+	if ctx.Err() != nil {
+		return
+	}
+	added := a.jobs.add(entry.Activity)
+	if !added {
 		return
 	}
 	a.workers.Go(func() {

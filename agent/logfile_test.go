@@ -72,32 +72,32 @@ func TestRestartNeitherLosesNorRepeatsAMatch(t *testing.T) {
 	s.writeLog(os.O_APPEND, "PANIC taken\n")
 	s.expectMatches("PANIC taken")
 
-	s.disturb("/results", refuse(http.StatusTooManyRequests))
+	s.inject("/results", refuse(http.StatusTooManyRequests))
 	s.writeLog(os.O_APPEND, "PANIC not taken\n")
 	agent.awaitLog("429")
 	agent.kill()
 	s.writeLog(os.O_APPEND, "PANIC while down\n")
-	s.mend()
+	s.clearFaults()
 	s.startAgent()
 	s.expectMatches("PANIC taken", "PANIC not taken", "PANIC while down")
 }
 
 func TestMatchIsKeptUntilTheEngineTakesIt(t *testing.T) {
-	for logged, trouble := range map[string]trouble{"trying again": cutLink, "refused a result": refuseAsEngine(http.StatusNotFound)} {
+	for logged, fault := range map[string]fault{"trying again": cutLink, "refused a result": refuseAsEngine(http.StatusNotFound)} {
 		t.Run(logged, func(t *testing.T) {
 			s := newSite(t)
 			s.watchLog()
 			agent := s.startAgent()
 			s.expectMatches()
 
-			s.disturb("/results", trouble)
+			s.inject("/results", fault)
 			s.awaitTicks(1)
 			s.writeLog(os.O_APPEND, "PANIC once\n")
 			agent.awaitLog("status=fail")
 			agent.awaitLog(logged)
 			s.writeLog(os.O_TRUNC, "all is well\n")
 			s.awaitTicks(3)
-			s.mend()
+			s.clearFaults()
 			s.expectMatches("PANIC once")
 		})
 	}

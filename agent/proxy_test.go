@@ -18,20 +18,20 @@ import (
 	"rouse/shared/protocol"
 )
 
-// A proxy stands between an agent and the engine, and makes trouble on request.
+// A proxy stands between an agent and the engine, and injects faults on request.
 type proxy struct {
 	url    string
 	engine http.Handler
 
 	mu      sync.Mutex
 	suffix  string
-	trouble trouble
+	fault   fault
 	paths   []string               // Of the calls that reached the engine.
 	results []protocol.CheckResult // Likewise.
 }
 
-// A trouble answers a call. forward lets it reach the engine.
-type trouble func(w http.ResponseWriter, forward func() *httptest.ResponseRecorder)
+// A fault answers a call. forward lets it reach the engine.
+type fault func(w http.ResponseWriter, forward func() *httptest.ResponseRecorder)
 
 func newProxy(t *testing.T, engineURL string) *proxy {
 	target, err := url.Parse(engineURL)
@@ -40,7 +40,7 @@ func newProxy(t *testing.T, engineURL string) *proxy {
 	}
 	engine := httputil.NewSingleHostReverseProxy(target)
 	engine.ErrorLog = log.New(io.Discard, "", 0)
-	p := &proxy{engine: engine, trouble: noTrouble}
+	p := &proxy{engine: engine, fault: noFault}
 	server := httptest.NewServer(p)
 	t.Cleanup(server.Close)
 	p.url = server.URL
@@ -49,12 +49,12 @@ func newProxy(t *testing.T, engineURL string) *proxy {
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
-	trouble := p.trouble
+	fault := p.fault
 	if !strings.HasSuffix(r.URL.Path, p.suffix) {
-		trouble = noTrouble
+		fault = noFault
 	}
 	p.mu.Unlock()
-	trouble(w, func() *httptest.ResponseRecorder {
+	fault(w, func() *httptest.ResponseRecorder {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		answer := httptest.NewRecorder()
@@ -74,14 +74,14 @@ func (p *proxy) note(path string, body []byte) {
 	}
 }
 
-// disturb applies a trouble to the paths that end in suffix, and to no others.
-func (p *proxy) disturb(suffix string, trouble trouble) {
+// inject applies a fault to the paths that end in suffix, and to no others.
+func (p *proxy) inject(suffix string, fault fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.suffix, p.trouble = suffix, trouble
+	p.suffix, p.fault = suffix, fault
 }
 
-func (p *proxy) mend() { p.disturb("", noTrouble) }
+func (p *proxy) clearFaults() { p.inject("", noFault) }
 
 func (p *proxy) count(suffix string) (count int) {
 	p.mu.Lock()
@@ -105,7 +105,7 @@ func (p *proxy) reported(check string) (results []protocol.CheckResult) {
 	return results
 }
 
-func noTrouble(w http.ResponseWriter, forward func() *httptest.ResponseRecorder) {
+func noFault(w http.ResponseWriter, forward func() *httptest.ResponseRecorder) {
 	answer := forward()
 	w.WriteHeader(answer.Code)
 	_, _ = answer.Body.WriteTo(w)
@@ -118,18 +118,18 @@ func dropAnswer(_ http.ResponseWriter, forward func() *httptest.ResponseRecorder
 	panic(http.ErrAbortHandler)
 }
 
-func refuse(status int) trouble {
+func refuse(status int) fault {
 	return func(w http.ResponseWriter, _ func() *httptest.ResponseRecorder) { w.WriteHeader(status) }
 }
 
-func refuseAsEngine(status int) trouble {
+func refuseAsEngine(status int) fault {
 	return func(w http.ResponseWriter, _ func() *httptest.ResponseRecorder) {
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(protocol.Problem{Status: status, Detail: "there is no such thing"})
 	}
 }
 
-func rewriteSync(change func(*protocol.Sync)) trouble {
+func rewriteSync(change func(*protocol.Sync)) fault {
 	return func(w http.ResponseWriter, forward func() *httptest.ResponseRecorder) {
 		var news protocol.Sync
 		_ = json.NewDecoder(forward().Body).Decode(&news)

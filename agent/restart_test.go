@@ -25,7 +25,7 @@ func TestCrashDuringAScriptReportsItsOutputAndTheCheckDecides(t *testing.T) {
 	s.brokenService("echo rebooting; echo >>ready; " + untilGo + "; echo back")
 	first := s.startAgent()
 	s.awaitLines("ready", 1)
-	s.awaitTrace()
+	s.awaitPIDFile()
 	first.kill()
 
 	s.startAgent()
@@ -40,9 +40,9 @@ func TestCrashDuringAScriptReportsItsOutputAndTheCheckDecides(t *testing.T) {
 	s.awaitEmptyJournal()
 }
 
-// awaitTrace waits for the agent to note the script's process, which the script
+// awaitPIDFile waits for the agent to note the script's process, which the script
 // itself can outrun.
-func (s *site) awaitTrace() {
+func (s *site) awaitPIDFile() {
 	s.Helper()
 	s.eventually("the script is traced", func() bool { return len(s.dataFiles("*.pid")) == 1 })
 }
@@ -53,14 +53,14 @@ func (s *site) outliveAgent(fields ...string) {
 	s.brokenService("trap 'echo >>ended; exit' TERM; exec 2>/dev/null; echo working; echo >>ready; "+untilGo, fields...)
 	first := s.startAgent()
 	s.awaitLines("ready", 1)
-	s.awaitTrace()
+	s.awaitPIDFile()
 	first.kill()
 }
 
 func TestScriptThatOutlivesItsAgentsKeepsItsTimeoutWithoutAnEngine(t *testing.T) {
 	s := newSite(t)
 	s.outliveAgent("timeout: 8s")
-	s.disturb("/whoami", cutLink)
+	s.inject("/whoami", cutLink)
 	second := s.startAgent()
 	second.awaitLog("/whoami")
 	second.kill()
@@ -68,7 +68,7 @@ func TestScriptThatOutlivesItsAgentsKeepsItsTimeoutWithoutAnEngine(t *testing.T)
 	s.startAgent()
 
 	s.awaitLines("ended", 1)
-	s.mend()
+	s.clearFaults()
 	s.awaitActivity(protocol.Aborted)
 	s.awaitEmptyJournal()
 	s.expectLines("runs", 1)
@@ -91,11 +91,11 @@ func TestOutcomeOutlastsAnAgentThatCouldNotReportIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.brokenService("echo fixed; touch up")
-			s.disturb("/complete", cutLink)
+			s.inject("/complete", cutLink)
 			first := s.startAgent()
 			first.awaitLog("/complete")
 			end(first)
-			s.mend()
+			s.clearFaults()
 
 			s.startAgent()
 
@@ -111,11 +111,11 @@ func TestOutcomeOutlastsAnAgentThatCouldNotReportIt(t *testing.T) {
 func TestClaimGrantedBeforeACrashIsNeverBegun(t *testing.T) {
 	s := newSite(t)
 	s.brokenService("touch up")
-	s.disturb("/start", dropAnswer)
+	s.inject("/start", dropAnswer)
 	first := s.startAgent()
 	s.awaitActivity(protocol.Active)
 	first.kill()
-	s.mend()
+	s.clearFaults()
 
 	s.startAgent()
 
@@ -127,11 +127,11 @@ func TestClaimGrantedBeforeACrashIsNeverBegun(t *testing.T) {
 func TestClaimThatNeverArrivedBeforeACrashIsMadeAfresh(t *testing.T) {
 	s := newSite(t)
 	s.brokenService("touch up")
-	s.disturb("/start", cutLink)
+	s.inject("/start", cutLink)
 	first := s.startAgent()
 	first.awaitLog("/start")
 	first.kill()
-	s.mend()
+	s.clearFaults()
 
 	s.startAgent()
 

@@ -19,13 +19,13 @@ const (
 	replacePause = time.Second
 )
 
-// A standing is what the agent keeps beside its session.
-type standing struct {
+// A sessionState is what the agent keeps beside its session.
+type sessionState struct {
 	*agent
 	current *client.Session
 	saved   bool
 	// restarted says that the session is an earlier agent's and has not been ACTIVE
-	// or suspended anew since. A restart ends a manager's suspension from before it.
+	// or suspended again since. A restart ends a manager's suspension from before it.
 	restarted   bool
 	synced      bool
 	suspendedBy string // As last logged.
@@ -40,7 +40,7 @@ func (a *agent) keepSession(ctx context.Context, unreported []journal.Entry) err
 		return err
 	}
 	for _, entry := range unreported {
-		a.startJob(ctx, entry, a.concludeRemains)
+		a.startJob(ctx, entry, a.finishRecovered)
 	}
 	for {
 		update, err := s.current.Next(ctx)
@@ -55,7 +55,8 @@ func (a *agent) keepSession(ctx context.Context, unreported []journal.Entry) err
 		case client.Refused(err):
 			a.Log.Warn("the engine no longer knows the session", "error", err)
 			time.Sleep(replacePause)
-			if s, err = a.connect(ctx, ""); err != nil {
+			s, err = a.connect(ctx, "")
+			if err != nil {
 				return err
 			}
 		default:
@@ -66,11 +67,12 @@ func (a *agent) keepSession(ctx context.Context, unreported []journal.Entry) err
 
 // connect waits for the saved session or a new one. The saved id may be of a
 // terminated session, damaged, or another server's, which any refusal shows.
-func (a *agent) connect(ctx context.Context, saved string) (*standing, error) {
+func (a *agent) connect(ctx context.Context, saved string) (*sessionState, error) {
 	options := client.SessionOptions{Link: a.link}
 	session, err := client.Retry(ctx, a.link, func(ctx context.Context) (*client.Session, error) {
 		if saved != "" {
-			if resumed, err := a.Client.Resume(ctx, saved, options); !client.Refused(err) {
+			resumed, err := a.Client.Resume(ctx, saved, options)
+			if !client.Refused(err) {
 				return resumed, err
 			}
 		}
@@ -80,7 +82,7 @@ func (a *agent) connect(ctx context.Context, saved string) (*standing, error) {
 		return nil, err
 	}
 	a.session.Store(session)
-	s := &standing{agent: a, current: session}
+	s := &sessionState{agent: a, current: session}
 	if session.ID() == saved {
 		s.saved, s.restarted = true, true
 		a.Log.Info("resumed the session", "server", a.Server, "session", saved)
@@ -93,13 +95,13 @@ func (a *agent) connect(ctx context.Context, saved string) (*standing, error) {
 	return s, nil
 }
 
-func (s *standing) save() error {
+func (s *sessionState) save() error {
 	err := s.dir.WriteFile(sessionFile, []byte(s.current.ID()+"\n"))
 	s.saved = err == nil
 	return err
 }
 
-func (s *standing) follow(ctx context.Context, update client.Update) {
+func (s *sessionState) follow(ctx context.Context, update client.Update) {
 	if update.State == protocol.Terminated {
 		return
 	}
@@ -113,20 +115,22 @@ func (s *standing) follow(ctx context.Context, update client.Update) {
 	s.followActivities(ctx, update)
 	s.logSuspension(update.SuspendedBy)
 
-	suspendedAnew := s.synced && slices.ContainsFunc(update.Events, func(e protocol.Event) bool { return e.Type == protocol.SessionSuspended })
-	s.restarted, s.synced = s.restarted && update.State != protocol.Active && !suspendedAnew, true
+	suspendedAgain := s.synced && slices.ContainsFunc(update.Events, func(e protocol.Event) bool { return e.Type == protocol.SessionSuspended })
+	s.restarted = s.restarted && update.State != protocol.Active && !suspendedAgain
+	s.synced = true
 	if !s.shouldReopen(update) {
 		return
 	}
 	// The next sync shows whether another attempt is needed.
-	if err := s.current.ReopenAfter(ctx, update); err == nil {
+	err := s.current.ReopenAfter(ctx, update)
+	if err == nil {
 		s.restarted = false
 	} else if ctx.Err() == nil {
 		s.Log.Warn("the session could not be reopened", "error", err)
 	}
 }
 
-func (s *standing) shouldReopen(update client.Update) bool {
+func (s *sessionState) shouldReopen(update client.Update) bool {
 	switch {
 	case update.Standby:
 		return false
@@ -136,7 +140,7 @@ func (s *standing) shouldReopen(update client.Update) bool {
 	return update.Lost || update.SuspendedBy == protocol.ByStandby
 }
 
-func (s *standing) logSuspension(by string) {
+func (s *sessionState) logSuspension(by string) {
 	if by != "" && by != s.suspendedBy {
 		s.Log.Warn("the session is suspended; checks go on, but no script starts", "by", by, "session", s.current.ID())
 	}

@@ -48,7 +48,7 @@ func TestWrongTokenIsFatal(t *testing.T) {
 func TestWrongURLIsFatal(t *testing.T) {
 	s := newSite(t)
 	for _, status := range []int{http.StatusNotFound, http.StatusMovedPermanently} {
-		s.disturb("", refuse(status))
+		s.inject("", refuse(status))
 		s.startAgent().expectFailure("check the engine's URL")
 	}
 }
@@ -61,14 +61,14 @@ func TestSecondAgentOnOneFolderIsRefused(t *testing.T) {
 
 func TestAgentWaitsForTheEngineAndStopsCleanlyMeanwhile(t *testing.T) {
 	s := newSite(t)
-	s.disturb("", cutLink)
+	s.inject("", cutLink)
 	first := s.startAgent()
 	first.awaitLog("cannot reach the engine")
 	first.stop()
 
 	second := s.startAgent()
 	second.awaitLog("cannot reach the engine")
-	s.mend()
+	s.clearFaults()
 	second.awaitLog("opened a session")
 }
 
@@ -103,7 +103,7 @@ func TestRevokedTokenIsLoggedAndChecksGoOn(t *testing.T) {
 	s.checks(`name: ticks, command: "echo >>ticks", every: 1s`)
 	agent := s.startAgent()
 	s.awaitLines("ticks", 1)
-	s.disturb("", refuse(http.StatusUnauthorized))
+	s.inject("", refuse(http.StatusUnauthorized))
 	agent.awaitLog("refuses the token")
 	s.awaitLines("ticks", s.lines("ticks")+2)
 	agent.stop()

@@ -16,7 +16,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-const patience = 40 * time.Second
+const waitLimit = 40 * time.Second
 
 // A site is a real engine, and a server db1 whose agent reaches it by a proxy.
 type site struct {
@@ -106,7 +106,7 @@ func (s *site) newToken(subject protocol.Subject) string {
 
 func (s *site) eventually(what string, done func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.Fatalf("gave up waiting until %s", what)
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // CheckEncrypted refuses a list of engine URLs, as client.New takes it, if one
-// is plain HTTP to another machine. Whoever is on the way there could read the
+// is plain HTTP to another machine. Anyone on the network path could read the
 // token, and answer with scripts of their own.
 func CheckEncrypted(urls string) error {
 	for one := range strings.SplitSeq(urls, ",") {
@@ -25,7 +25,7 @@ func CheckEncrypted(urls string) error {
 }
 
 // isLoopback looks up no name, since the answer could change afterwards. It
-// takes only the spelling of localhost that net/http keeps from HTTP_PROXY.
+// accepts only the spelling of localhost that net/http exempts from HTTP_PROXY.
 func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return host == "localhost" || err == nil && address.IsLoopback()

@@ -22,7 +22,7 @@ func (c *Client) Tokens(ctx context.Context, paging Paging) (protocol.Page[proto
 	return get[protocol.Page[protocol.Token]](ctx, c, route("tokens"), paging.query())
 }
 
-// RevokeToken ends the token with the id.
+// RevokeToken revokes the token with the id.
 func (c *Client) RevokeToken(ctx context.Context, id string) (protocol.Token, error) {
 	return call[protocol.Token](ctx, c, http.MethodDelete, route("tokens", id))
 }

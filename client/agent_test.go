@@ -13,11 +13,11 @@ import (
 	"rouse/shared/protocol"
 )
 
-// These stories of the agent are here because they need the stage's fake clock.
+// These tests of the agent are here because they need the fixture's fake clock.
 
-func (s *stage) startAgent() {
+func (s *fixture) startAgent() {
 	s.apply("{kind: ProcessServer, name: db1}")
-	token := sure(s.admin.CreateToken(s.ctx, protocol.Subject{Server: "db1"}))(s).Secret
+	token := mustValue(s.admin.CreateToken(s.ctx, protocol.Subject{Server: "db1"}))(s).Secret
 	config := agent.Config{
 		Client: s.client(bothUnits, token), Server: "db1",
 		DataDir: filepath.Join(s.TempDir(), "agent"), Log: slog.New(slog.NewTextHandler(s.Output(), nil)),
@@ -32,19 +32,19 @@ func (s *stage) startAgent() {
 	s.pass(time.Second)
 }
 
-func (s *stage) onlySession() protocol.Session {
+func (s *fixture) onlySession() protocol.Session {
 	s.Helper()
-	sessions := sure(s.admin.Sessions(s.ctx, client.Paging{}))(s).Items
+	sessions := mustValue(s.admin.Sessions(s.ctx, client.Paging{}))(s).Items
 	expect(s, "the number of sessions", len(sessions), 1)
 	return sessions[0]
 }
 
 func TestAgentReopensAfterALostConnectionAndItsAlertResolves(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		s.startAgent()
 		s.outage(2 * pastTheRetryTime)
 		expect(t, "the state", s.onlySession().State, protocol.Active)
-		alerts := sure(s.admin.Alerts(s.ctx, "", client.Paging{}))(t).Items
+		alerts := mustValue(s.admin.Alerts(s.ctx, "", client.Paging{}))(t).Items
 		if len(alerts) != 1 || alerts[0].State != "RESOLVED" || !strings.Contains(alerts[0].Summary, "is lost") {
 			t.Errorf("the alerts are %+v", alerts)
 		}
@@ -52,27 +52,27 @@ func TestAgentReopensAfterALostConnectionAndItsAlertResolves(t *testing.T) {
 }
 
 func TestAgentsLostConnectionDoesNotEndAManagersSuspension(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		s.startAgent()
-		s.disturb("", unreachable)
+		s.inject("", unreachable)
 		s.pass(pastTheRetryTime)
 		order := protocol.ManageRequest{IDs: []string{s.onlySession().ID}}
-		sure(s.admin.SuspendSessions(s.ctx, order))(t)
-		s.mend()
+		mustValue(s.admin.SuspendSessions(s.ctx, order))(t)
+		s.clearFaults()
 		s.pass(10 * time.Minute)
 		expect(t, "the state", s.onlySession().State, protocol.Suspended)
-		expect(t, "the open alerts", len(sure(s.admin.Alerts(s.ctx, "OPEN", client.Paging{}))(t).Items), 0)
+		expect(t, "the open alerts", len(mustValue(s.admin.Alerts(s.ctx, "OPEN", client.Paging{}))(t).Items), 0)
 
-		sure(s.admin.ReleaseSessions(s.ctx, order))(t)
+		mustValue(s.admin.ReleaseSessions(s.ctx, order))(t)
 		s.pass(time.Second)
 		expect(t, "the state", s.onlySession().State, protocol.Active)
 	})
 }
 
 func TestAgentReopensOnThePartnerAfterASwap(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		s.startAgent()
-		s.disturb("primary", unreachable)
+		s.inject("primary", unreachable)
 		s.promotePartner()
 		s.pass(time.Minute)
 		expect(t, "the state", s.onlySession().State, protocol.Active)

@@ -10,7 +10,7 @@ import (
 
 // Raise raises an alert, or repeats the unresolved one with its source and key.
 func (c *Client) Raise(ctx context.Context, request protocol.RaiseRequest) (protocol.Alert, error) {
-	return postRepeatableIf[protocol.Alert](ctx, c, route("alerts"), request, request.Key != "")
+	return postIdempotentIf[protocol.Alert](ctx, c, route("alerts"), request, request.Key != "")
 }
 
 // Alerts lists alerts, newest first. state is empty for all, or a
@@ -49,7 +49,7 @@ func (c *Client) Resolve(ctx context.Context, id string) (protocol.Alert, error)
 	return call[protocol.Alert](ctx, c, http.MethodPost, route("alerts", id, "resolve"))
 }
 
-// Escalate raises an alert's next stage now.
+// Escalate moves an alert to its next stage now.
 func (c *Client) Escalate(ctx context.Context, id string) (protocol.Alert, error) {
 	return call[protocol.Alert](ctx, c, http.MethodPost, route("alerts", id, "escalate"))
 }

@@ -7,7 +7,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-// TestChannel posts a test notification, and says what came of it.
+// TestChannel posts a test notification, and returns the result.
 func (c *Client) TestChannel(ctx context.Context, name string) (protocol.Diagnosis, error) {
 	return call[protocol.Diagnosis](ctx, c, http.MethodPost, route("channels", name, "test"))
 }

@@ -22,7 +22,7 @@ type Work struct {
 }
 
 // Context ends when the work is finished or has to stop. In that case its cause
-// is ErrWorkLost, or whatever ended the Session. A break does not end it.
+// is ErrWorkLost, or whatever ended the Session. An outage does not end it.
 func (w Work) Context() context.Context { return w.ctx }
 
 // A claim is a Session's record of an activity, from before it is started.
@@ -36,22 +36,23 @@ type claim struct {
 
 func (c *claim) removable() bool { return strings.EqualFold(c.request.SuspendAction, "remove") }
 
-// Start claims an offered activity, and rides out a break. It fills in the
-// request's session, and a random claim if it has none. A refusal is usual:
+// Start claims an offered activity, and retries during an outage. It fills in
+// the request's session, and a random claim if it has none. A refusal is usual:
 // another session was quicker.
 func (s *Session) Start(ctx context.Context, activity string, request protocol.StartRequest) (Work, error) {
 	request.Session, request.Claim = s.ID(), cmp.Or(request.Claim, rand.Text())
 	c := &claim{activity: activity, request: request}
 	c.ctx, c.end = context.WithCancelCause(context.Background())
-	if err := s.note(c); err != nil {
+	if err := s.addClaim(c); err != nil {
 		return Work{}, err
 	}
-	started, err := s.persist(ctx, func(ctx context.Context) (protocol.Activity, error) {
+	started, err := s.withRetries(ctx, func(ctx context.Context) (protocol.Activity, error) {
 		return s.client.StartActivity(ctx, activity, request)
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err = cmp.Or(err, context.Cause(c.ctx)); err != nil {
+	err = cmp.Or(err, context.Cause(c.ctx))
+	if err != nil {
 		c.end(err)
 		return Work{}, err
 	}
@@ -59,8 +60,9 @@ func (s *Session) Start(ctx context.Context, activity string, request protocol.S
 	return Work{Activity: started, ctx: c.ctx}, nil
 }
 
-// note comes before the call, since the event of an abort may overtake its answer.
-func (s *Session) note(c *claim) error {
+// addClaim comes before the call, since the event of an abort may arrive before
+// the response.
+func (s *Session) addClaim(c *claim) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch former := s.claims[c.activity]; {
@@ -75,8 +77,8 @@ func (s *Session) note(c *claim) error {
 	return nil
 }
 
-// Complete reports that an activity succeeded, and rides out a break. Unless the
-// error is Refused, it may be called again. The request's session is by default
+// Complete reports that an activity succeeded, and retries during an outage. Unless
+// the error is Refused, it may be called again. The request's session is by default
 // this one.
 func (s *Session) Complete(ctx context.Context, activity string, request protocol.FinishRequest) (protocol.Activity, error) {
 	return s.finish(ctx, activity, request, s.client.CompleteActivity)
@@ -97,7 +99,7 @@ func (s *Session) finish(ctx context.Context, activity string, request protocol.
 		c.working = false
 	}
 	s.mu.Unlock()
-	finished, err := s.persist(ctx, func(ctx context.Context) (protocol.Activity, error) {
+	finished, err := s.withRetries(ctx, func(ctx context.Context) (protocol.Activity, error) {
 		return send(ctx, activity, request)
 	})
 	if c != nil && (err == nil || Refused(err)) {
@@ -106,35 +108,37 @@ func (s *Session) finish(ctx context.Context, activity string, request protocol.
 	return finished, err
 }
 
-func (s *Session) persist(ctx context.Context, try func(context.Context) (protocol.Activity, error)) (protocol.Activity, error) {
-	return retry(ctx, s.options.Link, patience{perTry: tryTimeout, perBreak: s.options.RetryFor}, try, Refused)
+func (s *Session) withRetries(ctx context.Context, try func(context.Context) (protocol.Activity, error)) (protocol.Activity, error) {
+	return retry(ctx, s.options.Link, timeouts{perTry: tryTimeout, perOutage: s.options.RetryFor}, try, Refused)
 }
 
 // checkClaims asks about the work that a sync does not list as held. The list
 // may lag, so it proves nothing.
-func (s *Session) checkClaims(ctx context.Context, news protocol.Sync) {
-	if news.State == protocol.Terminated {
+func (s *Session) checkClaims(ctx context.Context, response protocol.Sync) {
+	if response.State == protocol.Terminated {
 		return
 	}
-	_ = s.repeatClaims(ctx, func(c *claim) bool { // The next sync raises the same doubt.
-		return !slices.ContainsFunc(news.Activities, func(a protocol.Activity) bool {
+	_ = s.repeatClaims(ctx, func(c *claim) bool { // After an error, the next sync asks again.
+		return !slices.ContainsFunc(response.Activities, func(a protocol.Activity) bool {
 			return a.ID == c.activity && a.State == protocol.Active
 		})
 	})
 }
 
-// repeatClaims ends the doubtful work whose claim the engine now refuses.
-func (s *Session) repeatClaims(ctx context.Context, doubtful func(*claim) bool) error {
-	var doubts []*claim
+// repeatClaims repeats the selected claims, and ends the work of any that the
+// engine now refuses.
+func (s *Session) repeatClaims(ctx context.Context, selected func(*claim) bool) error {
+	var claims []*claim
 	s.mu.Lock()
 	for _, c := range s.claims {
-		if c.working && c.ctx.Err() == nil && doubtful(c) {
-			doubts = append(doubts, c)
+		if c.working && c.ctx.Err() == nil && selected(c) {
+			claims = append(claims, c)
 		}
 	}
 	s.mu.Unlock()
-	for _, c := range doubts {
-		if _, err := s.client.StartActivity(ctx, c.activity, c.request); Refused(err) {
+	for _, c := range claims {
+		_, err := s.client.StartActivity(ctx, c.activity, c.request)
+		if Refused(err) {
 			c.end(ErrWorkLost)
 		} else if err != nil {
 			return err

@@ -103,9 +103,10 @@ func All[T any](ctx context.Context, list func(context.Context, Paging) (protoco
 					return
 				}
 			}
-			if paging.Cursor = page.Next; paging.Cursor == "" {
+			if page.Next == "" {
 				return
 			}
+			paging.Cursor = page.Next
 		}
 	}
 }

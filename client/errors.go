@@ -21,8 +21,8 @@ func Status(err error) int {
 	return 0
 }
 
-// Refused reports whether the engine has turned down the request itself. A
-// break, a token that it does not know and a proxy's answer decide nothing.
+// Refused reports whether the engine has rejected the request itself, so that a
+// retry is pointless. It is false for an outage, an unknown token and a proxy's response.
 func Refused(err error) bool {
 	switch status := Status(err); status {
 	case http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusTooManyRequests:
@@ -66,7 +66,8 @@ func (e gatewayError) Unwrap() error { return e.Problem }
 
 func problemOf(response *http.Response, content []byte) error {
 	var problem protocol.Problem
-	if json.Unmarshal(content, &problem) == nil && problem.Detail != "" {
+	err := json.Unmarshal(content, &problem)
+	if err == nil && problem.Detail != "" {
 		problem.Status = response.StatusCode
 		return &problem
 	}

@@ -18,15 +18,15 @@ const (
 	forever time.Duration = math.MaxInt64
 )
 
-// A Link follows the health of the connection over many calls, so that a break
-// is logged once and its end hurries every call that is waiting.
+// A Link follows the health of the connection over many calls, so that an outage
+// is logged once, and every waiting call is retried as soon as it ends.
 type Link struct {
 	log *slog.Logger
 
 	mu        sync.Mutex
-	troubled  int             // Calls that have failed and are still being tried.
-	logged    map[string]bool // The complaints made in this break.
-	recovered chan struct{}   // Closed, and replaced, when a troubled call gets through.
+	retrying  int             // Calls that have failed and are still being tried.
+	logged    map[string]bool // The warnings logged in this outage.
+	recovered chan struct{}   // Closed, and replaced, when a retried call gets through.
 }
 
 // NewLink returns a link that writes to log.
@@ -37,33 +37,34 @@ func NewLink(log *slog.Logger) *Link {
 // Retry repeats try until it succeeds, its error is final, or ctx ends. It is
 // for calls that are safe to repeat.
 func Retry[Answer any](ctx context.Context, l *Link, try func(context.Context) (Answer, error), final func(error) bool) (Answer, error) {
-	return retry(ctx, l, patience{perTry: tryTimeout, perBreak: forever}, try, final)
+	return retry(ctx, l, timeouts{perTry: tryTimeout, perOutage: forever}, try, final)
 }
 
-// patience bounds each try, and the time for which they may keep failing.
-type patience struct{ perTry, perBreak time.Duration }
+// timeouts bound each try, and the time for which tries may keep failing.
+type timeouts struct{ perTry, perOutage time.Duration }
 
-func retry[Answer any](ctx context.Context, l *Link, p patience, try func(context.Context) (Answer, error), final func(error) bool) (Answer, error) {
+func retry[Answer any](ctx context.Context, l *Link, limits timeouts, try func(context.Context) (Answer, error), final func(error) bool) (Answer, error) {
 	var failingSince time.Time
 	for {
-		tryCtx, cancel := context.WithTimeout(ctx, p.perTry)
+		tryCtx, cancel := context.WithTimeout(ctx, limits.perTry)
 		answer, err := try(tryCtx)
 		cancel()
-		answered, troubled := err == nil || final(err), !failingSince.IsZero()
-		if answered || ctx.Err() != nil || troubled && time.Since(failingSince) >= p.perBreak {
-			if troubled {
+		answered, retrying := err == nil || final(err), !failingSince.IsZero()
+		if answered || ctx.Err() != nil || retrying && time.Since(failingSince) >= limits.perOutage {
+			if retrying {
 				l.leave(answered)
 			}
 			return answer, err
 		}
-		if !troubled {
+		if !retrying {
 			failingSince = time.Now()
 			l.enter()
 		}
 		failingFor := time.Since(failingSince)
+		recovered := l.logFailure(err)
 		select {
-		case <-l.complain(err):
-		case <-time.After(min(pause(err, failingFor), p.perBreak-failingFor)):
+		case <-recovered:
+		case <-time.After(min(backoff(err, failingFor), limits.perOutage-failingFor)):
 		case <-ctx.Done():
 		}
 	}
@@ -79,9 +80,9 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// pause grows with the length of the break. It is jittered, so that a fleet
+// backoff grows with the length of the outage. It is jittered, so that a fleet
 // does not come back all at once.
-func pause(err error, failingFor time.Duration) time.Duration {
+func backoff(err error, failingFor time.Duration) time.Duration {
 	longest := min(max(failingFor/4, shortestPause), longestPause)
 	if denied(err) {
 		longest = deniedPause
@@ -92,20 +93,21 @@ func pause(err error, failingFor time.Duration) time.Duration {
 func (l *Link) enter() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.troubled++
+	l.retrying++
 }
 
-// complain returns a channel that closes when it is worth trying again early.
-func (l *Link) complain(err error) <-chan struct{} {
-	complaint := "a call to the engine failed; trying again"
+// logFailure logs each kind of failure once. It returns a channel that closes
+// when it is worth trying again early.
+func (l *Link) logFailure(err error) <-chan struct{} {
+	warning := "a call to the engine failed; trying again"
 	if denied(err) {
-		complaint = "the engine refuses the token; trying again slowly"
+		warning = "the engine refuses the token; trying again slowly"
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.logged[complaint] {
-		l.logged[complaint] = true
-		l.log.Warn(complaint, "error", err)
+	if !l.logged[warning] {
+		l.logged[warning] = true
+		l.log.Warn(warning, "error", err)
 	}
 	return l.recovered
 }
@@ -113,12 +115,12 @@ func (l *Link) complain(err error) <-chan struct{} {
 func (l *Link) leave(answered bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.troubled--
+	l.retrying--
 	if answered {
 		close(l.recovered)
 		l.recovered = make(chan struct{})
 	}
-	if l.troubled == 0 {
+	if l.retrying == 0 {
 		clear(l.logged)
 		if answered {
 			l.log.Info("the engine answers again")

@@ -28,7 +28,7 @@ func failFor(t *testing.T, l *Link, length time.Duration, failure error) (pauses
 	return pauses[1:]
 }
 
-func TestBreakIsRetriedWithBackoffAndLoggedOnce(t *testing.T) {
+func TestOutageIsRetriedWithBackoffAndLoggedOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
 		l := NewLink(slog.New(slog.NewTextHandler(&log, nil)))
@@ -74,7 +74,7 @@ func TestWhichRefusalsAreRetried(t *testing.T) {
 	})
 }
 
-func TestEndOfABreakHurriesWaitingCalls(t *testing.T) {
+func TestEndOfAnOutageWakesWaitingCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := NewLink(slog.New(slog.DiscardHandler))
 		go failFor(t, l, time.Second, errors.New("connection refused"))

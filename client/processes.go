@@ -11,7 +11,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-// lastStartPause ends the doubling pauses between tries to start a process.
+// lastStartPause ends the exponential backoff between tries to start a process.
 const lastStartPause = 4 * time.Second
 
 // React starts a reaction of type Any. If the answer is lost, it asks again for
@@ -27,15 +27,20 @@ func (c *Client) Run(ctx context.Context, request protocol.RunRequest) (protocol
 	return startProcess(ctx, c, route("processes"), request)
 }
 
-// startProcess fails at once if the engine is plainly down, and persists only
+// startProcess fails at once if the engine is certainly down, and retries only
 // when the process may have started.
 func startProcess[Body any](ctx context.Context, c *Client, path string, keyed Body) (protocol.Process, error) {
-	process, err := postRepeatableIf[protocol.Process](ctx, c, path, keyed, true)
+	process, err := postIdempotentIf[protocol.Process](ctx, c, path, keyed, true)
 	if !inDoubt(err) {
 		return process, err
 	}
-	for pause := shortestPause; pause <= lastStartPause && sleep(ctx, pause); pause *= 2 {
-		if process, err = postRepeatableIf[protocol.Process](ctx, c, path, keyed, true); !inDoubt(err) && !undelivered(err) {
+	for pause := shortestPause; pause <= lastStartPause; pause *= 2 {
+		slept := sleep(ctx, pause)
+		if !slept {
+			break
+		}
+		process, err = postIdempotentIf[protocol.Process](ctx, c, path, keyed, true)
+		if !inDoubt(err) && !undelivered(err) {
 			return process, err
 		}
 	}
@@ -65,15 +70,15 @@ func (c *Client) Activity(ctx context.Context, id string) (protocol.Activity, er
 // StartActivity claims an activity. It is refused with 409 unless the activity
 // is READY and the session ACTIVE.
 func (c *Client) StartActivity(ctx context.Context, id string, request protocol.StartRequest) (protocol.Activity, error) {
-	return postRepeatableIf[protocol.Activity](ctx, c, route("activities", id, "start"), request, request.Claim != "")
+	return postIdempotentIf[protocol.Activity](ctx, c, route("activities", id, "start"), request, request.Claim != "")
 }
 
 // CompleteActivity reports that an activity succeeded.
 func (c *Client) CompleteActivity(ctx context.Context, id string, request protocol.FinishRequest) (protocol.Activity, error) {
-	return postRepeatableIf[protocol.Activity](ctx, c, route("activities", id, "complete"), request, true)
+	return postIdempotentIf[protocol.Activity](ctx, c, route("activities", id, "complete"), request, true)
 }
 
 // AbortActivity reports that an activity failed.
 func (c *Client) AbortActivity(ctx context.Context, id string, request protocol.FinishRequest) (protocol.Activity, error) {
-	return postRepeatableIf[protocol.Activity](ctx, c, route("activities", id, "abort"), request, true)
+	return postIdempotentIf[protocol.Activity](ctx, c, route("activities", id, "abort"), request, true)
 }

@@ -8,7 +8,7 @@ import (
 
 // PreviewPromotion has the engine ask a remote system what a promotion would change there.
 func (c *Client) PreviewPromotion(ctx context.Context, request protocol.PromoteRequest) (protocol.PromotionPreview, error) {
-	return postRepeatableIf[protocol.PromotionPreview](ctx, c, route("promotions", "preview"), request, true)
+	return postIdempotentIf[protocol.PromotionPreview](ctx, c, route("promotions", "preview"), request, true)
 }
 
 // Promote starts a promotion.

@@ -11,21 +11,21 @@ import (
 	"rouse/shared/protocol"
 )
 
-// defaultRetryFor outlasts the default lease, so that automatic reopens happen.
+// defaultRetryFor is longer than the default lease, so that automatic reopens happen.
 const defaultRetryFor = 5 * time.Minute
 
-// What can befall a Session.
+// The errors of a Session.
 var (
 	ErrConnectionLost = errors.New("the connection to the engine is permanently lost")
 	ErrTerminated     = errors.New("the session was terminated")
 	ErrClosed         = errors.New("the session is closed")
 )
 
-// SessionOptions are the client's own part of a session. The zero value will do.
+// SessionOptions are the client's own part of a session. The zero value is usable.
 type SessionOptions struct {
-	// RetryFor is the longest break that is ridden out; by default, 5 minutes.
+	// RetryFor is how long calls are retried during an outage; by default, 5 minutes.
 	RetryFor time.Duration
-	// Link logs the breaks; by default, nothing is logged.
+	// Link logs outages; by default, nothing is logged.
 	Link *Link
 }
 
@@ -38,26 +38,26 @@ type Session struct {
 	stop    context.CancelCauseFunc
 	stopped chan struct{}
 
-	mu        sync.Mutex
-	changed   chan struct{}      // Closed, and replaced, when Next may have something to return.
-	interrupt context.CancelFunc // Ends the sync or pause in progress, for a new sync at once.
-	update    Update             // The last sync, and all that Next has not yet returned.
-	heardAt   time.Time          // Of that sync; zero if there is nothing new in it.
-	lost      bool               // From the end of the retry time until Reopen.
-	untold    error              // The loss, until Next has returned it.
-	watching  bool
-	reopened  bool // Since the last sync began, so the next must not be held.
-	ended     error
-	claims    map[string]*claim // By activity.
+	mu         sync.Mutex
+	changed    chan struct{}      // Closed, and replaced, when Next may have something to return.
+	interrupt  context.CancelFunc // Ends the sync or pause in progress, for a new sync at once.
+	update     Update             // The last sync, and all that Next has not yet returned.
+	receivedAt time.Time          // Of that sync; zero if there is nothing new in it.
+	lost       bool               // From the end of the retry time until Reopen.
+	unreported error              // The loss, until Next has returned it.
+	watching   bool
+	reopened   bool // Since the last sync began, so the next must not be held.
+	ended      error
+	claims     map[string]*claim // By activity.
 }
 
 // An Update is the newest sync. Its Events and Checks are all that came since
-// the last Update, so each is handed over once.
+// the last Update, so each is delivered once.
 type Update struct {
 	protocol.Sync
 	// Offers are READY for Start. Each is listed until some session starts it.
 	Offers []protocol.Activity
-	// Orphans are held by the session, but were not handed over by this Session's
+	// Orphans are held by the session, but were not returned by this Session's
 	// Start, as after a crash. Finish them.
 	Orphans []protocol.Activity
 	// Lost says that the connection was lost, and Reopen has not succeeded since.
@@ -96,7 +96,7 @@ func (c *Client) keep(opened protocol.Session, options SessionOptions) *Session 
 	}
 	go func() {
 		defer close(s.stopped)
-		s.end((&keeper{Session: s}).run(ctx))
+		s.end((&syncer{Session: s}).run(ctx))
 	}()
 	return s
 }
@@ -106,7 +106,7 @@ func (s *Session) ID() string { return s.opened.ID }
 
 // Next waits for a sync that it has not returned yet.
 //
-// When a break outlasts the retry time, it returns ErrConnectionLost, once; then
+// When an outage lasts longer than RetryFor, it returns ErrConnectionLost, once; then
 // nothing more happens until Reopen or Watch. Any other error but ctx's is the
 // end: ErrTerminated, ErrClosed, or the refusal of a session that the engine
 // does not know.
@@ -129,12 +129,12 @@ func (s *Session) take() (update Update, wait <-chan struct{}, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case !s.heardAt.IsZero():
+	case !s.receivedAt.IsZero():
 		update = s.update
-		update.Now = update.Now.Add(time.Since(s.heardAt))
-		s.update, s.heardAt = Update{}, time.Time{}
-	case s.untold != nil:
-		err, s.untold = s.untold, nil
+		update.Now = update.Now.Add(time.Since(s.receivedAt))
+		s.update, s.receivedAt = Update{}, time.Time{}
+	case s.unreported != nil:
+		err, s.unreported = s.unreported, nil
 	case s.ended != nil:
 		err = s.ended
 	default:
@@ -145,12 +145,12 @@ func (s *Session) take() (update Update, wait <-chan struct{}, err error) {
 
 // Reopen is the application's explicit reopen. It restores the session after a
 // lost connection or any suspension, a manager's included, if reconnectAction
-// allows. It is not retried, since what it would overrule may change meanwhile.
+// allows. It is not retried, since what it would override may change meanwhile.
 func (s *Session) Reopen(ctx context.Context) error {
 	return s.reopenExplicitly(ctx, protocol.ReopenRequest{})
 }
 
-// ReopenAfter is Reopen for a decision that rests on an Update. It is refused if
+// ReopenAfter is Reopen for a decision that is based on an Update. It is refused if
 // a manager has suspended the session since.
 func (s *Session) ReopenAfter(ctx context.Context, seen Update) error {
 	return s.reopenExplicitly(ctx, protocol.ReopenRequest{After: &seen.lastEvent})
@@ -168,7 +168,7 @@ func (s *Session) reopenExplicitly(ctx context.Context, request protocol.ReopenR
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ended == nil {
-		s.lost, s.untold, s.watching, s.heardAt = false, nil, false, time.Time{}
+		s.lost, s.unreported, s.watching, s.receivedAt = false, nil, false, time.Time{}
 		s.reopened = true
 		s.interrupt()
 	}
@@ -176,7 +176,7 @@ func (s *Session) reopenExplicitly(ctx context.Context, request protocol.ReopenR
 }
 
 // Watch syncs again after a lost connection, with no limit on retries, so that
-// the application can see what Reopen would overrule. Until it calls that, the
+// the application can see what Reopen would override. Until it calls that, the
 // session is not reopened and takes no work.
 func (s *Session) Watch() {
 	s.mu.Lock()
@@ -207,11 +207,11 @@ func (s *Session) end(why error) {
 	for _, c := range s.claims {
 		c.end(why)
 	}
-	s.announce()
+	s.notifyChanged()
 }
 
-// announce needs the lock.
-func (s *Session) announce() {
+// notifyChanged needs the lock.
+func (s *Session) notifyChanged() {
 	close(s.changed)
 	s.changed = make(chan struct{})
 }

@@ -23,19 +23,19 @@ const (
 // An app is an application with a session.
 type app struct {
 	*client.Session
-	s *stage
+	s *fixture
 }
 
-func (s *stage) connect(urls string, request protocol.OpenRequest) *app {
+func (s *fixture) connect(urls string, request protocol.OpenRequest) *app {
 	s.Helper()
 	request.Name = "robot"
-	a := &app{sure(s.client(urls, s.token).Connect(s.ctx, request, client.SessionOptions{}))(s), s}
+	a := &app{mustValue(s.client(urls, s.token).Connect(s.ctx, request, client.SessionOptions{}))(s), s}
 	s.Cleanup(a.Close)
 	s.pass(time.Second)
 	return a
 }
 
-func (s *stage) app() *app { return s.connect("http://primary", protocol.OpenRequest{}) }
+func (s *fixture) app() *app { return s.connect("http://primary", protocol.OpenRequest{}) }
 
 // drain takes all that Next has, and tells of its events and errors.
 func (a *app) drain() (last client.Update, story string) {
@@ -61,7 +61,7 @@ func (a *app) drain() (last client.Update, story string) {
 	}
 }
 
-func (a *app) expectTold(want string) client.Update {
+func (a *app) expectEvents(want string) client.Update {
 	a.s.Helper()
 	update, got := a.drain()
 	expect(a.s, "what the application was told", got, want)
@@ -71,45 +71,45 @@ func (a *app) expectTold(want string) client.Update {
 func (a *app) expectState(want string) {
 	a.s.Helper()
 	synctest.Wait()
-	expect(a.s, "the session's state", sure(a.s.admin.Session(a.s.ctx, a.ID()))(a.s).State, want)
+	expect(a.s, "the session's state", mustValue(a.s.admin.Session(a.s.ctx, a.ID()))(a.s).State, want)
 }
 
-func (a *app) order(give func(context.Context, protocol.ManageRequest) (protocol.Managed, error)) {
+func (a *app) manage(action func(context.Context, protocol.ManageRequest) (protocol.Managed, error)) {
 	a.s.Helper()
-	sure(give(a.s.ctx, protocol.ManageRequest{IDs: []string{a.ID()}}))(a.s)
+	mustValue(action(a.s.ctx, protocol.ManageRequest{IDs: []string{a.ID()}}))(a.s)
 }
 
 // outage lasts for d, and leaves time for the next try.
-func (s *stage) outage(d time.Duration) {
-	s.disturbFor(d, "", unreachable)
+func (s *fixture) outage(d time.Duration) {
+	s.injectFor(d, "", unreachable)
 	s.pass(d + 15*time.Second)
 }
 
 func TestLeaseIsKeptWhileTheApplicationIsBusy(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.app()
 		s.takeCalls()
 		s.pass(10 * time.Minute)
-		a.expectTold("")
+		a.expectEvents("")
 		a.expectState(protocol.Active)
 		if syncs := strings.Count(s.takeCalls(), "/sync"); syncs > 25 {
 			t.Errorf("%d syncs in ten idle minutes", syncs)
 		}
 
 		a.Close()
-		a.expectTold(client.ErrClosed.Error())
+		a.expectEvents(client.ErrClosed.Error())
 		s.pass(pastTheLease)
 		a.expectState(protocol.Suspended)
 	})
 }
 
 func TestHeldSyncBringsWorkAtOnceAndDoesNotSpinOnIt(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.app()
 		a.drain()
 		began := time.Now()
-		s.chore()
-		expect(t, "the number of offers", len(sure(a.Next(s.ctx))(t).Offers), 1)
+		s.runTask()
+		expect(t, "the number of offers", len(mustValue(a.Next(s.ctx))(t).Offers), 1)
 		expect(t, "the delay", time.Since(began), 0)
 
 		s.takeCalls()
@@ -119,7 +119,7 @@ func TestHeldSyncBringsWorkAtOnceAndDoesNotSpinOnIt(t *testing.T) {
 }
 
 func TestNextSyncInIsObeyed(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		s.promotePartner()
 		s.connect("http://partner", protocol.OpenRequest{})
 		s.takeCalls()
@@ -130,7 +130,7 @@ func TestNextSyncInIsObeyed(t *testing.T) {
 	})
 }
 
-func TestShortBreakIsRiddenOut(t *testing.T) {
+func TestShortBreakIsRetried(t *testing.T) {
 	for name, test := range map[string]struct {
 		length      time.Duration
 		terms       protocol.OpenRequest
@@ -149,10 +149,10 @@ func TestShortBreakIsRiddenOut(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onStage(t, func(s *stage) {
+			withFixture(t, func(s *fixture) {
 				a := s.connect("http://primary", test.terms)
 				s.outage(test.length)
-				expect(t, "the state", a.expectTold(test.told).State, test.state)
+				expect(t, "the state", a.expectEvents(test.told).State, test.state)
 				calls := s.takeCalls() + "\n"
 				expect(t, "the number of reopens", strings.Count(calls, "/reopen"), test.reopens)
 				expect(t, "the number of opens", strings.Count(calls, "/sessions\n"), 1)
@@ -162,108 +162,108 @@ func TestShortBreakIsRiddenOut(t *testing.T) {
 }
 
 func TestAutomaticReopenDoesNotOverruleAManagerWhoCameBetween(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.app()
-		s.disturb("", unreachable)
+		s.inject("", unreachable)
 		s.pass(pastTheLease)
-		s.disturb("/reopen", func(_ *http.Request, forward func() *http.Response) (*http.Response, error) {
-			a.order(s.admin.SuspendSessions)
+		s.inject("/reopen", func(_ *http.Request, forward func() *http.Response) (*http.Response, error) {
+			a.manage(s.admin.SuspendSessions)
 			return forward(), nil
 		})
 		s.pass(time.Minute)
-		expect(t, "the cause", a.expectTold("SessionSuspended, SessionSuspended").SuspendedBy, protocol.ByManager)
+		expect(t, "the cause", a.expectEvents("SessionSuspended, SessionSuspended").SuspendedBy, protocol.ByManager)
 	})
 }
 
 func TestLostConnectionIsToldOnceAndNeedsAnExplicitReopen(t *testing.T) {
-	for name, trouble := range map[string]trouble{
+	for name, fault := range map[string]fault{
 		"refused": unreachable, "silent": hang, "503": gateway(503), "a proxy's 404": gateway(404), "401": gateway(401),
 	} {
 		t.Run(name, func(t *testing.T) {
-			onStage(t, func(s *stage) {
+			withFixture(t, func(s *fixture) {
 				a := s.app()
-				s.disturb("", trouble)
+				s.inject("", fault)
 				s.pass(5 * time.Minute)
-				a.expectTold("")
+				a.expectEvents("")
 				s.pass(2 * time.Minute)
-				a.expectTold("lost")
+				a.expectEvents("lost")
 				if a.Reopen(s.ctx) == nil {
 					t.Fatal("reopened through the break")
 				}
 
-				s.mend()
+				s.clearFaults()
 				s.takeCalls()
-				process := s.chore()
+				process := s.runTask()
 				s.pass(10 * time.Minute)
-				a.expectTold("")
+				a.expectEvents("")
 				_, err := a.Start(s.ctx, process+"-1", protocol.StartRequest{})
 				s.expectError(err, client.ErrConnectionLost)
 				expect(t, "the calls while it is lost", s.takeCalls(), "")
 
 				s.must(a.Reopen(s.ctx))
-				expect(t, "the number of offers", len(a.expectTold("SessionSuspended").Offers), 1)
+				expect(t, "the number of offers", len(a.expectEvents("SessionSuspended").Offers), 1)
 			})
 		})
 	}
 }
 
 func TestWatchingNeitherReopensNorTellsAgain(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.app()
-		s.disturb("", unreachable)
+		s.inject("", unreachable)
 		s.pass(pastTheRetryTime)
-		a.expectTold("lost")
+		a.expectEvents("lost")
 		a.Watch()
 		s.outage(pastTheRetryTime)
-		update := a.expectTold("SessionSuspended")
+		update := a.expectEvents("SessionSuspended")
 		expect(t, "Lost", update.Lost, true)
 		a.expectState(protocol.Suspended)
 
 		s.must(a.Reopen(s.ctx))
-		expect(t, "Lost", a.expectTold("").Lost, false)
+		expect(t, "Lost", a.expectEvents("").Lost, false)
 		s.outage(pastTheRetryTime)
-		a.expectTold("lost")
+		a.expectEvents("lost")
 	})
 }
 
 func TestExplicitSuspensionWaitsForTheApplication(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.app()
-		a.order(s.admin.SuspendSessions)
-		s.chore()
+		a.manage(s.admin.SuspendSessions)
+		s.runTask()
 		s.outage(pastTheLease)
-		a.order(s.admin.ReleaseSessions)
-		s.disturbFor(time.Minute, "/sync", loseAnswer)
+		a.manage(s.admin.ReleaseSessions)
+		s.injectFor(time.Minute, "/sync", loseAnswer)
 		s.pass(2 * time.Minute)
-		update := a.expectTold("SessionSuspended, SessionReleased")
+		update := a.expectEvents("SessionSuspended, SessionReleased")
 		expect(t, "the number of offers", len(update.Offers), 0)
 		expect(t, "the number of reopens", strings.Count(s.takeCalls(), "/reopen"), 0)
 
 		s.must(a.Reopen(s.ctx))
-		expect(t, "the number of offers", len(a.expectTold("").Offers), 1)
+		expect(t, "the number of offers", len(a.expectEvents("").Offers), 1)
 	})
 }
 
 func TestWorkIsOfferedAtOnceThoughASyncOvertakesTheReopen(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.app()
-		a.order(s.admin.SuspendSessions)
-		s.chore()
-		a.expectTold("SessionSuspended")
-		s.disturb("/reopen", func(_ *http.Request, forward func() *http.Response) (*http.Response, error) {
+		a.manage(s.admin.SuspendSessions)
+		s.runTask()
+		a.expectEvents("SessionSuspended")
+		s.inject("/reopen", func(_ *http.Request, forward func() *http.Response) (*http.Response, error) {
 			defer time.Sleep(50 * time.Millisecond)
 			return forward(), nil
 		})
 		s.must(a.Reopen(s.ctx))
-		expect(t, "the number of offers", len(a.expectTold("").Offers), 1)
+		expect(t, "the number of offers", len(a.expectEvents("").Offers), 1)
 	})
 }
 
 func TestTerminationIsTheEnd(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.app()
 		work := a.start("retain")
-		a.order(s.admin.TerminateSessions)
+		a.manage(s.admin.TerminateSessions)
 		if _, told := a.drain(); !strings.HasPrefix(told, "SessionTerminated") {
 			t.Fatalf("the application was told %q", told)
 		}
@@ -271,7 +271,7 @@ func TestTerminationIsTheEnd(t *testing.T) {
 		s.takeCalls()
 		s.expectError(a.Reopen(s.ctx), client.ErrTerminated)
 		s.pass(10 * time.Minute)
-		a.expectTold(client.ErrTerminated.Error())
+		a.expectEvents(client.ErrTerminated.Error())
 		expect(t, "the later calls", s.takeCalls(), "")
 	})
 }

@@ -14,24 +14,25 @@ func (c *Client) OpenSession(ctx context.Context, request protocol.OpenRequest) 
 
 // ReopenSession restores a suspended session.
 func (c *Client) ReopenSession(ctx context.Context, id string, request protocol.ReopenRequest) (protocol.Session, error) {
-	return postRepeatableIf[protocol.Session](ctx, c, route("sessions", id, "reopen"), request, true)
+	return postIdempotentIf[protocol.Session](ctx, c, route("sessions", id, "reopen"), request, true)
 }
 
 // Sync renews a session's lease and returns its work and events. The answer
 // says Standby only if no unit that is ONLINE could be reached.
 func (c *Client) Sync(ctx context.Context, id string, request protocol.SyncRequest) (protocol.Sync, error) {
 	path := route("sessions", id, "sync")
-	news, err := postRepeatableIf[protocol.Sync](ctx, c, path, request, true)
-	if err != nil || !news.Standby {
-		return news, err
+	response, err := postIdempotentIf[protocol.Sync](ctx, c, path, request, true)
+	if err != nil || !response.Standby {
+		return response, err
 	}
 	heard := time.Now()
 	request.Wait = min(request.Wait, noWait)
-	if online, found := c.syncWithPartner(ctx, path, request); found {
+	online, found := c.syncWithPartner(ctx, path, request)
+	if found {
 		return online, nil
 	}
-	news.Now = news.Now.Add(time.Since(heard))
-	return news, nil
+	response.Now = response.Now.Add(time.Since(heard))
+	return response, nil
 }
 
 // Session returns a session that has not been terminated.

@@ -16,7 +16,7 @@ const partnerTimeout = 10 * time.Second
 // send tries each unit at most once. It leaves a unit that fails, but leaves one
 // in STANDBY only for a unit that takes the call.
 func send[Answer any](ctx context.Context, c *Client, r request) (answer Answer, err error) {
-	var doubt, standby, unreached error
+	var uncertain, standby, unreached error
 	first := c.unit.Load()
 	for _, unit := range c.unitsFrom(first) {
 		answer, err = exchange[Answer](ctx, c, unit, r)
@@ -27,7 +27,7 @@ func send[Answer any](ctx context.Context, c *Client, r request) (answer Answer,
 			standby = err
 			continue
 		case inDoubt(err):
-			doubt = err
+			uncertain = err
 		case undelivered(err):
 			unreached = errors.Join(unreached, err)
 		default:
@@ -35,30 +35,30 @@ func send[Answer any](ctx context.Context, c *Client, r request) (answer Answer,
 			return answer, err
 		}
 		c.unit.CompareAndSwap(unit, (unit+1)%int64(len(c.urls)))
-		if ctx.Err() != nil || doubt != nil && !r.repeatable {
+		if ctx.Err() != nil || uncertain != nil && !r.idempotent {
 			break
 		}
 	}
-	return answer, cmp.Or(doubt, standby, unreached)
+	return answer, cmp.Or(uncertain, standby, unreached)
 }
 
 // syncWithPartner looks for a unit that is ONLINE, and moves to it.
-func (c *Client) syncWithPartner(ctx context.Context, path string, asked protocol.SyncRequest) (news protocol.Sync, found bool) {
+func (c *Client) syncWithPartner(ctx context.Context, path string, asked protocol.SyncRequest) (response protocol.Sync, found bool) {
 	body, err := encode(asked)
 	if err != nil {
-		return news, false
+		return response, false
 	}
 	current := c.unit.Load()
 	for _, unit := range c.unitsFrom(current)[1:] {
 		ctx, cancel := context.WithTimeout(ctx, partnerTimeout)
-		news, err = exchange[protocol.Sync](ctx, c, unit, request{method: http.MethodPost, path: path, body: body})
+		response, err = exchange[protocol.Sync](ctx, c, unit, request{method: http.MethodPost, path: path, body: body})
 		cancel()
-		if err == nil && !news.Standby {
+		if err == nil && !response.Standby {
 			c.unit.CompareAndSwap(current, unit)
-			return news, true
+			return response, true
 		}
 	}
-	return news, false
+	return response, false
 }
 
 func (c *Client) unitsFrom(first int64) []int64 {

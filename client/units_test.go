@@ -11,11 +11,13 @@ import (
 	"rouse/shared/protocol"
 )
 
-func (s *stage) adminToken() string {
-	return sure(s.admin.CreateToken(s.ctx, sure(s.admin.Whoami(s.ctx))(s)))(s).Secret
+func (s *fixture) adminToken() string {
+	return mustValue(s.admin.CreateToken(s.ctx, mustValue(s.admin.Whoami(s.ctx))(s)))(s).Secret
 }
 
-func (s *stage) promotePartner() { sure(s.direct("partner", s.adminToken()).Online(s.ctx, ""))(s) }
+func (s *fixture) promotePartner() {
+	mustValue(s.direct("partner", s.adminToken()).Online(s.ctx, ""))(s)
+}
 
 func TestURLsAreChecked(t *testing.T) {
 	for urls, wrong := range map[string]string{"": `""`, "http://a,b": `"b"`, "http://a,,http://b": `""`} {
@@ -27,27 +29,27 @@ func TestURLsAreChecked(t *testing.T) {
 
 func TestCallGoesToThePartnerOnlyIfThatIsSafe(t *testing.T) {
 	for name, test := range map[string]struct {
-		trouble trouble
-		key     string
-		works   bool
-		alerts  int
+		fault  fault
+		key    string
+		works  bool
+		alerts int
 	}{
-		"unreachable":          {trouble: unreachable, works: true, alerts: 1},
-		"a gateway's 404":      {trouble: gateway(http.StatusNotFound), works: true, alerts: 1},
-		"lost answer":          {trouble: loseAnswer, alerts: 1},
-		"lost answer with key": {trouble: loseAnswer, key: "disk", works: true, alerts: 1},
-		"504":                  {trouble: gateway(http.StatusGatewayTimeout)},
-		"504 with key":         {trouble: gateway(http.StatusGatewayTimeout), key: "disk", works: true, alerts: 1},
+		"unreachable":          {fault: unreachable, works: true, alerts: 1},
+		"a gateway's 404":      {fault: gateway(http.StatusNotFound), works: true, alerts: 1},
+		"lost answer":          {fault: loseAnswer, alerts: 1},
+		"lost answer with key": {fault: loseAnswer, key: "disk", works: true, alerts: 1},
+		"504":                  {fault: gateway(http.StatusGatewayTimeout)},
+		"504 with key":         {fault: gateway(http.StatusGatewayTimeout), key: "disk", works: true, alerts: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onStage(t, func(s *stage) {
+			withFixture(t, func(s *fixture) {
 				c := s.client(bothUnits, s.adminToken())
-				s.disturb("primary", test.trouble)
+				s.inject("primary", test.fault)
 				_, err := c.Raise(s.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "disk full", Key: test.key})
 				expect(t, "success", err == nil, test.works)
 
 				s.takeCalls()
-				expect(t, "the number of alerts", len(sure(c.Alerts(s.ctx, "", client.Paging{}))(t).Items), test.alerts)
+				expect(t, "the number of alerts", len(mustValue(c.Alerts(s.ctx, "", client.Paging{}))(t).Items), test.alerts)
 				expect(t, "the next call", s.takeCalls(), "partner /v1/alerts")
 			})
 		})
@@ -55,33 +57,33 @@ func TestCallGoesToThePartnerOnlyIfThatIsSafe(t *testing.T) {
 }
 
 func TestUnitThatHangsIsLeft(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		c := s.client(bothUnits, s.token)
-		s.disturb("primary", hang)
+		s.inject("primary", hang)
 		ctx, cancel := context.WithTimeout(s.ctx, time.Second)
 		defer cancel()
 		_, err := c.Whoami(ctx)
 		s.expectError(err, context.DeadlineExceeded)
 		s.takeCalls()
-		sure(c.Whoami(s.ctx))(t)
+		mustValue(c.Whoami(s.ctx))(t)
 		expect(t, "the next call", s.takeCalls(), "partner /v1/whoami")
 	})
 }
 
 func TestSessionFollowsASwap(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.connect(bothUnits, protocol.OpenRequest{})
 		work := a.start("retain")
 		s.promotePartner()
 		s.pass(time.Minute)
-		update := a.expectTold("SessionSuspended")
+		update := a.expectEvents("SessionSuspended")
 		expect(t, "the cause", update.SuspendedBy, protocol.ByStandby)
 		expect(t, "Standby", update.Standby, false)
 
 		s.takeCalls()
 		s.must(a.Reopen(s.ctx))
-		expect(t, "the state", a.expectTold("").State, protocol.Active)
-		sure(a.Complete(s.ctx, work.ID, protocol.FinishRequest{}))(t)
+		expect(t, "the state", a.expectEvents("").State, protocol.Active)
+		mustValue(a.Complete(s.ctx, work.ID, protocol.FinishRequest{}))(t)
 		s.connect("http://partner", protocol.OpenRequest{})
 		expect(t, "the calls to the old unit", strings.Count(s.takeCalls(), "primary"), 0)
 
@@ -90,47 +92,47 @@ func TestSessionFollowsASwap(t *testing.T) {
 }
 
 func TestSessionComesBackFromAStandbyPartnerAfterABlip(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		a := s.connect(bothUnits, protocol.OpenRequest{})
-		s.disturbFor(pastTheRetryTime, "primary", unreachable)
+		s.injectFor(pastTheRetryTime, "primary", unreachable)
 		s.pass(pastTheRetryTime - time.Minute)
-		expect(t, "Standby", a.expectTold("").Standby, true)
-		s.chore()
+		expect(t, "Standby", a.expectEvents("").Standby, true)
+		s.runTask()
 		s.pass(2 * time.Minute)
-		expect(t, "the number of offers", len(a.expectTold("").Offers), 1)
+		expect(t, "the number of offers", len(a.expectEvents("").Offers), 1)
 	})
 }
 
 func TestNoFlappingWhileAllAreInStandby(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		c := s.client(bothUnits, s.token)
-		id := sure(c.OpenSession(s.ctx, protocol.OpenRequest{Name: "robot"}))(t).ID
-		sure(s.admin.Standby(s.ctx, ""))(t)
+		id := mustValue(c.OpenSession(s.ctx, protocol.OpenRequest{Name: "robot"}))(t).ID
+		mustValue(s.admin.Standby(s.ctx, ""))(t)
 		for range 3 {
-			expect(t, "Standby", sure(c.Sync(s.ctx, id, protocol.SyncRequest{}))(t).Standby, true)
+			expect(t, "Standby", mustValue(c.Sync(s.ctx, id, protocol.SyncRequest{}))(t).Standby, true)
 			s.takeCalls()
 			_, err := c.OpenSession(s.ctx, protocol.OpenRequest{Name: "robot"})
 			expect(t, "the refusal is STANDBY's", client.InStandby(err), true)
-			sure(c.Whoami(s.ctx))(t)
+			mustValue(c.Whoami(s.ctx))(t)
 			expect(t, "the calls", s.takeCalls(), "primary /v1/sessions\npartner /v1/sessions\nprimary /v1/whoami")
 		}
 	})
 }
 
 func TestRunAndReactRetryALostAnswerWithTheirKey(t *testing.T) {
-	onStage(t, func(s *stage) {
+	withFixture(t, func(s *fixture) {
 		c := s.client("http://primary", s.adminToken())
-		s.disturbFor(2*time.Second, "", loseAnswer)
-		sure(c.Run(s.ctx, protocol.RunRequest{Definition: "Chore"}))(t)
-		s.disturbFor(2*time.Second, "", loseAnswer)
-		sure(c.React(s.ctx, "Chore", protocol.ReactionRequest{}))(t)
-		expect(t, "the number of processes", len(sure(s.admin.Processes(s.ctx, client.Paging{}))(t).Items), 2)
+		s.injectFor(2*time.Second, "", loseAnswer)
+		mustValue(c.Run(s.ctx, protocol.RunRequest{Definition: "Chore"}))(t)
+		s.injectFor(2*time.Second, "", loseAnswer)
+		mustValue(c.React(s.ctx, "Chore", protocol.ReactionRequest{}))(t)
+		expect(t, "the number of processes", len(mustValue(s.admin.Processes(s.ctx, client.Paging{}))(t).Items), 2)
 
-		s.disturb("", loseAnswer)
+		s.inject("", loseAnswer)
 		if _, err := c.Run(s.ctx, protocol.RunRequest{Definition: "Chore"}); err == nil || !strings.Contains(err.Error(), "may or may not have started") {
 			t.Errorf("the error is %v", err)
 		}
-		s.disturb("", unreachable)
+		s.inject("", unreachable)
 		s.takeCalls()
 		if _, err := c.Run(s.ctx, protocol.RunRequest{Definition: "Chore"}); err == nil || s.takeCalls() != "primary /v1/processes" {
 			t.Errorf("an engine that is down gave %v, or was asked again", err)

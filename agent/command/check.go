@@ -16,7 +16,7 @@ const drainTime = time.Second
 type Check struct {
 	Line    string
 	Timeout time.Duration
-	Secrets map[string]string // Set as environment variables, and taken out of the output.
+	Secrets map[string]string // Set as environment variables, and redacted from the output.
 }
 
 // A CheckResult is a Result with the status that the command exited with.
@@ -28,17 +28,17 @@ type CheckResult struct {
 // A CheckRunner runs one check again and again, never two copies of it. The
 // zero value is ready; calls to Run must not overlap.
 type CheckRunner struct {
-	survivor *child // A run that even KILL did not end, as on a dead NFS mount.
+	unkillable *child // A run that even KILL did not end, as on a dead NFS mount.
 }
 
 // Run runs a check, and then ends whatever that left running. The output goes
 // through a pipe, not a file, so that a full or read-only disk neither stops a
 // check nor changes its result.
 func (r *CheckRunner) Run(ctx context.Context, check Check) CheckResult {
-	if r.survivor != nil && r.survivor.group.alive() {
+	if r.unkillable != nil && r.unkillable.group.alive() {
 		return CheckResult{Result: Result{Ending: TimedOut, Reason: "an earlier run is still hanging and cannot be killed"}}
 	}
-	r.survivor = nil
+	r.unkillable = nil
 
 	reader, writer, err := os.Pipe()
 	if err != nil {
@@ -51,7 +51,7 @@ func (r *CheckRunner) Run(ctx context.Context, check Check) CheckResult {
 	}
 	defer child.group.release()
 
-	output := ends{secrets: slices.Collect(maps.Values(check.Secrets))}
+	output := headTail{secrets: slices.Collect(maps.Values(check.Secrets))}
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -67,7 +67,7 @@ func (r *CheckRunner) Run(ctx context.Context, check Check) CheckResult {
 	case <-drained:
 	case <-time.After(drainTime):
 		if child.group.alive() {
-			r.survivor = child
+			r.unkillable = child
 		}
 	}
 	result.Output = output.String()

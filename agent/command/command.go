@@ -32,8 +32,8 @@ const (
 	Unrunnable        // It did not start, or the shell could not find or execute a command.
 	Signalled         // Something else killed it.
 	TimedOut
-	Stopped // Its context ended.
-	Unseen  // It exited when it was no longer the agent's child, so its status is unknown.
+	Stopped       // Its context ended.
+	StatusUnknown // It exited when it was no longer the agent's child, so its status is unknown.
 )
 
 // A Result is what came of a run.
@@ -80,7 +80,7 @@ func start(cmd *exec.Cmd, output *os.File, variables map[string]string) (*child,
 	return c, nil
 }
 
-// environment does not count on the engine to have refused a name such as PATH.
+// environment does not rely on the engine to have refused a name such as PATH.
 func environment(given map[string]string) ([]string, error) {
 	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(strings.ToUpper(variable), "ROUSE_")
@@ -111,7 +111,8 @@ func (c *child) wait(ctx context.Context, timeout time.Duration) Result {
 }
 
 func (c *child) end() {
-	if !c.group.end() {
+	killed := c.group.end()
+	if !killed {
 		return
 	}
 	select {

@@ -18,56 +18,56 @@ const (
 	// always covers the place where the two were joined.
 	endBytes     = text.MaxOutputBytes
 	maxFileBytes = 8 << 20
-	tendEvery    = time.Second
+	cleanUpEvery = time.Second
 )
 
-// ends keeps the first and the last bytes written to it.
-type ends struct {
-	secrets []string // To be taken out.
+// A headTail keeps the first and the last bytes written to it.
+type headTail struct {
+	secrets []string // To be redacted.
 
 	mu      sync.Mutex
-	earlier [][]byte // At most two stretches, each followed by a gap.
+	earlier [][]byte // At most two parts, each followed by a gap.
 	latest  []byte
 }
 
-func (e *ends) Write(p []byte) (int, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.latest = append(e.latest, p...)
-	if len(e.latest) > 2*endBytes {
-		if len(e.earlier) == 0 {
-			e.earlier = append(e.earlier, bytes.Clone(e.latest[:endBytes]))
+func (h *headTail) Write(p []byte) (int, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.latest = append(h.latest, p...)
+	if len(h.latest) > 2*endBytes {
+		if len(h.earlier) == 0 {
+			h.earlier = append(h.earlier, bytes.Clone(h.latest[:endBytes]))
 		}
-		e.earlier = e.earlier[:1]
-		e.latest = append(e.latest[:0], e.latest[len(e.latest)-endBytes:]...)
+		h.earlier = h.earlier[:1]
+		h.latest = append(h.latest[:0], h.latest[len(h.latest)-endBytes:]...)
 	}
 	return len(p), nil
 }
 
 // skip notes that some bytes may be missing before the next.
-func (e *ends) skip() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.earlier = append(e.earlier[:min(len(e.earlier), 1)], e.latest)
-	e.latest = nil
+func (h *headTail) skip() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.earlier = append(h.earlier[:min(len(h.earlier), 1)], h.latest)
+	h.latest = nil
 }
 
-// String takes the secrets out before it cuts. A gap may have split one, so the
+// String redacts the secrets before it cuts. A gap may have split one, so the
 // length of the longest is dropped on either side of each.
-func (e *ends) String() string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+func (h *headTail) String() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	margin := 0
-	for _, secret := range e.secrets {
+	for _, secret := range h.secrets {
 		margin = max(margin, len(secret))
 	}
 	var joined strings.Builder
-	for i, stretch := range append(slices.Clip(e.earlier), e.latest) {
-		clean := text.Redact(string(stretch), e.secrets)
+	for i, part := range append(slices.Clip(h.earlier), h.latest) {
+		clean := text.Redact(string(part), h.secrets)
 		if i > 0 {
 			clean = clean[min(margin, len(clean)):]
 		}
-		if i < len(e.earlier) {
+		if i < len(h.earlier) {
 			clean = clean[:max(0, len(clean)-margin)]
 		}
 		if i == 1 {
@@ -80,43 +80,47 @@ func (e *ends) String() string {
 
 // addFile adds a file without reading its middle. Output that cannot be read
 // is left out, because the outcome must be reported all the same.
-func (e *ends) addFile(path string) {
+func (h *headTail) addFile(path string) {
 	file, err := os.Open(path)
 	if err != nil {
 		return
 	}
 	defer file.Close()
-	head, _ := io.CopyN(e, file, endBytes)
+	head, _ := io.CopyN(h, file, endBytes)
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return
 	}
 	if size-endBytes > head {
-		e.skip()
+		h.skip()
 	}
-	_, _ = io.Copy(e, io.NewSectionReader(file, max(head, size-endBytes), endBytes))
+	_, _ = io.Copy(h, io.NewSectionReader(file, max(head, size-endBytes), endBytes))
 }
 
 // ReadOutput returns what a script has written to its output file, cut like
 // the output of a Result.
 func ReadOutput(path string) string {
-	var output ends
+	var output headTail
 	output.addFile(path)
 	return output.String()
 }
 
-// TendOutput removes the output file of a script that has ended. While a
+// CleanUpOutput removes the output file of a script that has ended. While a
 // daemon has the file open, removing it would only hide its growth, so until
 // then, or until ctx ends, it is emptied whenever it grows large.
-func TendOutput(ctx context.Context, path string) {
-	for !removeIfClosed(path) {
+func CleanUpOutput(ctx context.Context, path string) {
+	for {
+		removed := removeIfClosed(path)
+		if removed {
+			return
+		}
 		if oversized(path) {
 			empty(path)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(tendEvery):
+		case <-time.After(cleanUpEvery):
 		}
 	}
 }
@@ -137,5 +141,5 @@ func oversized(path string) bool {
 }
 
 func empty(path string) {
-	_ = os.Truncate(path, 0) // Tried again at the next look.
+	_ = os.Truncate(path, 0) // Tried again at the next poll.
 }

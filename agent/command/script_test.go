@@ -36,7 +36,7 @@ func TestScriptRunsFromAPrivateFileThatIsThenRemoved(t *testing.T) {
 	place := files(t)
 	got := command.RunScript(t.Context(), script("ls -l \"$0\" | cut -c1-10\r\ncat\r\nexit 3\r\n"), place)
 	expect(t, got, command.Result{Ending: command.Failed, Reason: "exit status 3", Output: "-rw-------\n"})
-	command.TendOutput(t.Context(), place.Output)
+	command.CleanUpOutput(t.Context(), place.Output)
 	if left, _ := os.ReadDir(filepath.Dir(place.Script)); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
@@ -105,7 +105,7 @@ func TestDaemonLivesOnAndItsOutputStaysSmallAndVisible(t *testing.T) {
 	}
 	eventually(t, "the daemon has flooded", func() bool { return exists(step + ".flooded") })
 
-	go command.TendOutput(t.Context(), place.Output)
+	go command.CleanUpOutput(t.Context(), place.Output)
 	eventually(t, "the file is emptied and written to again", func() bool {
 		info, err := os.Stat(place.Output)
 		return err == nil && info.Size() < 1<<20 && strings.HasSuffix(command.ReadOutput(place.Output), "alive\n")

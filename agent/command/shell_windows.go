@@ -36,7 +36,7 @@ func powerShell(options []string, path string) *exec.Cmd {
 	return shellLine("powershell " + strings.Join(options, " ") + ` "` + path + `"`)
 }
 
-// meansUnrunnable looks for itself after status 1, since cmd gives 9009 for a
+// meansUnrunnable looks for the program after status 1, since cmd gives 9009 for a
 // missing program only from a batch file, and 1 from a command line.
 func meansUnrunnable(cmd *exec.Cmd, status int) bool {
 	return status == 9009 || status == 1 && lacksProgram(cmd.Args[1])

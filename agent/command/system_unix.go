@@ -45,12 +45,13 @@ func (g group) terminate()  { g.signal(syscall.SIGTERM) }
 func (g group) kill()       { g.signal(syscall.SIGKILL) }
 func (group) release()      {}
 
-func endSurvivor(pid int) { group{id: pid}.end() }
+func endOrphan(pid int) { group{id: pid}.end() }
 
 // signal reports whether there was any process to signal.
 func (g group) signal(signal syscall.Signal) (found bool) {
 	for id := range g.processGroups() {
-		found = !errors.Is(syscall.Kill(-id, signal), syscall.ESRCH) || found
+		err := syscall.Kill(-id, signal)
+		found = found || !errors.Is(err, syscall.ESRCH)
 	}
 	return found
 }
@@ -87,5 +88,8 @@ func removeIfClosed(path string) bool {
 	}
 	defer file.Close()
 	err = syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
-	return !errors.Is(err, syscall.EWOULDBLOCK) && os.Remove(path) == nil
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return false
+	}
+	return os.Remove(path) == nil
 }

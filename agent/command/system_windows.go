@@ -45,7 +45,8 @@ func joinAndResume(job windows.Handle, process uintptr) error {
 	if err := windows.AssignProcessToJobObject(job, windows.Handle(process)); err != nil {
 		return err
 	}
-	if status, _, _ := ntResumeProcess.Call(process); status != 0 {
+	status, _, _ := ntResumeProcess.Call(process)
+	if status != 0 {
 		return windows.NTStatus(status)
 	}
 	return nil
@@ -59,8 +60,8 @@ func (g group) terminate() { g.kill() }
 func (g group) kill()      { _ = windows.TerminateJobObject(g.job, 1) }
 func (g group) release()   { _ = windows.CloseHandle(g.job) }
 
-// endSurvivor goes by descent, because the handle of the job went with the agent.
-func endSurvivor(pid int) {
+// endOrphan kills the process tree, because the job's handle closed with the earlier agent.
+func endOrphan(pid int) {
 	_ = exec.Command("taskkill", "/F", "/T", "/PID", strconv.Itoa(pid)).Run() // It may have just ended.
 }
 

@@ -17,7 +17,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-const winePatience = time.Minute
+const wineTimeout = time.Minute
 
 // TestMain lets this binary be the program that scripts call as "%HELPER%".
 func TestMain(m *testing.M) {
@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	case "fail":
 		os.Exit(1)
 	case "linger":
-		time.Sleep(5 * winePatience)
+		time.Sleep(5 * wineTimeout)
 	case "spawn", "spawn-and-wait":
 		child := exec.Command(self, "linger")
 		if child.Start() == nil {
@@ -49,7 +49,7 @@ func runBatch(t *testing.T, script protocol.Script) Result {
 		t.Fatal(err)
 	}
 	if script.Timeout == 0 {
-		script.Timeout = protocol.InSeconds(winePatience)
+		script.Timeout = protocol.InSeconds(wineTimeout)
 	}
 	return RunScript(t.Context(), script, Files{Script: filepath.Join(dir, "script"), Output: filepath.Join(dir, "output")})
 }
@@ -81,11 +81,11 @@ func TestWineCheckEndings(t *testing.T) {
 		"exit 0": Succeeded, "exit 0\n": Succeeded, "exit 1": Failed, "exit /b 2": Failed, `"%HELPER%" fail`: Failed,
 		"no-such-program -x": Unrunnable, `"C:\no such\program.exe" "a b"`: Unrunnable, "echo one\nexit 1": Unrunnable,
 	} {
-		if got := runLine(t, line, winePatience); got.Ending != want {
+		if got := runLine(t, line, wineTimeout); got.Ending != want {
 			t.Errorf("%q: got %+v, want the ending %d", line, got, want)
 		}
 	}
-	if got := runLine(t, "echo ö磁盘", winePatience); got != (Result{Ending: Succeeded, Output: "ö磁盘\r\n"}) {
+	if got := runLine(t, "echo ö磁盘", wineTimeout); got != (Result{Ending: Succeeded, Output: "ö磁盘\r\n"}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -154,7 +154,7 @@ func TestWineTimeoutEndsTheWholeTree(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := run(t); got.Ending != TimedOut || !endsWithin(t, got, winePatience) {
+			if got := run(t); got.Ending != TimedOut || !endsWithin(t, got, wineTimeout) {
 				t.Errorf("got %+v, or its grandchild lives", got)
 			}
 		})
@@ -166,7 +166,7 @@ func TestWineOnlyAScriptMayLeaveADaemon(t *testing.T) {
 	if got := runBatch(t, protocol.Script{Text: line}); got.Ending != Succeeded || endsWithin(t, got, time.Second) {
 		t.Errorf("got %+v, or the script's daemon has ended", got)
 	}
-	if got := runLine(t, line, winePatience); got.Ending != Succeeded || !endsWithin(t, got, winePatience) {
+	if got := runLine(t, line, wineTimeout); got.Ending != Succeeded || !endsWithin(t, got, wineTimeout) {
 		t.Errorf("got %+v, or the check's daemon lives", got)
 	}
 }

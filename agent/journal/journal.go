@@ -23,7 +23,7 @@ const (
 )
 
 // scriptExtensions are those of the files that a script needs while it runs.
-var scriptExtensions = []string{".sh", ".cmd", ".ps1", command.TraceExtension}
+var scriptExtensions = []string{".sh", ".cmd", ".ps1", command.PIDExtension}
 
 // An Entry is what is known of one attempt at an activity.
 type Entry struct {
@@ -80,16 +80,16 @@ func (j Journal) Files(entry Entry) command.Files {
 	return command.Files{Script: stem, Output: stem + outputExtension}
 }
 
-// Remains are what an earlier agent left behind.
-type Remains struct {
+// Recovered is what an earlier agent left behind.
+type Recovered struct {
 	Entries []Entry
 	Outputs []string // Files that belong to no entry; daemons may have them open.
 }
 
-// Recover reads the journal at start, and clears away drafts and the scripts of
-// no entry. The error names what was unreadable; the remains hold all the rest.
-func (j Journal) Recover() (Remains, error) {
-	var remains Remains
+// Recover reads the journal at start, and removes temporary files and scripts that
+// belong to no entry. The error names what was unreadable; the rest is still returned.
+func (j Journal) Recover() (Recovered, error) {
+	var recovered Recovered
 	files, failures := os.ReadDir(j.dir.Path("."))
 	var others []string
 	owned := map[string]bool{}
@@ -100,8 +100,10 @@ func (j Journal) Recover() (Remains, error) {
 			others = append(others, path)
 		default:
 			entry, err := read(path)
-			if failures = errors.Join(failures, err); err == nil {
-				remains.Entries, owned[j.Files(entry).Script] = append(remains.Entries, entry), true
+			failures = errors.Join(failures, err)
+			if err == nil {
+				recovered.Entries = append(recovered.Entries, entry)
+				owned[j.Files(entry).Script] = true
 			}
 		}
 	}
@@ -109,12 +111,12 @@ func (j Journal) Recover() (Remains, error) {
 		switch extension := filepath.Ext(path); {
 		case owned[strings.TrimSuffix(path, extension)]:
 		case extension == outputExtension:
-			remains.Outputs = append(remains.Outputs, path)
+			recovered.Outputs = append(recovered.Outputs, path)
 		case extension == ".new", slices.Contains(scriptExtensions, extension):
 			_ = os.Remove(path) // Tried again at the next start.
 		}
 	}
-	return remains, failures
+	return recovered, failures
 }
 
 func read(path string) (entry Entry, err error) {
@@ -122,7 +124,8 @@ func read(path string) (entry Entry, err error) {
 	if err != nil {
 		return entry, err
 	}
-	if json.Unmarshal(encoded, &entry) != nil || entry.Activity == "" {
+	err = json.Unmarshal(encoded, &entry)
+	if err != nil || entry.Activity == "" {
 		return entry, errors.Join(fmt.Errorf("%s is damaged", path), os.Remove(path))
 	}
 	return entry, nil

@@ -38,13 +38,13 @@ func TestRecoverFindsTheLastStateOfWhatIsNotForgotten(t *testing.T) {
 
 	got, err := j.Recover()
 
-	want := journal.Remains{Entries: []journal.Entry{kept}, Outputs: []string{j.Files(done).Output}}
+	want := journal.Recovered{Entries: []journal.Entry{kept}, Outputs: []string{j.Files(done).Output}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v and %v, want %+v", got, err, want)
 	}
 }
 
-func TestRecoverNamesDamageAndClearsOnlyItsOwnLitter(t *testing.T) {
+func TestRecoverNamesDamageAndRemovesOnlyItsOwnFiles(t *testing.T) {
 	j, dir := open(t)
 	entry := journal.NewEntry("a1", "s1")
 	must(t, j.Record(entry))

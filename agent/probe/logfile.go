@@ -37,24 +37,24 @@ func (p *Prober) logfile(ctx context.Context, check protocol.Check) Result {
 	return read.Result
 }
 
-// Confirm moves the Position past the last Match, once that is in safe hands.
+// Confirm moves the Position past the last Match, once the engine has accepted that.
 func (p *Prober) Confirm() {
 	if p.unconfirmed != nil {
 		p.Position, p.unconfirmed = p.unconfirmed.next, nil
 	}
 }
 
-// ForgetLog makes a logfile check start afresh.
+// ForgetLog makes a logfile check start again as if new.
 func (p *Prober) ForgetLog() { p.Position, p.unconfirmed = Position{}, nil }
 
 func unreadable(check protocol.Check, err error) Result {
-	return verdict(protocol.Unknown, "cannot read the log %s: %v", check.Logfile, err)
+	return newResult(protocol.Unknown, "cannot read the log %s: %v", check.Logfile, err)
 }
 
 func readLog(check protocol.Check, from Position) reading {
 	pattern, err := regexp.Compile(check.Pattern)
 	if err != nil {
-		return reading{verdict(protocol.Unknown, "%v", err), from}
+		return reading{newResult(protocol.Unknown, "%v", err), from}
 	}
 	// Stopping well before the timeout keeps what has been read of a backlog.
 	s := &search{pattern: pattern, stopAt: time.Now().Add(check.Timeout.Duration() / 2)}
@@ -74,7 +74,7 @@ func readLog(check protocol.Check, from Position) reading {
 	switch {
 	case s.matches > 0:
 		result.Status, result.Match = protocol.Fail, true
-		result.Output, result.Reason = strings.Join(s.shown, "\n"), s.tally(check.Logfile)
+		result.Output, result.Reason = strings.Join(s.shown, "\n"), s.summary(check.Logfile)
 	case current == nil:
 		result.Reason = check.Logfile + " does not exist; it will be read when it appears"
 	case from.Path != check.Logfile:
@@ -104,7 +104,7 @@ func (s *search) follow(path string, current *logFile, from Position) (Position,
 	case former == nil && current == nil:
 		return from, nil
 	case current == nil || former != nil && former.id == from.ID && current.size == 0:
-		// A program writes on in the renamed file until it is told to open the new one.
+		// A program keeps writing to the renamed file until it is told to open the new one.
 		return s.continueIn(former, from)
 	case current.holds(from) && from.Offset > 0 && (former == nil || former.id != from.ID):
 		// It was replaced by a copy of itself, as by an editor or a restore.
@@ -124,7 +124,7 @@ func (s *search) continueIn(file *logFile, from Position) (Position, error) {
 	return s.scan(file, from.Offset, file.size == from.Size)
 }
 
-func (s *search) tally(path string) string {
+func (s *search) summary(path string) string {
 	switch {
 	case s.matches == 1:
 		return "1 new line of " + path + " matches"

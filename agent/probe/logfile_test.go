@@ -194,7 +194,8 @@ func TestVeryLongLineIsSearchedAndShownAroundItsMatch(t *testing.T) {
 	for _, before := range []int{0, 5000, 1<<20 - 2, 3 << 20} {
 		w.add("db.log", strings.Repeat("x", before)+"PANIC"+strings.Repeat("y", 2<<20)+"\n")
 		got := w.run()
-		if expect(t, got, protocol.Fail, "PANICyyy", text.CutMark, "1 new line"); len(got.Output) > 1<<10 {
+		expect(t, got, protocol.Fail, "PANICyyy", text.CutMark, "1 new line")
+		if len(got.Output) > 1<<10 {
 			t.Errorf("%d bytes of output", len(got.Output))
 		}
 	}
@@ -204,7 +205,8 @@ func TestFloodOfMatchesIsCounted(t *testing.T) {
 	w := watch(t, "fine\n")
 	w.add("db.log", strings.Repeat("PANIC again\n", 100_000))
 	got := w.run()
-	if expect(t, got, protocol.Fail, "100000 new lines", "first 20"); strings.Count(got.Output, "PANIC") != 20 {
+	expect(t, got, protocol.Fail, "100000 new lines", "first 20")
+	if strings.Count(got.Output, "PANIC") != 20 {
 		t.Errorf("got %.1000q", got.Output)
 	}
 	w.finds()

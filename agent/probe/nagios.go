@@ -14,7 +14,7 @@ const (
 	pluginCritical = 2
 )
 
-func judgePlugin(run command.CheckResult) Result {
+func pluginResult(run command.CheckResult) Result {
 	result := Result{Status: protocol.Unknown, Output: withoutPerformanceData(run.Output), Reason: run.Reason}
 	switch {
 	case run.Ending == command.Succeeded:

@@ -25,15 +25,15 @@ func connect(ctx context.Context, check protocol.Check) Result {
 	defer cancel()
 	connection, err := new(net.Dialer).DialContext(ctx, "tcp", check.Socket)
 	if err != nil {
-		return verdict(protocol.Fail, "cannot connect to %s: %v", check.Socket, plainCause(ctx, err))
+		return newResult(protocol.Fail, "cannot connect to %s: %v", check.Socket, plainCause(ctx, err))
 	}
 	connection.Close()
-	return verdict(protocol.Pass, "%s accepts connections", check.Socket)
+	return newResult(protocol.Pass, "%s accepts connections", check.Socket)
 }
 
-// web keeps no connection, since an old one may outlive a server's power to
-// accept new ones.
-var web = &http.Client{Transport: &http.Transport{Proxy: proxyUnlessLocal, DisableKeepAlives: true, ForceAttemptHTTP2: true}}
+// httpClient keeps no connection, since an old one may still work when a server no
+// longer accepts new ones.
+var httpClient = &http.Client{Transport: &http.Transport{Proxy: proxyUnlessLocal, DisableKeepAlives: true, ForceAttemptHTTP2: true}}
 
 // proxyUnlessLocal knows more names for this machine than package http does.
 func proxyUnlessLocal(request *http.Request) (*url.URL, error) {
@@ -50,19 +50,19 @@ func fetch(ctx context.Context, check protocol.Check) Result {
 	pattern, patternErr := regexp.Compile(check.Pattern)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, check.HTTP, nil)
 	if err := cmp.Or(patternErr, err); err != nil {
-		return verdict(protocol.Unknown, "%v", err)
+		return newResult(protocol.Unknown, "%v", err)
 	}
 	request.Header.Set("User-Agent", "Rouse check")
-	response, err := web.Do(request)
+	response, err := httpClient.Do(request)
 	if err != nil {
-		return verdict(protocol.Fail, "cannot get %s: %v", check.HTTP, plainCause(ctx, err))
+		return newResult(protocol.Fail, "cannot get %s: %v", check.HTTP, plainCause(ctx, err))
 	}
 	defer response.Body.Close()
-	return judgeResponse(ctx, response, pattern)
+	return responseResult(ctx, response, pattern)
 }
 
-func judgeResponse(ctx context.Context, response *http.Response, pattern *regexp.Regexp) Result {
-	result := verdict(protocol.Pass, "%s answered %.100s", response.Request.URL.Redacted(), response.Status)
+func responseResult(ctx context.Context, response *http.Response, pattern *regexp.Regexp) Result {
+	result := newResult(protocol.Pass, "%s answered %.100s", response.Request.URL.Redacted(), response.Status)
 	successful := response.StatusCode/100 == 2
 	if successful && pattern.String() == "" {
 		return result

@@ -59,7 +59,8 @@ func TestHTTP(t *testing.T) {
 		{"/endless", "end", protocol.Fail, "first 1 MiB"},
 	} {
 		got := run(t, protocol.Check{HTTP: server.URL + test.path, Pattern: test.pattern})
-		if expect(t, got, test.status, test.says); len(got.Output) > 2<<10 {
+		expect(t, got, test.status, test.says)
+		if len(got.Output) > 2<<10 {
 			t.Errorf("%s: %d bytes of output", test.path, len(got.Output))
 		}
 	}

@@ -40,7 +40,7 @@ func openLog(path string) (*logFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Opening a named pipe would wait, and reading it would rob its reader.
+	// Opening a named pipe would wait, and reading it would take data from its reader.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, cmp.Or(err, errors.New("it is not a regular file"))
 	}

@@ -1,5 +1,5 @@
-// Package probe runs a check of any style and judges the outcome. When to run
-// it, and whom to tell, is left to the agent.
+// Package probe runs a check of any style and gives its status. Scheduling and
+// reporting are left to the agent.
 package probe
 
 import (
@@ -33,7 +33,7 @@ func (r Result) Text() string {
 	return text.CutMiddle(output+r.Reason, text.MaxOutputBytes)
 }
 
-func verdict(status protocol.CheckStatus, format string, args ...any) Result {
+func newResult(status protocol.CheckStatus, format string, args ...any) Result {
 	return Result{Status: status, Reason: fmt.Sprintf(format, args...)}
 }
 
@@ -53,11 +53,11 @@ type Prober struct {
 func (p *Prober) Run(ctx context.Context, check protocol.Check) Result {
 	switch {
 	case check.Broken != "":
-		return verdict(protocol.Unknown, "%s", check.Broken)
+		return newResult(protocol.Unknown, "%s", check.Broken)
 	case check.Command != "":
-		return judgeCommand(p.shell(ctx, check, check.Command))
+		return commandResult(p.shell(ctx, check, check.Command))
 	case check.Nagios != "":
-		return judgePlugin(p.shell(ctx, check, check.Nagios))
+		return pluginResult(p.shell(ctx, check, check.Nagios))
 	case check.Process != "":
 		return p.process(ctx, check)
 	case check.Service != "":
@@ -69,14 +69,14 @@ func (p *Prober) Run(ctx context.Context, check protocol.Check) Result {
 	case check.Logfile != "":
 		return p.logfile(ctx, check)
 	}
-	return verdict(protocol.Unknown, "this agent does not know the check's style; upgrade it")
+	return newResult(protocol.Unknown, "this agent does not know the check's style; upgrade it")
 }
 
 func (p *Prober) shell(ctx context.Context, check protocol.Check, line string) command.CheckResult {
 	return p.runner.Run(ctx, command.Check{Line: line, Timeout: check.Timeout.Duration(), Secrets: check.Secrets})
 }
 
-func judgeCommand(run command.CheckResult) Result {
+func commandResult(run command.CheckResult) Result {
 	result := Result{Status: protocol.Fail, Output: run.Output, Reason: run.Reason}
 	switch run.Ending {
 	case command.Succeeded:

@@ -18,13 +18,13 @@ const kernelNameBytes = 15
 
 func (p *Prober) process(ctx context.Context, check protocol.Check) Result {
 	if filepath.IsAbs(check.Process) {
-		return verdict(protocol.Unknown, "a process is found by its name, not its path; write process: %s", filepath.Base(check.Process))
+		return newResult(protocol.Unknown, "a process is found by its name, not its path; write process: %s", filepath.Base(check.Process))
 	}
 	result, err := within(ctx, &p.watchdog, check.Timeout.Duration(), func(ctx context.Context) Result {
 		return findProcess(ctx, check.Process)
 	})
 	if err != nil {
-		return verdict(protocol.Unknown, "cannot list the processes: %v", err)
+		return newResult(protocol.Unknown, "cannot list the processes: %v", err)
 	}
 	return result
 }
@@ -32,18 +32,18 @@ func (p *Prober) process(ctx context.Context, check protocol.Check) Result {
 func findProcess(ctx context.Context, name string) Result {
 	all, err := process.ProcessesWithContext(ctx)
 	if err != nil {
-		return verdict(protocol.Unknown, "cannot list the processes: %v", err)
+		return newResult(protocol.Unknown, "cannot list the processes: %v", err)
 	}
 	for _, candidate := range all {
 		if int(candidate.Pid) != os.Getpid() && isNamed(ctx, candidate, name) && !isZombie(ctx, candidate) {
-			return verdict(protocol.Pass, "%s is running as process %d", name, candidate.Pid)
+			return newResult(protocol.Pass, "%s is running as process %d", name, candidate.Pid)
 		}
 	}
 	// A reaction must not restart what the agent merely cannot see.
 	if runtime.GOOS == "linux" && !slices.ContainsFunc(all, func(p *process.Process) bool { return p.Pid == 1 }) {
-		return verdict(protocol.Unknown, "no process named %s is visible, but /proc hides other users' processes from the agent (hidepid)", name)
+		return newResult(protocol.Unknown, "no process named %s is visible, but /proc hides other users' processes from the agent (hidepid)", name)
 	}
-	return verdict(protocol.Fail, "no process named %s is running", name)
+	return newResult(protocol.Fail, "no process named %s is running", name)
 }
 
 func isNamed(ctx context.Context, candidate *process.Process, want string) bool {

@@ -40,7 +40,8 @@ type search struct {
 func (s *search) scan(file *logFile, offset int64, finished bool) (Position, error) {
 	buffer := make([]byte, min(pieceBytes, max(file.end()-offset, 0)))
 	for start := offset; offset < file.end(); {
-		if s.behind = offset > start && time.Now().After(s.stopAt); s.behind {
+		s.behind = offset > start && time.Now().After(s.stopAt)
+		if s.behind {
 			break
 		}
 		n, err := file.ReadAt(buffer[:min(int64(len(buffer)), file.end()-offset)], offset)
@@ -62,11 +63,16 @@ func (s *search) scanPiece(file *logFile, piece []byte, finished bool) (used int
 		s.try(file, piece[used:used+length])
 		used += length
 	}
-	overlong := len(piece) == pieceBytes
-	switch {
-	case used > 0 || len(piece) == 0:
+	if used > 0 || len(piece) == 0 {
 		return used
-	case (overlong || finished) && s.try(file, piece):
+	}
+	overlong := len(piece) == pieceBytes
+	if !overlong && !finished {
+		return 0
+	}
+	matched := s.try(file, piece)
+	switch {
+	case matched:
 		return len(piece)
 	case overlong:
 		return pieceBytes - overlapBytes
@@ -91,13 +97,14 @@ func (s *search) try(file *logFile, line []byte) bool {
 	if file.wide {
 		line, _ = utf16.NewDecoder().Bytes(line) // What is invalid is replaced.
 	}
-	// A program that writes on at its old offset after a truncation leaves NULs.
+	// A program that keeps writing at its old offset after a truncation leaves NULs.
 	line = bytes.TrimLeft(bytes.TrimRight(line, "\r\n"), "\x00")
 	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
 	if !s.pattern.Match(line) {
 		return false
 	}
-	if s.matches++; len(s.shown) < maxShownLines {
+	s.matches++
+	if len(s.shown) < maxShownLines {
 		s.shown = append(s.shown, excerpt(line, s.pattern.FindIndex(line)[0]))
 	}
 	return true

@@ -23,7 +23,7 @@ func (p *Prober) service(ctx context.Context, check protocol.Check) Result {
 func (p *Prober) systemdUnit(ctx context.Context, check protocol.Check) Result {
 	unit := check.Service
 	if strings.ContainsAny(unit, "*?[") {
-		return verdict(protocol.Unknown, "%s is a pattern; name one unit", unit)
+		return newResult(protocol.Unknown, "%s is a pattern; name one unit", unit)
 	}
 	run := p.shell(ctx, check, "systemctl show --property=LoadState,ActiveState,SubState -- "+shellQuote(unit))
 	properties := map[string]string{}
@@ -34,13 +34,13 @@ func (p *Prober) systemdUnit(ctx context.Context, check protocol.Check) Result {
 	state, detail := properties["ActiveState"], properties["SubState"]
 	switch {
 	case run.Ending != command.Succeeded || state == "":
-		return managerSilent("systemd", run)
+		return noServiceState("systemd", run)
 	case state == "active" || state == "reloading" || state == "refreshing":
-		return verdict(protocol.Pass, "%s is %s (%s)", unit, state, detail)
+		return newResult(protocol.Pass, "%s is %s (%s)", unit, state, detail)
 	case properties["LoadState"] == "not-found":
-		return verdict(protocol.Unknown, "systemd has no unit %s", unit)
+		return newResult(protocol.Unknown, "systemd has no unit %s", unit)
 	}
-	return verdict(protocol.Fail, "%s is %s (%s)", unit, state, detail)
+	return newResult(protocol.Fail, "%s is %s (%s)", unit, state, detail)
 }
 
 // noSuchJob is the status with which launchctl says that it cannot find one.
@@ -54,16 +54,16 @@ func (p *Prober) launchdJob(ctx context.Context, check protocol.Check) Result {
 	state := launchdState.FindStringSubmatch(run.Output)
 	switch {
 	case run.ExitStatus == noSuchJob:
-		return verdict(protocol.Unknown, "launchd has no job %s", check.Service)
+		return newResult(protocol.Unknown, "launchd has no job %s", check.Service)
 	case run.Ending != command.Succeeded || state == nil:
-		return managerSilent("launchd", run)
+		return noServiceState("launchd", run)
 	case state[1] == "running":
-		return verdict(protocol.Pass, "%s is running", check.Service)
+		return newResult(protocol.Pass, "%s is running", check.Service)
 	}
-	return verdict(protocol.Fail, "%s is %s", check.Service, state[1])
+	return newResult(protocol.Fail, "%s is %s", check.Service, state[1])
 }
 
-func managerSilent(manager string, run command.CheckResult) Result {
+func noServiceState(manager string, run command.CheckResult) Result {
 	reason := strings.TrimSuffix(manager+" did not give the service's state: "+run.Reason, ": ")
 	return Result{Status: protocol.Unknown, Output: run.Output, Reason: reason}
 }

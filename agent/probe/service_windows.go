@@ -20,25 +20,25 @@ var serviceStates = map[uint32]string{
 
 func (p *Prober) service(ctx context.Context, check protocol.Check) Result {
 	result, err := within(ctx, &p.watchdog, check.Timeout.Duration(), func(context.Context) Result {
-		return judgeService(check.Service)
+		return serviceResult(check.Service)
 	})
 	if err != nil {
-		return verdict(protocol.Unknown, "Windows did not give the service's state: %v", err)
+		return newResult(protocol.Unknown, "Windows did not give the service's state: %v", err)
 	}
 	return result
 }
 
-func judgeService(name string) Result {
+func serviceResult(name string) Result {
 	state, err := serviceState(name)
 	switch {
 	case errors.Is(err, windows.ERROR_SERVICE_DOES_NOT_EXIST):
-		return verdict(protocol.Unknown, "Windows has no service %s; use its name, not its display name", name)
+		return newResult(protocol.Unknown, "Windows has no service %s; use its name, not its display name", name)
 	case err != nil:
-		return verdict(protocol.Unknown, "Windows did not give the service's state: %v", err)
+		return newResult(protocol.Unknown, "Windows did not give the service's state: %v", err)
 	case state == windows.SERVICE_RUNNING:
-		return verdict(protocol.Pass, "%s is running", name)
+		return newResult(protocol.Pass, "%s is running", name)
 	}
-	return verdict(protocol.Fail, "%s is %s", name, serviceStates[state])
+	return newResult(protocol.Fail, "%s is %s", name, serviceStates[state])
 }
 
 // serviceState asks for no more rights than it needs. Package mgr asks for all,

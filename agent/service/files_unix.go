@@ -19,7 +19,7 @@ type owner struct {
 	uid  int
 }
 
-// self leaves the name to sudoers' notation for an id, if the account has none.
+// self uses sudoers' notation for an id if the account has no name.
 func self() owner {
 	if current, err := user.Current(); err == nil {
 		return owner{current.Username, os.Geteuid()}
@@ -41,9 +41,9 @@ func findOwner(name string) (owner, error) {
 
 func ownerOf(info fs.FileInfo) owner { return owner{uid: int(info.Sys().(*syscall.Stat_t).Uid)} }
 
-// mayKeepData refuses a folder that is another's, since giving it away could
-// lock them out.
-func (o owner) mayKeepData(path string) error {
+// checkDataDir refuses a folder of another account, since changing its owner
+// could lock that account out.
+func (o owner) checkDataDir(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -60,7 +60,8 @@ func (o owner) makeDataDir(path string) error {
 	if err := makeFolders(filepath.Dir(path)); err != nil {
 		return err
 	}
-	switch err := os.Mkdir(path, 0o700); {
+	err := os.Mkdir(path, 0o700)
+	switch {
 	case errors.Is(err, fs.ErrExist):
 		return nil
 	case err != nil:
@@ -78,7 +79,8 @@ func makeFolders(path string) error {
 	if err := makeFolders(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if err := os.Mkdir(path, 0o755); err != nil || os.Geteuid() != 0 {
+	err := os.Mkdir(path, 0o755)
+	if err != nil || os.Geteuid() != 0 {
 		return err
 	}
 	return os.Chmod(path, 0o755)
@@ -92,8 +94,8 @@ type file struct {
 	owner   owner
 }
 
-// remember returns what is at a path now.
-func remember(path string) (file, error) {
+// snapshot returns what is at a path now.
+func snapshot(path string) (file, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file{path: path}, nil
@@ -104,10 +106,11 @@ func remember(path string) (file, error) {
 	return file{path, content, info.Mode().Perm(), ownerOf(info)}, err
 }
 
-// write replaces the file in one step, and its draft is private from the start.
+// write replaces the file atomically. The temporary file is private from the start.
 func (f file) write() error {
 	if f.content == nil {
-		if err := os.Remove(f.path); !errors.Is(err, fs.ErrNotExist) {
+		err := os.Remove(f.path)
+		if !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
@@ -115,14 +118,14 @@ func (f file) write() error {
 	if err := makeFolders(filepath.Dir(f.path)); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(f.path), ".rouse-*")
+	temp, err := os.CreateTemp(filepath.Dir(f.path), ".rouse-*")
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(f.content)
-	if err := errors.Join(err, draft.Chmod(f.mode), draft.Chown(f.owner.uid, -1), draft.Sync(), draft.Close()); err != nil {
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(f.content)
+	if err := errors.Join(err, temp.Chmod(f.mode), temp.Chown(f.owner.uid, -1), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), f.path)
+	return os.Rename(temp.Name(), f.path)
 }

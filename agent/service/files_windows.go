@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// mayKeepData refuses a folder that holds what others may need.
-func mayKeepData(path string) error {
+// checkDataDir refuses a folder that holds what others may need.
+func checkDataDir(path string) error {
 	entries, err := os.ReadDir(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -51,9 +51,9 @@ func makePrivate(path, account string) error {
 	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, parts, owner, nil, list, nil)
 }
 
-// writeAfresh makes a new file, which takes its folder's access rules and not
+// recreateFile makes a new file, which takes its folder's access rules and not
 // those of one that was there.
-func writeAfresh(path, content string) error {
+func recreateFile(path, content string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func Local() (*Manager, error) {
 
 // Plan says what Install would write and run, or why it would refuse.
 func (m *Manager) Plan(spec Spec) (string, error) {
-	if _, err := m.admit(spec); err != nil {
+	if _, err := m.checkSpec(spec); err != nil {
 		return "", err
 	}
 	var plan strings.Builder
@@ -86,7 +86,7 @@ func (m *Manager) Plan(spec Spec) (string, error) {
 	return plan.String(), nil
 }
 
-func (m *Manager) admit(spec Spec) (owner, error) {
+func (m *Manager) checkSpec(spec Spec) (owner, error) {
 	switch {
 	case m.host.isRoot() && spec.Account == "":
 		return owner{}, errors.New("say whom the agent runs as, with --user NAME; --user root gives every script all privileges")
@@ -100,21 +100,21 @@ func (m *Manager) admit(spec Spec) (owner, error) {
 	if err != nil {
 		return owner{}, err
 	}
-	return account, account.mayKeepData(spec.DataDir)
+	return account, account.checkDataDir(spec.DataDir)
 }
 
 // Install sets the service up, or replaces it, and starts it. If that fails, it
 // puts back what was there. It returns what the user should know.
 func (m *Manager) Install(ctx context.Context, spec Spec, token string) (notes []string, err error) {
-	account, err := m.admit(spec)
+	account, err := m.checkSpec(spec)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := exec.LookPath(m.stop[0]); err != nil {
-		return nil, fmt.Errorf("no service manager: %w; have your own run the command that --dry-run shows", err)
+		return nil, fmt.Errorf("no service manager: %w; use your own supervisor to run the command that --dry-run shows", err)
 	}
-	formerDefinition, definitionErr := remember(m.definition)
-	formerToken, tokenErr := remember(m.TokenFile)
+	formerDefinition, definitionErr := snapshot(m.definition)
+	formerToken, tokenErr := snapshot(m.TokenFile)
 	if err := errors.Join(definitionErr, tokenErr); err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (m *Manager) Install(ctx context.Context, spec Spec, token string) (notes [
 
 func (m *Manager) restart(ctx context.Context) error {
 	if m.loaded != nil {
-		if err := m.halt(ctx); err != nil {
+		if err := m.stopAndWait(ctx); err != nil {
 			return err
 		}
 	}
@@ -150,7 +150,7 @@ func (m *Manager) restart(ctx context.Context) error {
 // restore leaves out the service manager's errors, which would repeat the first.
 func (m *Manager) restore(ctx context.Context, definition, token file) error {
 	if definition.content == nil {
-		_ = m.halt(ctx)
+		_ = m.stopAndWait(ctx)
 	}
 	err := errors.Join(definition.write(), token.write())
 	if definition.content != nil {
@@ -179,7 +179,7 @@ func (m *Manager) Uninstall(ctx context.Context) error {
 	if _, err := os.Stat(m.definition); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w: there is no %s", ErrNotInstalled, m.definition)
 	}
-	if err := m.halt(ctx); err != nil {
+	if err := m.stopAndWait(ctx); err != nil {
 		return err
 	}
 	if err := errors.Join(file{path: m.TokenFile}.write(), file{path: m.definition}.write()); err != nil {
@@ -188,8 +188,8 @@ func (m *Manager) Uninstall(ctx context.Context) error {
 	return run(ctx, m.forget)
 }
 
-// halt returns when the service has stopped, which launchctl does not wait for.
-func (m *Manager) halt(ctx context.Context) error {
+// stopAndWait returns when the service has stopped, which launchctl does not wait for.
+func (m *Manager) stopAndWait(ctx context.Context) error {
 	if m.loaded == nil {
 		return run(ctx, m.stop)
 	}
@@ -198,8 +198,9 @@ func (m *Manager) halt(ctx context.Context) error {
 		return nil
 	}
 	err := run(ctx, m.stop)
-	if waited := awaitStop(ctx, unloaded); waited != nil {
-		return errors.Join(waited, err)
+	waitErr := awaitStop(ctx, unloaded)
+	if waitErr != nil {
+		return errors.Join(waitErr, err)
 	}
 	return nil
 }
@@ -208,7 +209,8 @@ func run(ctx context.Context, command []string) error {
 	if command == nil {
 		return nil
 	}
-	if output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput(); err != nil {
+	output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
+	if err != nil {
 		return fmt.Errorf("%s: %w: %s", strings.Join(command, " "), err, bytes.TrimSpace(output))
 	}
 	return nil

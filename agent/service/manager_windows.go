@@ -32,7 +32,7 @@ func (m *Manager) Plan(spec Spec) (string, error) {
 	if spec.Account == "" {
 		return "", errors.New(`say whom the agent runs as: --user "NT SERVICE\` + Name + `" has no privileges, and --user LocalSystem has all`)
 	}
-	if err := errors.Join(spec.validate(), mayKeepData(spec.DataDir)); err != nil {
+	if err := errors.Join(spec.validate(), checkDataDir(spec.DataDir)); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Service: %s\nCommand: %s\nAccount: %s\nPrivate token file: %s\nData folder: %s\n",
@@ -76,7 +76,7 @@ func (m *Manager) start(service *mgr.Service, spec Spec, token string) error {
 			return fmt.Errorf("cannot make %s private to %s: %w", folder, spec.Account, err)
 		}
 	}
-	if err := writeAfresh(m.TokenFile, token+"\n"); err != nil {
+	if err := recreateFile(m.TokenFile, token+"\n"); err != nil {
 		return err
 	}
 	// Without the source, events are still logged, with a complaint before each.

@@ -61,7 +61,7 @@ func (h handler) Execute(_ []string, requests <-chan svc.ChangeRequest, status c
 }
 
 // An eventWriter makes an event of each line. One that is not slog's is the
-// program's last words.
+// error that ends the program.
 type eventWriter struct{ events *eventlog.Log }
 
 func (w eventWriter) Write(line []byte) (int, error) {

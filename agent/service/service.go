@@ -19,7 +19,7 @@ const Name = "rouse-agent"
 // agent: EX_CONFIG of sysexits.h.
 const ExitTerminated = 78
 
-// Flag is the agent's flag for Run. Neither launchd nor Windows can spare one
+// Flag is the agent's flag for Run. Neither launchd nor Windows can exempt one
 // exit status from restarts, so with it a terminated agent exits with 0.
 const Flag = "service"
 

@@ -1,4 +1,4 @@
-// Package trust holds an agent to the scripts and checks of local files, so that
+// Package trust restricts an agent to the scripts and checks of local files, so that
 // whoever controls the engine can get nothing else run or read on the server.
 package trust
 
@@ -27,7 +27,7 @@ type script struct {
 	parameters, secrets  []string // The variables' names, sorted.
 }
 
-// Read lists the files' scripts and checks, but for those that the files
+// Read lists the files' scripts and checks, except those that the files
 // themselves give to another server.
 func Read(files []catalog.File, server string) (*List, error) {
 	definitions, err := catalog.Read(files)
@@ -125,7 +125,7 @@ func (l *List) AdmitChecks(sent []protocol.Check) []protocol.Check {
 	return admitted
 }
 
-// probeOf leaves what a check runs or reads. It clears the fields that may
+// probeOf keeps only what a check runs or reads. It clears the fields that may
 // differ, so that any which is added later is compared.
 func probeOf(check protocol.Check) protocol.Check {
 	variables := map[string]string{}

@@ -18,7 +18,7 @@ import (
 	"rouse/client"
 )
 
-const tokenTrialTime = 10 * time.Second
+const tokenCheckTimeout = 10 * time.Second
 
 // An installation is what agent install was asked for.
 type installation struct {
@@ -78,7 +78,7 @@ func (in *installation) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := in.tryToken(cmd, token); err != nil {
+	if err := in.verifyToken(cmd, token); err != nil {
 		return err
 	}
 	notes, err := manager.Install(cmd.Context(), spec, token)
@@ -122,20 +122,20 @@ func (in *installation) token(cmd *cobra.Command) (string, error) {
 	return readToken(cmd)
 }
 
-// tryToken lets an engine be out of reach, as while a machine image is built.
-func (in *installation) tryToken(cmd *cobra.Command, token string) error {
+// verifyToken accepts an unreachable engine, as while a machine image is built.
+func (in *installation) verifyToken(cmd *cobra.Command, token string) error {
 	engine, err := in.connect(login{URL: in.url, Token: token})
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), tokenTrialTime)
+	ctx, cancel := context.WithTimeout(cmd.Context(), tokenCheckTimeout)
 	defer cancel()
 	subject, err := engine.Whoami(ctx)
 	if status := client.Status(err); err != nil && (status == 0 || status >= http.StatusInternalServerError) {
-		note(cmd, "warning: the token could not be tried, and the agent will wait for the engine: %v", err)
+		note(cmd, "warning: the token could not be verified, and the agent will wait for the engine: %v", err)
 		return nil
 	}
-	if err := agent.JudgeToken(in.server, subject, err); err != nil {
+	if err := agent.CheckToken(in.server, subject, err); err != nil {
 		// Not wrapped: the usual advice for a refused token is to log in.
 		return errors.New("nothing was installed: " + err.Error())
 	}

@@ -60,7 +60,7 @@ func (o *agentOptions) login() (login, error) {
 }
 
 func (o *agentOptions) engineURL() (string, error) {
-	url := cmp.Or(tidyURL(o.url), environmentLogin().URL)
+	url := cmp.Or(normalizeURL(o.url), environmentLogin().URL)
 	if url == "" {
 		return "", errors.New("no engine is named: give --url, or set ROUSE_URL")
 	}
@@ -85,7 +85,7 @@ func readTokenFile(path string) (string, error) {
 }
 
 // connect sends nothing. It is the agent's only way to a client, so that no
-// token goes to a URL that has not been judged.
+// token goes to a URL that has not been checked.
 func (o *agentOptions) connect(to login) (*client.Client, error) {
 	engine, err := client.New(to.URL, to.Token)
 	if err == nil && !o.allowHTTP {

@@ -29,15 +29,15 @@ func drawAlert(s *screen.Screen, a protocol.Alert) {
 		screen.Row{"Group of", a.GroupOf},
 		screen.Row{"In group", a.Group},
 		screen.Row{"Stage", a.Escalation},
-		screen.Row{"Next stage", withMoment(a.NextEscalation, a.NextAt)},
-		screen.Row{"Raised", screen.Moment(a.RaisedAt)},
-		screen.Row{"Last seen", screen.Moment(a.LastSeenAt)},
-		screen.Row{"Acknowledged", withMoment(a.AcknowledgedBy, a.AcknowledgedAt)},
+		screen.Row{"Next stage", withTimestamp(a.NextEscalation, a.NextAt)},
+		screen.Row{"Raised", screen.Timestamp(a.RaisedAt)},
+		screen.Row{"Last seen", screen.Timestamp(a.LastSeenAt)},
+		screen.Row{"Acknowledged", withTimestamp(a.AcknowledgedBy, a.AcknowledgedAt)},
 		screen.Row{"Silence", a.Silence},
 		resumption(a),
 		screen.Row{"Replies", strings.Join(a.Replies, ", ")},
 		screen.Row{"Replied", describeReply(a)},
-		screen.Row{"Resolved", withMoment(a.ResolvedBy, a.ResolvedAt)},
+		screen.Row{"Resolved", withTimestamp(a.ResolvedBy, a.ResolvedAt)},
 		screen.Row{"Process", a.Process},
 		screen.Row{"ID", a.ID},
 	)
@@ -52,9 +52,9 @@ func drawAlert(s *screen.Screen, a protocol.Alert) {
 
 func resumption(a protocol.Alert) screen.Row {
 	if a.State == string(alert.Silenced) {
-		return screen.Row{"Silenced until", screen.Moment(a.ResumeAt)}
+		return screen.Row{"Silenced until", screen.Timestamp(a.ResumeAt)}
 	}
-	return screen.Row{"Pages again", screen.Moment(a.ResumeAt)}
+	return screen.Row{"Pages again", screen.Timestamp(a.ResumeAt)}
 }
 
 func drawAlertLinks(s *screen.Screen, links []protocol.AlertLink) {

@@ -18,12 +18,12 @@ import (
 )
 
 func newAlert() *cobra.Command {
-	return family("alert", "See and answer alerts",
+	return commandGroup("alert", "See and answer alerts",
 		newAlertList(),
-		answerWith(&cobra.Command{Use: "show ID", Short: "Show an alert: what was tried, and who was told"}, timeline.Whole, drawAlert),
-		answerWith(&cobra.Command{Use: "ack ID", Short: "Acknowledge an alert, which stops its escalation"}, method((*client.Client).Acknowledge), drawAlertState),
-		answerWith(&cobra.Command{Use: "resolve ID", Short: "End an alert"}, method((*client.Client).Resolve), drawAlertState),
-		answerWith(&cobra.Command{Use: "escalate ID", Short: "Raise an alert's next stage now"}, method((*client.Client).Escalate), drawAlertStage),
+		idCommand(&cobra.Command{Use: "show ID", Short: "Show an alert: what was tried, and who was told"}, timeline.Whole, drawAlert),
+		idCommand(&cobra.Command{Use: "ack ID", Short: "Acknowledge an alert, which stops its escalation"}, method((*client.Client).Acknowledge), drawAlertState),
+		idCommand(&cobra.Command{Use: "resolve ID", Short: "End an alert"}, method((*client.Client).Resolve), drawAlertState),
+		idCommand(&cobra.Command{Use: "escalate ID", Short: "Raise an alert's next stage now"}, method((*client.Client).Escalate), drawAlertStage),
 		newAlertReply(),
 	)
 }

@@ -27,7 +27,7 @@ credentials, so what happens meanwhile may be missing or there in part.`,
 	}, func(s *screen.Screen, file string, place backup.Place, saved archive.Summary) {
 		s.Line("Saved %d records of %s to %s, which holds your secrets.", saved.Records, place.String(), file)
 		if place.Table != "" {
-			s.Line("A table is not read at one moment: what happened meanwhile may be missing or there in part.")
+			s.Line("This is not a snapshot: changes that were made during the backup may be missing or incomplete.")
 		}
 	})
 }
@@ -44,7 +44,7 @@ interrupted, Rouse refuses to work there until the same command has finished.`,
 	}
 	return placeCommand(cmd, backup.Restore, func(s *screen.Screen, _ string, place backup.Place, saved archive.Summary) {
 		s.Line("Restored the backup of %s into %s.", saved.TakenAt.Local().Format(time.DateTime), place.String())
-		s.Line("Its open alerts go on from where they were, so keep the instance that it came from stopped.")
+		s.Line("Its open alerts go on escalating, so keep the instance that it came from stopped.")
 	})
 }
 

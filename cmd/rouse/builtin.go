@@ -10,8 +10,8 @@ import (
 	"rouse/shared/protocol"
 )
 
-// showBuiltIn answers for what is in force without having been defined. For
-// anything else it returns missing, the engine's refusal.
+// showBuiltIn prints a definition that is in force without having been applied.
+// For anything else it returns missing, the engine's refusal.
 func showBuiltIn(out *output, ref catalog.Ref, missing error) error {
 	switch defaults := defaultSettings(); {
 	case ref.Kind == catalog.KindSettings && strings.EqualFold(ref.Name, defaults.Name):

@@ -12,9 +12,9 @@ import (
 )
 
 func newChannel() *cobra.Command {
-	return family("channel", "Try a channel, or print its signing key",
+	return commandGroup("channel", "Try a channel, or print its signing key",
 		newChannelTest(),
-		answerWith(&cobra.Command{Use: "key NAME", Short: "Print the key that verifies what a webhook is sent"},
+		idCommand(&cobra.Command{Use: "key NAME", Short: "Print the key that verifies what a webhook is sent"},
 			method((*client.Client).ChannelKey),
 			func(s *screen.Screen, key protocol.ChannelKey) { s.Line("%s", key.Key) }),
 	)
@@ -28,10 +28,13 @@ func newChannelTest() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := show(out, diagnosis, drawDiagnosis); err != nil || diagnosis.OK {
+		if err := show(out, diagnosis, drawDiagnosis); err != nil {
 			return err
 		}
-		return errors.New("the channel did not take the test notification")
+		if diagnosis.OK {
+			return nil
+		}
+		return errors.New("the channel did not accept the test notification")
 	})
 	return cmd
 }

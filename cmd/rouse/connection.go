@@ -59,10 +59,10 @@ func findLogin() (login, error) {
 }
 
 func environmentLogin() login {
-	return login{URL: tidyURL(os.Getenv("ROUSE_URL")), Token: strings.TrimSpace(os.Getenv("ROUSE_TOKEN"))}
+	return login{URL: normalizeURL(os.Getenv("ROUSE_URL")), Token: strings.TrimSpace(os.Getenv("ROUSE_TOKEN"))}
 }
 
-func tidyURL(url string) string {
+func normalizeURL(url string) string {
 	return strings.TrimRight(strings.TrimSpace(url), "/")
 }
 

@@ -49,17 +49,17 @@ On a desktop it opens the console in your browser, signed in.`,
 // newToy holds the demo's service, check and reaction, so that the demo needs
 // no other program.
 func newToy() *cobra.Command {
-	member := func(use string, run func(shop.Shop, *cobra.Command) error) *cobra.Command {
+	subcommand := func(use string, run func(shop.Shop, *cobra.Command) error) *cobra.Command {
 		return &cobra.Command{Use: use, Args: arguments, RunE: func(cmd *cobra.Command, args []string) error {
 			return run(shop.Shop{Dir: args[0]}, cmd)
 		}}
 	}
-	cmd := family(shop.Command, "The demo's toy service",
-		member("serve DIR", func(s shop.Shop, cmd *cobra.Command) error { return s.Serve(cmd.OutOrStdout()) }),
-		member("check DIR", func(s shop.Shop, cmd *cobra.Command) error { return s.Check(cmd.OutOrStdout()) }),
-		member("start DIR", func(s shop.Shop, cmd *cobra.Command) error {
-			said, err := s.Start()
-			fmt.Fprint(cmd.OutOrStdout(), said)
+	cmd := commandGroup(shop.Command, "The demo's toy service",
+		subcommand("serve DIR", func(s shop.Shop, cmd *cobra.Command) error { return s.Serve(cmd.OutOrStdout()) }),
+		subcommand("check DIR", func(s shop.Shop, cmd *cobra.Command) error { return s.Check(cmd.OutOrStdout()) }),
+		subcommand("start DIR", func(s shop.Shop, cmd *cobra.Command) error {
+			output, err := s.Start()
+			fmt.Fprint(cmd.OutOrStdout(), output)
 			return err
 		}),
 	)

@@ -26,8 +26,11 @@ func newDoctor() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := show(out, diagnosis, drawDiagnosis); err != nil || diagnosis.OK {
+		if err := show(out, diagnosis, drawDiagnosis); err != nil {
 			return err
+		}
+		if diagnosis.OK {
+			return nil
 		}
 		return errors.New("some pages would not arrive")
 	})

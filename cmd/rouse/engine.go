@@ -13,7 +13,7 @@ import (
 )
 
 func newEngine() *cobra.Command {
-	return family("engine", "Stop all repairs, resume them, or swap units",
+	return commandGroup("engine", "Stop all repairs, resume them, or swap units",
 		unitCommand(&cobra.Command{Use: "status", Short: "Show which unit is ONLINE"},
 			"only the unit `NAME`", unitStatus),
 		unitCommand(&cobra.Command{
@@ -33,7 +33,7 @@ Agents reopen by themselves.`,
 }
 
 // unitCommand makes cmd pass --unit to the engine and print the units.
-func unitCommand(cmd *cobra.Command, usage string, ask question[protocol.Engine]) *cobra.Command {
+func unitCommand(cmd *cobra.Command, usage string, ask engineCall[protocol.Engine]) *cobra.Command {
 	unit := cmd.Flags().String("unit", "", usage)
 	out := addOutput(cmd)
 	cmd.Args = arguments
@@ -64,7 +64,7 @@ func unitStatus(ctx context.Context, engine *client.Client, name string) (protoc
 
 func drawEngine(s *screen.Screen, status protocol.Engine) {
 	screen.Table(s, screen.Row{"UNIT", "STATE", "LAST SWEEP"}, status.Units, func(unit protocol.Unit) screen.Row {
-		return screen.Row{unit.Name, unit.State, screen.Moment(unit.LastSweepAt)}
+		return screen.Row{unit.Name, unit.State, screen.Timestamp(unit.LastSweepAt)}
 	})
 	if status.Online == "" {
 		s.Gap()

@@ -36,7 +36,7 @@ func parsePairs(flag string, pairs []string) (map[string]string, error) {
 	return values, nil
 }
 
-// arguments holds a command's arguments to its Use line, in which NAME is
+// arguments checks a command's arguments against its Use line, in which NAME is
 // required, [NAME] is optional and NAME... may repeat.
 func arguments(cmd *cobra.Command, args []string) error {
 	names := strings.Fields(cmd.Use)[1:]

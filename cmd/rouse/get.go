@@ -18,7 +18,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-// everyKind stands in the place of a kind.
+// everyKind may be given in place of a kind.
 const everyKind = "all"
 
 // A selection is the definitions that get was asked for.
@@ -79,8 +79,8 @@ func (s *selection) parse(args []string) error {
 	return nil
 }
 
-// takes reports whether a definition is of the application, if one was named.
-func (s *selection) takes(definition protocol.Definition) bool {
+// matches reports whether a definition is of the application, if one was named.
+func (s *selection) matches(definition protocol.Definition) bool {
 	var header catalog.Header
 	return s.application == "" || json.Unmarshal(definition, &header) == nil && header.Application == s.application
 }
@@ -93,7 +93,7 @@ func getOne(ctx context.Context, engine *client.Client, out *output, wanted sele
 		return showBuiltIn(out, ref, err)
 	case err != nil:
 		return err
-	case !wanted.takes(definition):
+	case !wanted.matches(definition):
 		return fmt.Errorf("%s is not of application %q", ref, wanted.application)
 	}
 	return showDefinitions(out, definition, []protocol.Definition{definition})
@@ -110,10 +110,12 @@ func getAll(ctx context.Context, engine *client.Client, out *output, wanted sele
 		note(out.cmd, "No definitions of application %q.", wanted.application)
 	case slices.Equal(wanted.kinds, []catalog.Kind{catalog.KindSettings}):
 		// The list is also empty if they are defined where the caller may not look.
-		if _, err := engine.Definition(ctx, string(catalog.KindSettings), defaultSettings().Name); client.Status(err) != http.StatusNotFound {
+		_, err := engine.Definition(ctx, string(catalog.KindSettings), defaultSettings().Name)
+		if client.Status(err) != http.StatusNotFound {
 			return err
 		}
-		if noteDefaults(out); out.format != formatJSON {
+		noteDefaults(out)
+		if out.format != formatJSON {
 			return showUnstored(out, defaultSettings())
 		}
 	case out.format != formatJSON:
@@ -125,7 +127,7 @@ func getAll(ctx context.Context, engine *client.Client, out *output, wanted sele
 	return nil
 }
 
-// readKinds passes over the kinds that the caller may not view, unless that
+// readKinds skips the kinds that the caller may not view, unless that
 // leaves none. It says so, since the output may be meant as a backup.
 func readKinds(ctx context.Context, engine *client.Client, cmd *cobra.Command, wanted selection) (protocol.Page[protocol.Definition], error) {
 	all := protocol.Page[protocol.Definition]{Items: []protocol.Definition{}}
@@ -133,7 +135,7 @@ func readKinds(ctx context.Context, engine *client.Client, cmd *cobra.Command, w
 	for _, kind := range wanted.kinds {
 		page, err := collect(ctx, filtered(func(ctx context.Context, paging client.Paging) (protocol.Page[protocol.Definition], error) {
 			return engine.Definitions(ctx, string(kind), paging)
-		}, wanted.takes), 0)
+		}, wanted.matches), 0)
 		if client.Status(err) == http.StatusForbidden && len(hidden) < len(wanted.kinds)-1 {
 			hidden = append(hidden, string(kind))
 		} else if err != nil {

@@ -9,10 +9,10 @@ import (
 )
 
 func newHeartbeat() *cobra.Command {
-	return family("heartbeat", "See which jobs have been heard from",
-		listWith(&cobra.Command{Use: "list", Short: "List the heartbeats with their URLs"},
+	return commandGroup("heartbeat", "See which jobs have been heard from",
+		listCommand(&cobra.Command{Use: "list", Short: "List the heartbeats with their URLs"},
 			(*client.Client).Heartbeats, "No Heartbeat is defined.", drawHeartbeats),
-		answerWith(&cobra.Command{Use: "rotate NAME", Short: "Replace a heartbeat's URL, and print the new one"},
+		idCommand(&cobra.Command{Use: "rotate NAME", Short: "Replace a heartbeat's URL, and print the new one"},
 			method((*client.Client).RotateHeartbeat),
 			func(s *screen.Screen, h protocol.Heartbeat) { s.Line("%s", h.PingURL) }),
 	)

@@ -35,8 +35,8 @@ func addListing(cmd *cobra.Command) *listing {
 	return list
 }
 
-// listWith makes cmd print one of the client's lists, or else say none.
-func listWith[Item any](cmd *cobra.Command,
+// listCommand makes cmd print one of the client's lists, or else say none.
+func listCommand[Item any](cmd *cobra.Command,
 	read func(*client.Client, context.Context, client.Paging) (protocol.Page[Item], error),
 	none string, draw func(*screen.Screen, []Item),
 ) *cobra.Command {

@@ -46,7 +46,8 @@ func (f logFormat) String() string { return string(f) }
 func (logFormat) Type() string     { return "format" }
 
 func (f *logFormat) Set(word string) error {
-	if *f = logFormat(strings.ToLower(word)); *f != "text" && *f != "json" {
+	*f = logFormat(strings.ToLower(word))
+	if *f != "text" && *f != "json" {
 		return errors.New("it must be text or json")
 	}
 	return nil
@@ -58,7 +59,7 @@ func (l logLevel) String() string { return strings.ToLower(slog.Level(l).String(
 func (logLevel) Type() string     { return "level" }
 
 func (l *logLevel) Set(word string) error {
-	if (*slog.Level)(l).UnmarshalText([]byte(word)) != nil {
+	if err := (*slog.Level)(l).UnmarshalText([]byte(word)); err != nil {
 		return errors.New("it must be debug, info, warn or error")
 	}
 	return nil

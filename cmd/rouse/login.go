@@ -26,7 +26,7 @@ URL defaults to ROUSE_URL.`,
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		url := environmentLogin().URL
 		if len(args) > 0 {
-			url = tidyURL(args[0])
+			url = normalizeURL(args[0])
 		}
 		if url == "" {
 			return misuse("URL is missing: rouse login URL")

@@ -74,9 +74,10 @@ func (given onCallFlags) showCalendar(ctx context.Context, engine *client.Client
 		if err != nil {
 			return err
 		}
-		if given.user = caller.User; given.user == "" {
-			return errors.New("only a User has a calendar, and this token is not one's")
+		if caller.User == "" {
+			return errors.New("only a User has a calendar, and this token does not belong to a User")
 		}
+		given.user = caller.User
 	}
 	calendar, err := engine.Calendar(ctx, given.user, protocol.CalendarRequest{Replace: given.replace})
 	if err != nil {

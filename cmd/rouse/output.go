@@ -56,18 +56,18 @@ func show[Answer any](out *output, answer Answer, draw func(*screen.Screen, Answ
 	return s.Flush()
 }
 
-// A question asks the engine about the thing with an id.
-type question[Answer any] = func(ctx context.Context, engine *client.Client, id string) (Answer, error)
+// An engineCall passes an id or a name to the engine.
+type engineCall[Answer any] = func(ctx context.Context, engine *client.Client, id string) (Answer, error)
 
-// method makes a question of one of the client's methods.
-func method[Answer any](ask func(*client.Client, context.Context, string) (Answer, error)) question[Answer] {
+// method makes an engineCall of one of the client's methods.
+func method[Answer any](ask func(*client.Client, context.Context, string) (Answer, error)) engineCall[Answer] {
 	return func(ctx context.Context, engine *client.Client, id string) (Answer, error) {
 		return ask(engine, ctx, id)
 	}
 }
 
-// answerWith makes cmd pass its one argument to the engine and print the answer.
-func answerWith[Answer any](cmd *cobra.Command, ask question[Answer], draw func(*screen.Screen, Answer)) *cobra.Command {
+// idCommand makes cmd pass its one argument to the engine and print the answer.
+func idCommand[Answer any](cmd *cobra.Command, ask engineCall[Answer], draw func(*screen.Screen, Answer)) *cobra.Command {
 	out := addOutput(cmd)
 	cmd.Args = arguments
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, args []string) error {

@@ -54,7 +54,11 @@ Interrupting the wait leaves the promotion running.`,
 		if err := showPreview(out, preview); err != nil {
 			return err
 		}
-		if !yes && !agrees(cmd, "Promote?") {
+		confirmed := yes
+		if !confirmed {
+			confirmed = askYesNo(cmd, "Promote?")
+		}
+		if !confirmed {
 			return errors.New("nothing was promoted; answer y, or give --yes")
 		}
 		request.Digest, request.Against = preview.Digest, &preview.Difference.Against
@@ -92,19 +96,20 @@ func promote(ctx context.Context, engine *client.Client, out *output, request pr
 	return fmt.Errorf("promotion %s is %s: %s", p.ID, p.State, p.Reason)
 }
 
-// awaitOutcome tells each step as it comes. It rides out a restart of the engine, as the promotion does.
+// awaitOutcome prints each step as it happens. It keeps waiting through a restart
+// of the engine, which the promotion survives.
 func awaitOutcome(ctx context.Context, engine *client.Client, cmd *cobra.Command, p protocol.Promotion) (protocol.Promotion, error) {
-	said, answeredAt := "", time.Now()
+	printed, answeredAt := "", time.Now()
 	for pause := firstPoll; p.EndedAt.IsZero(); pause = min(2*pause, slowestPoll) {
-		if step := describeStep(p); step != said {
+		if step := describeStep(p); step != printed {
 			note(cmd, "Promotion %s is %s: %s", p.ID, p.State, step)
-			said, pause = step, firstPoll
+			printed, pause = step, firstPoll
 		}
 		time.Sleep(pause)
 		latest, err := engine.Promotion(ctx, p.ID)
 		if err == nil {
 			p, answeredAt = latest, time.Now()
-		} else if !mayPass(err) || time.Since(answeredAt) > longestOutage {
+		} else if !isTransient(err) || time.Since(answeredAt) > longestOutage {
 			return p, err
 		}
 	}

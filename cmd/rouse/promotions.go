@@ -12,10 +12,10 @@ import (
 )
 
 func newPromotion() *cobra.Command {
-	return family("promotion", "See promotions and their outcomes",
-		listWith(&cobra.Command{Use: "list", Short: "List the promotions, sent and received, newest first"},
+	return commandGroup("promotion", "See promotions and their outcomes",
+		listCommand(&cobra.Command{Use: "list", Short: "List the promotions, sent and received, newest first"},
 			(*client.Client).Promotions, "No promotions.", drawPromotions),
-		answerWith(&cobra.Command{Use: "show ID", Short: "Show a promotion, with its difference and history"}, method((*client.Client).Promotion), drawPromotion),
+		idCommand(&cobra.Command{Use: "show ID", Short: "Show a promotion, with its difference and history"}, method((*client.Client).Promotion), drawPromotion),
 	)
 }
 
@@ -37,8 +37,8 @@ func drawPromotion(s *screen.Screen, p protocol.Promotion) {
 		screen.Row{"Digest", p.Digest},
 		screen.Row{"Sends on", p.Further},
 		screen.Row{"Process", p.Process},
-		screen.Row{"Started", withMoment(p.By, p.StartedAt)},
-		screen.Row{"Ended", screen.Moment(p.EndedAt)},
+		screen.Row{"Started", withTimestamp(p.By, p.StartedAt)},
+		screen.Row{"Ended", screen.Timestamp(p.EndedAt)},
 	)
 	drawSection(s, "Reason", p.Reason)
 	if d := p.Difference; d != nil && len(d.Changes)+len(d.Warnings) > 0 {

@@ -14,7 +14,7 @@ import (
 )
 
 // screenForQuestion is where to draw what the user is then asked about. That must
-// not spoil the JSON, nor go unseen in a pipe.
+// not be mixed into JSON, nor be hidden in a pipe.
 func screenForQuestion(out *output) *screen.Screen {
 	if out.format == formatJSON || !term.IsTerminal(int(os.Stdout.Fd())) && term.IsTerminal(int(os.Stdin.Fd())) {
 		return screen.New(out.cmd.ErrOrStderr())
@@ -22,11 +22,12 @@ func screenForQuestion(out *output) *screen.Screen {
 	return screen.New(out.cmd.OutOrStdout())
 }
 
-// agrees asks a question. No answer means no.
-func agrees(cmd *cobra.Command, question string) bool {
+// askYesNo asks a question. No answer means no.
+func askYesNo(cmd *cobra.Command, question string) bool {
 	cmd.PrintErr(question, " [y/N] ")
 	lines := bufio.NewScanner(os.Stdin)
-	if answered := lines.Scan(); !answered || !term.IsTerminal(int(os.Stdin.Fd())) {
+	answered := lines.Scan()
+	if !answered || !term.IsTerminal(int(os.Stdin.Fd())) {
 		cmd.PrintErrln()
 	}
 	// Windows PowerShell starts a pipe with a byte order mark.

@@ -50,7 +50,7 @@ func newReport() *cobra.Command {
 
 func drawReport(s *screen.Screen, r reports.Report) {
 	s.Line("%s since %s: %d healed, %d observed, %d paged.",
-		text.Count(r.Alerts, "alert"), screen.Moment(r.Since), r.Healed.Count, r.Observed.Count, r.Paged.Count)
+		text.Count(r.Alerts, "alert"), screen.Timestamp(r.Since), r.Healed.Count, r.Observed.Count, r.Paged.Count)
 	drawRepairs(s, "Healed by a reaction", r.Healed)
 	drawRepairs(s, "Only observed: the reaction would have run", r.Observed)
 	if r.Paged.Count == 0 {

@@ -43,13 +43,13 @@ func newDelete() *cobra.Command {
 }
 
 func newHistory() *cobra.Command {
-	return listWith(&cobra.Command{Use: "history", Short: "List the revisions of the definitions, newest first"},
+	return listCommand(&cobra.Command{Use: "history", Short: "List the revisions of the definitions, newest first"},
 		(*client.Client).History, "Nothing has been applied yet.", drawHistory)
 }
 
 func drawHistory(s *screen.Screen, revisions []protocol.Revision) {
 	screen.Table(s, screen.Row{"REVISION", "MADE", "BY", "CHANGES"}, revisions, func(r protocol.Revision) screen.Row {
-		return screen.Row{strconv.Itoa(r.Revision), screen.Moment(r.At), r.By, r.Summary}
+		return screen.Row{strconv.Itoa(r.Revision), screen.Timestamp(r.At), r.By, r.Summary}
 	})
 }
 
@@ -132,6 +132,6 @@ func drawImpact(s *screen.Screen, impact *protocol.Impact) {
 		s.Line("AlertSource %s would now page %s first, in place of %s", paged.Source, orNobody(paged.After), orNobody(paged.Before))
 	}
 	if impact.Cut {
-		s.Line("There may be more; this was too much to look at or to list.")
+		s.Line("This list may be incomplete, because there was too much to examine or to show.")
 	}
 }

@@ -50,13 +50,13 @@ func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// family returns a command that only holds others. Left to itself, cobra would
-// answer a misspelt one with the help text and success.
-func family(name, short string, members ...*cobra.Command) *cobra.Command {
+// commandGroup returns a command that only holds others. By default, cobra would
+// answer a misspelt one with the help text and exit status 0.
+func commandGroup(name, short string, subcommands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, RunE: func(_ *cobra.Command, args []string) error {
 		var names []string
-		for _, member := range members {
-			names = append(names, member.Name())
+		for _, subcommand := range subcommands {
+			names = append(names, subcommand.Name())
 		}
 		choice := strings.Join(names, ", ")
 		if len(args) == 0 {
@@ -64,6 +64,6 @@ func family(name, short string, members ...*cobra.Command) *cobra.Command {
 		}
 		return misuse("%s has no command %q; it has %s", name, args[0], choice)
 	}}
-	cmd.AddCommand(members...)
+	cmd.AddCommand(subcommands...)
 	return cmd
 }

@@ -15,7 +15,7 @@ import (
 const (
 	firstPoll   = 100 * time.Millisecond
 	slowestPoll = 2 * time.Second
-	// longestOutage is how long --wait does without an answer from the engine.
+	// longestOutage is how long --wait waits for an engine that does not answer.
 	longestOutage = 5 * time.Minute
 )
 
@@ -63,38 +63,42 @@ func showEnd(ctx context.Context, engine *client.Client, out *output, started pr
 	if err != nil {
 		return fmt.Errorf("process %s was started and may still be running, but cannot be followed: %w", started.ID, err)
 	}
-	if err := show(out, ended, drawProcess); err != nil || ended.State == protocol.Completed {
+	if err := show(out, ended, drawProcess); err != nil {
 		return err
+	}
+	if ended.State == protocol.Completed {
+		return nil
 	}
 	return fmt.Errorf("process %s was aborted: %s", ended.ID, ended.Reason)
 }
 
-// awaitEnd says what the process waits for, whenever that changes. It rides out
-// a restart of the engine, as the process does.
+// awaitEnd says what the process waits for, whenever that changes. It keeps
+// waiting through a restart of the engine, which the process survives.
 func awaitEnd(ctx context.Context, engine *client.Client, cmd *cobra.Command, p protocol.Process) (protocol.Process, error) {
-	said, answeredAt := "", time.Now()
+	printed, answeredAt := "", time.Now()
 	for pause := firstPoll; p.State == protocol.Active; pause = min(2*pause, slowestPoll) {
-		var news string
-		switch latest, err := engine.Process(ctx, p.ID); {
+		var status string
+		latest, err := engine.Process(ctx, p.ID)
+		switch {
 		case err == nil && latest.State != protocol.Active:
 			return latest, nil
 		case err == nil:
-			news, answeredAt = describeWait(lastActivity(latest)), time.Now()
-		case mayPass(err) && time.Since(answeredAt) < longestOutage:
-			news = "the engine does not answer; still waiting"
+			status, answeredAt = describeWait(lastActivity(latest)), time.Now()
+		case isTransient(err) && time.Since(answeredAt) < longestOutage:
+			status = "the engine does not answer; still waiting"
 		default:
 			return p, err
 		}
-		if news != said {
-			note(cmd, "Process %s: %s", p.ID, news)
-			said, pause = news, firstPoll
+		if status != printed {
+			note(cmd, "Process %s: %s", p.ID, status)
+			printed, pause = status, firstPoll
 		}
 		time.Sleep(pause)
 	}
 	return p, nil
 }
 
-func mayPass(err error) bool {
+func isTransient(err error) bool {
 	status := client.Status(err)
 	return status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }

@@ -49,7 +49,8 @@ an interrupt finishes the work in hand; a second one ends it at once.`,
 
 func serve(cmd *cobra.Command, config standalone.Config) error {
 	// Not the flag's default, which --help would print with its password.
-	if config.SMTP = cmp.Or(config.SMTP, os.Getenv("ROUSE_SMTP")); config.SMTP == "" {
+	config.SMTP = cmp.Or(config.SMTP, os.Getenv("ROUSE_SMTP"))
+	if config.SMTP == "" {
 		return misuse("name a mail server with --smtp or ROUSE_SMTP; to try Rouse without one, use --smtp inbox:")
 	}
 	// An unset shell variable must not turn TLS off.
@@ -74,7 +75,7 @@ func serve(cmd *cobra.Command, config standalone.Config) error {
 	return server.Wait(ctx)
 }
 
-// startError tells a mistake in the flags from a failure to start.
+// startError distinguishes a mistake in the flags from a failure to start.
 func startError(err error) error {
 	if fault.Is(err, fault.Invalid) {
 		return usageError{err}

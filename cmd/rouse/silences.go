@@ -15,11 +15,11 @@ import (
 )
 
 func newSilence() *cobra.Command {
-	return family("silence", "Stop pages and reactions for a while",
+	return commandGroup("silence", "Stop pages and reactions for a while",
 		newSilenceAdd(),
-		listWith(&cobra.Command{Use: "list", Short: "List the silences in force or planned, newest first"},
+		listCommand(&cobra.Command{Use: "list", Short: "List the silences in force or planned, newest first"},
 			(*client.Client).Silences, "No silences are in force or planned.", drawSilences),
-		answerWith(&cobra.Command{Use: "end ID", Short: "End a silence now, or cancel one that is planned"},
+		idCommand(&cobra.Command{Use: "end ID", Short: "End a silence now, or cancel one that is planned"},
 			method((*client.Client).EndSilence),
 			func(s *screen.Screen, ended protocol.Silence) {
 				s.Line("Ended the silence of %s. What is still broken is handled now.", matchOf(ended))
@@ -71,7 +71,7 @@ hold. What is still broken when the silence ends is handled then.`,
 		if err != nil {
 			return err
 		}
-		note(cmd, "Silences %s from %s until %s.", matchOf(added), screen.Moment(added.From), screen.Moment(added.To))
+		note(cmd, "Silences %s from %s until %s.", matchOf(added), screen.Timestamp(added.From), screen.Timestamp(added.To))
 		return show(out, added, func(s *screen.Screen, added protocol.Silence) { s.Line("%s", added.ID) })
 	})
 	return cmd
@@ -99,7 +99,7 @@ func (given silenceFlags) request(cmd *cobra.Command) (request protocol.SilenceR
 
 func drawSilences(s *screen.Screen, silences []protocol.Silence) {
 	screen.Table(s, screen.Row{"ID", "MATCH", "STARTS", "ENDS", "BY", "COMMENT"}, silences, func(one protocol.Silence) screen.Row {
-		return screen.Row{one.ID, matchOf(one), screen.Relative(one.From), screen.Moment(one.To), one.By, one.Comment}
+		return screen.Row{one.ID, matchOf(one), screen.Relative(one.From), screen.Timestamp(one.To), one.By, one.Comment}
 	})
 }
 

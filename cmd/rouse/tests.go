@@ -14,7 +14,7 @@ import (
 // shownEntries is how much of a failed Test's timeline is drawn.
 const shownEntries = 60
 
-// A testReport is how all the Tests went.
+// A testReport holds the results of all the Tests.
 type testReport struct {
 	Passed int                  `json:"passed"`
 	Failed int                  `json:"failed"`
@@ -50,8 +50,11 @@ Each is played on a virtual clock, and the command exits 1 if any fails:
 		if err != nil {
 			return err
 		}
-		if err := show(out, report, drawTestReport); err != nil || report.Failed == 0 {
+		if err := show(out, report, drawTestReport); err != nil {
 			return err
+		}
+		if report.Failed == 0 {
+			return nil
 		}
 		return fmt.Errorf("%d of %s failed", report.Failed, text.Count(len(report.Tests), "Test"))
 	}
@@ -72,7 +75,8 @@ func runTests(cmd *cobra.Command, paths []string) (report testReport, err error)
 	}
 	for _, test := range tests {
 		verdict := test.Run(cmd.Context(), s)
-		if report.Tests = append(report.Tests, verdict); verdict.Passed {
+		report.Tests = append(report.Tests, verdict)
+		if verdict.Passed {
 			report.Passed++
 		}
 	}

@@ -41,7 +41,7 @@ an engine already has, use 'rouse apply --dry-run'.`,
 	return cmd
 }
 
-// A validation is what valid files amount to.
+// A validation is the result for valid files.
 type validation struct {
 	Files       int      `json:"files"`
 	Definitions int      `json:"definitions"`

@@ -69,27 +69,27 @@ func head(s string, maxBytes int) string {
 // for a header or a table cell.
 func OneLine(s string) string {
 	return strings.Join(strings.FieldsFunc(s, func(r rune) bool {
-		return unicode.IsSpace(r) || steers(r)
+		return unicode.IsSpace(r) || isControl(r)
 	}), " ")
 }
 
 // Printable keeps line breaks and tabs, and replaces the characters that would
-// steer a terminal or a mail reader.
+// control a terminal or a mail reader.
 func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
 			return '\n'
-		case r != '\n' && r != '\t' && steers(r):
+		case r != '\n' && r != '\t' && isControl(r):
 			return utf8.RuneError
 		}
 		return r
 	}, strings.ReplaceAll(s, "\r\n", "\n"))
 }
 
-// steers reports control characters, and the overrides that reverse the order
+// isControl reports control characters, and the overrides that reverse the order
 // in which text is shown.
-func steers(r rune) bool {
+func isControl(r rune) bool {
 	return unicode.IsControl(r) || r == '\u202D' || r == '\u202E'
 }
 

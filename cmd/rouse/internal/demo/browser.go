@@ -7,7 +7,7 @@ import (
 )
 
 // OpenBrowser shows a page if this machine has a display of its own. It is only a
-// courtesy, since the URL is printed too, so a failure is not reported.
+// convenience, since the URL is printed too, so a failure is not reported.
 func OpenBrowser(url string) {
 	var opener *exec.Cmd
 	switch {

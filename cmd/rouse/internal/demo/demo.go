@@ -28,7 +28,7 @@ import (
 //go:embed definitions.yaml
 var definitions string
 
-// The names in definitions.yaml that the story depends on.
+// The names in definitions.yaml that the scenario depends on.
 const (
 	serverName = "web1"
 	lastPaged  = "it-manager@example.com"
@@ -61,13 +61,13 @@ func Run(ctx context.Context, listen string, out io.Writer, show func(url string
 	if err != nil {
 		return err
 	}
-	// The engine outlasts the agent, which has its last results to report.
+	// The engine stops after the agent, which has its last results to report.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	group, playing := errgroup.WithContext(ctx)
 	group.Go(func() error { return server.Wait(serving) })
 	group.Go(func() error {
 		defer stopServing()
-		err := play(playing, &story{screen: screen.New(out), server: server, show: show}, dir, log)
+		err := play(playing, &scenario{screen: screen.New(out), server: server, show: show}, dir, log)
 		if ctx.Err() != nil {
 			return nil // An interrupt is how the demo ends.
 		}
@@ -76,8 +76,8 @@ func Run(ctx context.Context, listen string, out io.Writer, show func(url string
 	return group.Wait()
 }
 
-// play sets up the shop and its agent, and tells the story.
-func play(ctx context.Context, s *story, dir string, log *slog.Logger) error {
+// play sets up the shop and its agent, and runs the scenario.
+func play(ctx context.Context, s *scenario, dir string, log *slog.Logger) error {
 	s.shop = shop.Shop{Dir: filepath.Join(dir, "shop")}
 	installed, err := s.shop.Install()
 	if err != nil {
@@ -105,11 +105,11 @@ func play(ctx context.Context, s *story, dir string, log *slog.Logger) error {
 	group.Go(func() error {
 		return agent.Run(ctx, agent.Config{Client: agentClient, Server: serverName, DataDir: filepath.Join(dir, "agent"), Log: log})
 	})
-	group.Go(func() error { return s.tell(ctx) })
+	group.Go(func() error { return s.run(ctx) })
 	return group.Wait()
 }
 
-func (s *story) becomeAdministrator() error {
+func (s *scenario) becomeAdministrator() error {
 	saved, err := os.ReadFile(s.server.AdminTokenFile())
 	if err != nil {
 		return err

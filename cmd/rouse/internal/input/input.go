@@ -62,7 +62,8 @@ func Text(name string, r io.Reader) (string, error) {
 	}
 	number := 0
 	for line := range strings.Lines(content) {
-		if number++; !utf8.ValidString(line) {
+		number++
+		if !utf8.ValidString(line) {
 			return "", fmt.Errorf("%s:%d: this line is not valid UTF-8; save the file as UTF-8", name, number)
 		}
 	}
@@ -79,8 +80,12 @@ type collection struct {
 // add reports whether path led to a file, or to something that was read before.
 func (c *collection) add(path string) (found bool, err error) {
 	info, err := os.Stat(path)
-	if err != nil || !c.firstVisit(info) {
+	if err != nil {
 		return true, err
+	}
+	first := c.markVisited(info)
+	if !first {
+		return true, nil
 	}
 	if info.IsDir() {
 		return c.addFolder(path)
@@ -93,7 +98,7 @@ func (c *collection) add(path string) (found bool, err error) {
 	return true, c.read(path, file)
 }
 
-// addFolder also follows links to folders: passing over one in silence would
+// addFolder also follows links to folders: silently skipping one would
 // let --prune delete what is in it.
 func (c *collection) addFolder(folder string) (found bool, err error) {
 	entries, err := os.ReadDir(folder)
@@ -114,7 +119,7 @@ func (c *collection) addFolder(folder string) (found bool, err error) {
 	return found, nil
 }
 
-func (c *collection) firstVisit(info fs.FileInfo) bool {
+func (c *collection) markVisited(info fs.FileInfo) (first bool) {
 	key := info.ModTime().UnixNano()
 	if slices.ContainsFunc(c.seen[key], func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
 		return false
@@ -128,7 +133,8 @@ func (c *collection) read(name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if c.bytes += len(content); c.bytes > protocol.MaxBodyBytes {
+	c.bytes += len(content)
+	if c.bytes > protocol.MaxBodyBytes {
 		return fmt.Errorf("with %s, the files together are over the limit of 4 MiB", name)
 	}
 	c.files = append(c.files, protocol.File{Name: name, Content: content})

@@ -1,5 +1,5 @@
 // Package screen lays out answers for a person at a terminal. Whatever text it
-// is given stays text: none of it can steer the terminal.
+// is given stays text: none of it can control the terminal.
 package screen
 
 import (
@@ -51,8 +51,8 @@ func (s *Screen) Heading(format string, args ...any) {
 // Gap draws an empty line.
 func (s *Screen) Gap() { fmt.Fprintln(s.out) }
 
-// Block draws text of many lines behind a bar, so that none of them can pass
-// for Rouse's own.
+// Block draws text of many lines behind a bar, so that none of them can be
+// mistaken for Rouse's own.
 func (s *Screen) Block(indent int, content string) {
 	for line := range strings.Lines(strings.TrimRight(text.Printable(content), "\n")) {
 		fmt.Fprintf(s.out, "%*s%s %s\n", indent, "", s.paint("│", color.Faint), strings.TrimSuffix(line, "\n"))
@@ -73,7 +73,7 @@ func (s *Screen) Diff(diff string) {
 	}
 }
 
-// JSON prints value and flushes. Characters that would steer a terminal are
+// JSON prints value and flushes. Characters that would control a terminal are
 // escaped, which leaves the value as it is.
 func JSON[Value any](s *Screen, value Value) error {
 	var encoded strings.Builder

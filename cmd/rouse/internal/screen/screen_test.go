@@ -40,15 +40,15 @@ func TestOnlyATerminalsTableIsCut(t *testing.T) {
 	}
 }
 
-const steering = "a\x1b[2J\u009b\u202e\a\x7f\r\nb"
+const controlCodes = "a\x1b[2J\u009b\u202e\a\x7f\r\nb"
 
-func TestNothingSteersTheTerminal(t *testing.T) {
+func TestNothingControlsTheTerminal(t *testing.T) {
 	got := drawn(t, 0, func(s *Screen) {
-		s.Line("%s", steering)
-		s.Heading("%s", steering)
-		s.Diff(steering)
-		s.Event(time.Now(), steering, steering)
-		s.Fields(Row{steering, steering})
+		s.Line("%s", controlCodes)
+		s.Heading("%s", controlCodes)
+		s.Diff(controlCodes)
+		s.Event(time.Now(), controlCodes, controlCodes)
+		s.Fields(Row{controlCodes, controlCodes})
 	})
 	if strings.ContainsAny(got, "\x1b\u009b\u202e\a\x7f\r") {
 		t.Errorf("drew %q", got)
@@ -57,11 +57,11 @@ func TestNothingSteersTheTerminal(t *testing.T) {
 
 func TestJSONIsSafeAndKeepsItsValue(t *testing.T) {
 	var out strings.Builder
-	if err := JSON(New(&out), steering+"<é>"); err != nil {
+	if err := JSON(New(&out), controlCodes+"<é>"); err != nil {
 		t.Fatal(err)
 	}
 	var value string
-	if err := json.Unmarshal([]byte(out.String()), &value); err != nil || value != steering+"<é>" {
+	if err := json.Unmarshal([]byte(out.String()), &value); err != nil || value != controlCodes+"<é>" {
 		t.Errorf("%s reads back as %q, %v", out.String(), value, err)
 	}
 	if strings.ContainsAny(out.String(), "\x1b\u009b\u202e\x7f") || !strings.Contains(out.String(), "<é>") {

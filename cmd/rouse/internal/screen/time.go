@@ -19,8 +19,8 @@ func Relative(t time.Time) string {
 	return duration.Relative(t, time.Now())
 }
 
-// Moment writes t in the local zone and relative to now. The zero time is empty.
-func Moment(t time.Time) string {
+// Timestamp writes t in the local zone and relative to now. The zero time is empty.
+func Timestamp(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}

@@ -92,7 +92,7 @@ func (s Shop) Serve(ready io.Writer) error {
 }
 
 // Start starts the service in the background, and returns once it answers.
-func (s Shop) Start() (said string, err error) {
+func (s Shop) Start() (output string, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err

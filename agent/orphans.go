@@ -10,37 +10,37 @@ import (
 	"rouse/shared/protocol"
 )
 
-// A survivor is a script that an earlier agent left running. Its activity stays
-// ACTIVE until it ends, so that neither a page nor a next step overlaps it.
-type survivor struct {
+// An orphanScript is a script that an earlier agent left running. Its activity
+// stays ACTIVE until it ends, so that no page or next step overlaps it.
+type orphanScript struct {
 	stop  context.CancelFunc
 	ended chan command.Result
 }
 
-// watchSurvivors holds those scripts to their timeouts, with or without an
+// watchOrphanScripts enforces those scripts' timeouts, with or without an
 // engine, and returns them by activity.
-func (a *agent) watchSurvivors(ctx context.Context, entries []journal.Entry) map[string]survivor {
-	survivors := map[string]survivor{}
+func (a *agent) watchOrphanScripts(ctx context.Context, entries []journal.Entry) map[string]orphanScript {
+	orphanScripts := map[string]orphanScript{}
 	for _, entry := range entries {
-		script, found := command.FindSurvivor(a.journal.Files(entry))
+		script, found := command.FindOrphan(a.journal.Files(entry))
 		if !found || entry.Outcome != nil {
 			continue
 		}
 		a.Log.Warn("a script has outlived the last agent, and is given the rest of its time", "activity", entry.Activity)
-		scriptCtx, stop := outlast(ctx, scriptGrace)
-		s := survivor{stop: stop, ended: make(chan command.Result, 1)}
-		survivors[entry.Activity] = s
+		scriptCtx, stop := withGrace(ctx, scriptGrace)
+		s := orphanScript{stop: stop, ended: make(chan command.Result, 1)}
+		orphanScripts[entry.Activity] = s
 		a.workers.Go(func() {
 			defer stop()
 			s.ended <- script.Wait(scriptCtx)
 		})
 	}
-	return survivors
+	return orphanScripts
 }
 
-// stopUnheldSurvivors ends the scripts whose activities the engine has aborted.
-func (a *agent) stopUnheldSurvivors(update client.Update) {
-	for id, s := range a.survivors {
+// stopAbortedOrphanScripts ends the scripts whose activities the engine has aborted.
+func (a *agent) stopAbortedOrphanScripts(update client.Update) {
+	for id, s := range a.orphanScripts {
 		if !slices.ContainsFunc(update.Orphans, func(held protocol.Activity) bool { return held.ID == id }) {
 			s.stop()
 		}
@@ -50,8 +50,9 @@ func (a *agent) stopUnheldSurvivors(update client.Update) {
 // recoverOutcome waits for a script that was started by an earlier agent.
 func (a *agent) recoverOutcome(entry journal.Entry) *journal.Outcome {
 	outcome := &journal.Outcome{Interrupted: true, Reason: "the agent or its server went down while the script ran"}
-	if s, survived := a.survivors[entry.Activity]; survived {
-		if run := <-s.ended; run.Ending == command.TimedOut {
+	if s, found := a.orphanScripts[entry.Activity]; found {
+		run := <-s.ended
+		if run.Ending == command.TimedOut {
 			outcome = &journal.Outcome{Reason: run.Reason}
 		}
 	}
@@ -59,8 +60,8 @@ func (a *agent) recoverOutcome(entry journal.Entry) *journal.Outcome {
 	return outcome
 }
 
-// recoverOutput withholds what may hold secrets. They went with the agent that
-// was given them, and the engine's may have been changed since.
+// recoverOutput withholds what may hold secrets. Only the earlier agent knew
+// them, and the engine's may have been changed since.
 func (a *agent) recoverOutput(entry journal.Entry) string {
 	if entry.HasSecrets {
 		return "The output is withheld, because the script's secrets can no longer be taken out of it.\n"

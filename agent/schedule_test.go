@@ -13,7 +13,7 @@ import (
 // ran, with a capital for those reported.
 func play(check protocol.Check, runs string) string {
 	statuses := map[rune]protocol.CheckStatus{'p': protocol.Pass, 'f': protocol.Fail, 'u': protocol.Unknown}
-	c, start := cadence{check: check}, time.Now()
+	c, start := schedule{check: check}, time.Now()
 	now := start
 	var story []string
 	for _, run := range runs {
@@ -32,7 +32,7 @@ func play(check protocol.Check, runs string) string {
 	return strings.Join(story, " ")
 }
 
-func TestCadence(t *testing.T) {
+func TestSchedule(t *testing.T) {
 	for _, test := range []struct {
 		name       string
 		every      protocol.Seconds
@@ -66,7 +66,7 @@ func TestFleetThatStartsTogetherSpreadsOut(t *testing.T) {
 	for _, status := range []protocol.CheckStatus{protocol.Pass, protocol.Fail} {
 		runsInSecond := map[time.Duration]int{}
 		for range agents {
-			c := newCadence(protocol.Check{Every: protocol.InSeconds(every), Failures: 2}, start)
+			c := newSchedule(protocol.Check{Every: protocol.InSeconds(every), Failures: 2}, start)
 			if wait := c.due.Sub(start); wait > time.Second {
 				t.Fatalf("the first run waits %s", wait)
 			}

@@ -8,8 +8,8 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// birthOf gives the time at which a live process started.
-func birthOf(pid int) (birth string, alive bool) {
+// startIDOf gives the time at which a live process started.
+func startIDOf(pid int) (startID string, alive bool) {
 	found, err := process.NewProcess(int32(pid))
 	if err != nil {
 		return "", false

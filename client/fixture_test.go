@@ -37,32 +37,32 @@ const definitions = `
 
 const bothUnits = "http://primary/, http://partner"
 
-// A stage is two real engines on one store and a fake clock. The primary holds
+// A fixture is two real engines on one store and a fake clock. The primary holds
 // syncs, as the one binary does, and the partner is polled, as on AWS.
-type stage struct {
+type fixture struct {
 	*testing.T
 	ctx   context.Context
-	admin *client.Client // Meets no trouble.
+	admin *client.Client // Gets no injected faults.
 	token string         // The robot's.
 	units map[string]http.Handler
 
-	mu      sync.Mutex
-	trouble trouble
-	calls   []string // As "unit path", whether or not they arrived.
+	mu    sync.Mutex
+	fault fault
+	calls []string // As "unit path", whether or not they arrived.
 }
 
-// A trouble answers a call. forward lets it reach its unit.
-type trouble func(r *http.Request, forward func() *http.Response) (*http.Response, error)
+// A fault answers a call. forward lets it reach its unit.
+type fault func(r *http.Request, forward func() *http.Response) (*http.Response, error)
 
 type nobodyReadsMail struct{ notify.Mailer }
 
 func (nobodyReadsMail) Send(context.Context, notify.Mail) error { return nil }
 
-func onStage(t *testing.T, story func(*stage)) {
+func withFixture(t *testing.T, story func(*fixture)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		s := &stage{T: t, ctx: t.Context(), trouble: noTrouble}
-		records := sure(sqlite.Open(filepath.Join(t.TempDir(), "rouse.db")))(t)
+		s := &fixture{T: t, ctx: t.Context(), fault: noFault}
+		records := mustValue(sqlite.Open(filepath.Join(t.TempDir(), "rouse.db")))(t)
 		log := slog.New(slog.NewTextHandler(t.Output(), nil))
 		alarm := timer.New(records, log)
 		config := engine.Config{Store: records, Mailer: nobodyReadsMail{}, Alarm: alarm, Pulse: timer.Pulse, SyncEvery: 30 * time.Second, Log: log}
@@ -78,15 +78,15 @@ func onStage(t *testing.T, story func(*stage)) {
 			s.must(records.Close())
 		})
 
-		s.admin = s.direct("primary", sure(primary.Auth.CreateAdministratorToken(s.ctx))(t))
+		s.admin = s.direct("primary", mustValue(primary.Auth.CreateAdministratorToken(s.ctx))(t))
 		s.apply(definitions)
-		s.token = sure(s.admin.CreateToken(s.ctx, protocol.Subject{User: "robot"}))(t).Secret
+		s.token = mustValue(s.admin.CreateToken(s.ctx, protocol.Subject{User: "robot"}))(t).Secret
 		story(s)
 	})
 }
 
-// sure fails the test on an error: sure(call())(t).
-func sure[T any](value T, err error) func(testing.TB) T {
+// mustValue fails the test on an error: mustValue(call())(t).
+func mustValue[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
 		t.Helper()
 		if err != nil {
@@ -103,35 +103,35 @@ func expect[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
-func (s *stage) must(err error) {
+func (s *fixture) must(err error) {
 	s.Helper()
 	if err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s *stage) expectError(err, want error) {
+func (s *fixture) expectError(err, want error) {
 	s.Helper()
 	if !errors.Is(err, want) {
 		s.Fatalf("the error is %v, want %v", err, want)
 	}
 }
 
-func (s *stage) pass(d time.Duration) {
+func (s *fixture) pass(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()
 }
 
-func (s *stage) apply(yaml string) {
+func (s *fixture) apply(yaml string) {
 	s.Helper()
-	sure(s.admin.Apply(s.ctx, protocol.ApplyRequest{Files: []protocol.File{{Name: "stage.yaml", Content: yaml}}}))(s)
+	mustValue(s.admin.Apply(s.ctx, protocol.ApplyRequest{Files: []protocol.File{{Name: "fixture.yaml", Content: yaml}}}))(s)
 }
 
 type transport func(*http.Request) (*http.Response, error)
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }
 
-func (s *stage) serve(r *http.Request) *http.Response {
+func (s *fixture) serve(r *http.Request) *http.Response {
 	recorder := httptest.NewRecorder()
 	s.units[r.URL.Host].ServeHTTP(recorder, r)
 	response := recorder.Result()
@@ -139,20 +139,20 @@ func (s *stage) serve(r *http.Request) *http.Response {
 	return response
 }
 
-func (s *stage) direct(unit, token string) *client.Client {
-	return sure(client.New("http://"+unit, token, client.WithTransport(transport(func(r *http.Request) (*http.Response, error) {
+func (s *fixture) direct(unit, token string) *client.Client {
+	return mustValue(client.New("http://"+unit, token, client.WithTransport(transport(func(r *http.Request) (*http.Response, error) {
 		return s.serve(r), nil
 	}))))(s)
 }
 
-// client returns one whose calls meet the trouble.
-func (s *stage) client(urls, token string) *client.Client {
-	return sure(client.New(urls, token, client.WithTransport(transport(func(r *http.Request) (*http.Response, error) {
+// client returns one whose calls get the injected fault.
+func (s *fixture) client(urls, token string) *client.Client {
+	return mustValue(client.New(urls, token, client.WithTransport(transport(func(r *http.Request) (*http.Response, error) {
 		s.mu.Lock()
-		trouble := s.trouble
+		fault := s.fault
 		s.calls = append(s.calls, r.URL.Host+" "+r.URL.Path)
 		s.mu.Unlock()
-		response, err := trouble(r, func() *http.Response { return s.serve(r) })
+		response, err := fault(r, func() *http.Response { return s.serve(r) })
 		if r.Context().Err() != nil {
 			return nil, r.Context().Err()
 		}
@@ -160,11 +160,11 @@ func (s *stage) client(urls, token string) *client.Client {
 	}))))(s)
 }
 
-// disturb applies a trouble to the calls whose URL holds part, and to no others.
-func (s *stage) disturb(part string, t trouble) {
+// inject applies a fault to the calls whose URL holds part, and to no others.
+func (s *fixture) inject(part string, t fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.trouble = func(r *http.Request, forward func() *http.Response) (*http.Response, error) {
+	s.fault = func(r *http.Request, forward func() *http.Response) (*http.Response, error) {
 		if strings.Contains(r.URL.String(), part) {
 			return t(r, forward)
 		}
@@ -172,10 +172,10 @@ func (s *stage) disturb(part string, t trouble) {
 	}
 }
 
-func (s *stage) mend() { s.disturb("", noTrouble) }
+func (s *fixture) clearFaults() { s.inject("", noFault) }
 
 // takeCalls returns the calls since it was last called.
-func (s *stage) takeCalls() string {
+func (s *fixture) takeCalls() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	calls := strings.Join(s.calls, "\n")
@@ -183,7 +183,7 @@ func (s *stage) takeCalls() string {
 	return calls
 }
 
-func noTrouble(_ *http.Request, forward func() *http.Response) (*http.Response, error) {
+func noFault(_ *http.Request, forward func() *http.Response) (*http.Response, error) {
 	return forward(), nil
 }
 
@@ -200,19 +200,19 @@ func loseAnswer(_ *http.Request, forward func() *http.Response) (*http.Response,
 	return nil, errors.Join(errors.New("connection reset"), forward().Body.Close())
 }
 
-func gateway(status int) trouble {
+func gateway(status int) fault {
 	return func(r *http.Request, _ func() *http.Response) (*http.Response, error) {
 		return &http.Response{StatusCode: status, Body: http.NoBody, Request: r}, nil
 	}
 }
 
-// disturbFor mends the trouble after a while.
-func (s *stage) disturbFor(d time.Duration, part string, t trouble) {
-	s.disturb(part, t)
-	time.AfterFunc(d, s.mend)
+// injectFor injects a fault, and clears it after a while.
+func (s *fixture) injectFor(d time.Duration, part string, t fault) {
+	s.inject(part, t)
+	time.AfterFunc(d, s.clearFaults)
 }
 
-func (s *stage) chore() (process string) {
+func (s *fixture) runTask() (process string) {
 	s.Helper()
-	return sure(s.admin.Run(s.ctx, protocol.RunRequest{Definition: "Chore"}))(s).ID
+	return mustValue(s.admin.Run(s.ctx, protocol.RunRequest{Definition: "Chore"}))(s).ID
 }

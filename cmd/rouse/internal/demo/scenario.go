@@ -22,8 +22,8 @@ const (
 
 var linkPattern = regexp.MustCompile(`http://\S+/a/\S+`)
 
-// A story breaks the shop, and prints what the API and the inbox then say.
-type story struct {
+// A scenario breaks the shop, and prints what the API and the inbox then say.
+type scenario struct {
 	screen *screen.Screen
 	server *standalone.Server
 	engine *client.Client
@@ -32,35 +32,35 @@ type story struct {
 	console string
 	show    func(url string)
 
-	// alert is the newest alert, as far as it has been told.
+	// alert is the newest alert, as far as it has been printed.
 	alert protocol.Alert
 }
 
-func (s *story) openShop() error {
+func (s *scenario) openShop() error {
 	s.screen.Heading("Rouse: on-call that tries the fix first")
 	s.screen.Fields(screen.Row{"Console", s.console})
 	s.screen.Gap()
 	s.show(s.console)
 	s.screen.Event(time.Now(), "The engine is serving at "+s.server.URL(), "")
-	said, err := s.shop.Start()
+	output, err := s.shop.Start()
 	if err != nil {
 		return err
 	}
-	s.screen.Event(time.Now(), "A toy web shop has started", said)
+	s.screen.Event(time.Now(), "A toy web shop has started", output)
 	return s.screen.Flush()
 }
 
-// tell returns when ctx ends, or when something goes wrong.
-func (s *story) tell(ctx context.Context) error {
-	for _, act := range []func(context.Context) error{s.awaitAgent, s.heal, s.page, s.awaitAnswer} {
-		if err := act(ctx); err != nil {
+// run returns when ctx ends, or when something goes wrong.
+func (s *scenario) run(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{s.awaitAgent, s.heal, s.page, s.awaitAnswer} {
+		if err := step(ctx); err != nil {
 			return err
 		}
 	}
 	return s.follow(ctx, func() bool { return false })
 }
 
-func (s *story) awaitAgent(ctx context.Context) error {
+func (s *scenario) awaitAgent(ctx context.Context) error {
 	return s.poll(ctx, func() (bool, error) {
 		sessions, err := s.engine.Sessions(ctx, client.Paging{})
 		if err != nil || len(sessions.Items) == 0 {
@@ -72,11 +72,11 @@ func (s *story) awaitAgent(ctx context.Context) error {
 	})
 }
 
-func (s *story) heal(ctx context.Context) error {
+func (s *scenario) heal(ctx context.Context) error {
 	if err := s.pause(ctx, readingTime); err != nil {
 		return err
 	}
-	s.chapter("1. A crash, which a restart can fix")
+	s.section("1. A crash, which a restart can fix")
 	if err := s.crash(); err != nil {
 		return err
 	}
@@ -88,11 +88,11 @@ func (s *story) heal(ctx context.Context) error {
 	return nil
 }
 
-func (s *story) page(ctx context.Context) error {
+func (s *scenario) page(ctx context.Context) error {
 	if err := s.pause(ctx, readingTime); err != nil {
 		return err
 	}
-	s.chapter("2. A broken configuration, which needs a person")
+	s.section("2. A broken configuration, which needs a person")
 	if err := s.shop.Corrupt(); err != nil {
 		return err
 	}
@@ -107,8 +107,8 @@ func (s *story) page(ctx context.Context) error {
 	return s.catchUp(ctx)
 }
 
-func (s *story) awaitAnswer(ctx context.Context) error {
-	s.chapter("3. Your turn: acknowledge it in the console, or by the link in the mail")
+func (s *scenario) awaitAnswer(ctx context.Context) error {
+	s.section("3. Your turn: acknowledge it in the console, or by the link in the mail")
 	s.screen.Fields(
 		screen.Row{"Console", s.console},
 		screen.Row{"Link", s.link()},
@@ -125,12 +125,12 @@ func (s *story) awaitAnswer(ctx context.Context) error {
 	return nil
 }
 
-func (s *story) chapter(title string) {
+func (s *scenario) section(title string) {
 	s.screen.Gap()
 	s.screen.Heading("%s", title)
 }
 
-func (s *story) crash() error {
+func (s *scenario) crash() error {
 	pid, err := s.shop.Kill()
 	if err == nil {
 		s.screen.Event(time.Now(), fmt.Sprintf("The demo kills the shop, process %d", pid), "")
@@ -139,7 +139,7 @@ func (s *story) crash() error {
 }
 
 // link returns the link that the last stage was sent, once there is one.
-func (s *story) link() string {
+func (s *scenario) link() string {
 	for _, mail := range s.server.Inbox().Mails() {
 		if mail.To == lastPaged {
 			return linkPattern.FindString(mail.Text)
@@ -149,7 +149,7 @@ func (s *story) link() string {
 }
 
 // follow narrates the timeline until done.
-func (s *story) follow(ctx context.Context, done func() bool) error {
+func (s *scenario) follow(ctx context.Context, done func() bool) error {
 	return s.poll(ctx, func() (bool, error) {
 		err := s.catchUp(ctx)
 		return done(), err
@@ -157,29 +157,30 @@ func (s *story) follow(ctx context.Context, done func() bool) error {
 }
 
 // catchUp prints what is new on the timeline of the shop's newest alert.
-func (s *story) catchUp(ctx context.Context) error {
-	id, told := s.alert.ID, len(s.alert.Timeline)
+func (s *scenario) catchUp(ctx context.Context) error {
+	id, printed := s.alert.ID, len(s.alert.Timeline)
 	if id == "" || s.alert.State == "RESOLVED" {
 		newest, err := s.engine.Alerts(ctx, "", client.Paging{Limit: 1})
 		if err != nil || len(newest.Items) == 0 || newest.Items[0].ID == id {
 			return err
 		}
-		id, told = newest.Items[0].ID, 0
+		id, printed = newest.Items[0].ID, 0
 	}
 	current, err := timeline.Whole(ctx, s.engine, id)
 	if err != nil {
 		return err
 	}
-	for _, entry := range current.Timeline[told:] {
+	for _, entry := range current.Timeline[printed:] {
 		s.screen.Event(entry.At, entry.Text, entry.Output)
 	}
 	s.alert = current
 	return nil
 }
 
-func (s *story) poll(ctx context.Context, step func() (done bool, err error)) error {
+func (s *scenario) poll(ctx context.Context, step func() (done bool, err error)) error {
 	for {
-		if done, err := step(); done || err != nil {
+		done, err := step()
+		if done || err != nil {
 			return err
 		}
 		if err := s.pause(ctx, pollInterval); err != nil {
@@ -189,7 +190,7 @@ func (s *story) poll(ctx context.Context, step func() (done bool, err error)) er
 }
 
 // pause shows what has been drawn, and waits.
-func (s *story) pause(ctx context.Context, length time.Duration) error {
+func (s *scenario) pause(ctx context.Context, length time.Duration) error {
 	if err := s.screen.Flush(); err != nil {
 		return err
 	}

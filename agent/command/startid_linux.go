@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// birthOf gives the boot and the tick at which a live process started. A time of
+// startIDOf gives the boot and the tick at which a live process started. A time of
 // day would change whenever the clock is set.
-func birthOf(pid int) (birth string, alive bool) {
+func startIDOf(pid int) (startID string, alive bool) {
 	const state, startTime = 0, 19 // Among the fields after the program's name.
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
