@@ -115,7 +115,7 @@ func TestWebhookIsSignedAndItsLinkAcknowledges(t *testing.T) {
 
 	receiver.Close()
 	_, err = s.try(s.on.AdminToken(), "", "channel", "test", "Hook-{id}")
-	s.wantRefusal(err, "did not take")
+	s.wantRefusal(err, "did not accept")
 }
 
 func TestEndedSilencePagesWhatIsStillBroken(t *testing.T) {
