@@ -19,10 +19,12 @@ func newAgent() *cobra.Command {
 		Short: "Run one server's checks and reactions",
 		Long: `Run one server's checks and reactions.
 
-The agent only connects outward. It needs the token that
-'rouse token create --server NAME' prints, in --token-file or ROUSE_TOKEN.
+The agent connects to the engine, and accepts no connections itself. It needs
+the token that 'rouse token create --server NAME' prints. Give that in
+--token-file or ROUSE_TOKEN.
 
-If its session is terminated, it stops its scripts and exits with status 78.`,
+If its session is terminated, the agent stops its scripts and exits with status
+78.`,
 		Example: "  ROUSE_URL=https://rouse.example.com ROUSE_TOKEN=... rouse agent --server db1 --data /var/lib/rouse-agent",
 		Args:    arguments,
 	}

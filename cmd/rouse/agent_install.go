@@ -32,11 +32,15 @@ func newAgentInstall() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Set the agent up as a service, and start it",
-		Long: `Set the agent up as a service of systemd, launchd or Windows, and start it.
+		Long: `Set the agent up as a service, and start it.
 
-The server's token is read from --token-file, ROUSE_TOKEN or standard input, and
-copied to a private file. Root and Windows administrators name the agent's
-account with --user. Anyone else gets a service of their own.`,
+The command uses systemd, launchd or the Windows service manager. It reads the
+server's token from --token-file, ROUSE_TOKEN or standard input, and copies it
+to a private file.
+
+If you are root or a Windows administrator, name the account that the agent runs
+as with --user. On Linux and macOS, any other user gets a service that runs as
+that user.`,
 		Example: "  sudo rouse agent install --server db1 --url https://rouse.example.com --user rouse-agent < db1.token",
 		Args:    arguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return in.run(cmd) },
@@ -146,7 +150,10 @@ func newAgentUninstall() *cobra.Command {
 	return &cobra.Command{
 		Use:   "uninstall",
 		Short: "Stop the agent's service, and remove it and its token",
-		Args:  arguments,
+		Long: `Stop the agent's service, and remove it and its token.
+
+The data folder is kept, and the token stays valid until you revoke it.`,
+		Args: arguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			manager, err := service.Local()
 			if err != nil {

@@ -18,12 +18,25 @@ import (
 )
 
 func newAlert() *cobra.Command {
-	return commandGroup("alert", "See and answer alerts",
+	return commandGroup("alert", "List and answer alerts",
 		newAlertList(),
-		idCommand(&cobra.Command{Use: "show ID", Short: "Show an alert: what was tried, and who was told"}, timeline.Whole, drawAlert),
+		idCommand(&cobra.Command{
+			Use:   "show ID",
+			Short: "Show an alert and its whole timeline",
+			Long: `Show an alert and its whole timeline.
+
+The timeline says what was tried and who was paged, with the output of checks
+and reactions.`,
+		}, timeline.Whole, drawAlert),
 		idCommand(&cobra.Command{Use: "ack ID", Short: "Acknowledge an alert, which stops its escalation"}, method((*client.Client).Acknowledge), drawAlertState),
-		idCommand(&cobra.Command{Use: "resolve ID", Short: "End an alert"}, method((*client.Client).Resolve), drawAlertState),
-		idCommand(&cobra.Command{Use: "escalate ID", Short: "Raise an alert's next stage now"}, method((*client.Client).Escalate), drawAlertStage),
+		idCommand(&cobra.Command{
+			Use:   "resolve ID",
+			Short: "Resolve an alert",
+			Long: `Resolve an alert.
+
+The people who were paged are told that it is resolved.`,
+		}, method((*client.Client).Resolve), drawAlertState),
+		idCommand(&cobra.Command{Use: "escalate ID", Short: "Move an alert to its next stage now"}, method((*client.Client).Escalate), drawAlertStage),
 		newAlertReply(),
 	)
 }
@@ -32,10 +45,11 @@ func newAlertReply() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reply ID REPLY",
 		Short: "Answer an alert with one of its replies",
-		Long: `Answer an alert with one of its replies, which 'rouse alert show' lists.
+		Long: `Answer an alert with one of its replies.
 
-A reply stops the escalation, and may run a reaction or continue a process. Only
-the first reply counts.`,
+'rouse alert show' lists the replies that an alert offers. A reply stops the
+escalation, and may run a reaction or continue a process. Only the first reply
+counts.`,
 		Example: `  rouse alert reply ID "Fail over"`,
 		Args:    arguments,
 	}
@@ -60,15 +74,17 @@ func newAlertList() *cobra.Command {
 		Short: "List alerts, newest first",
 		Long: `List alerts, newest first.
 
-The table leaves out resolved alerts unless you ask for them, and has each group
-in place of its members. JSON, like the API, has every member and no group, and
-leaves out nothing unless you give --state.`,
+The table leaves out resolved alerts unless you give --all or --state. It shows
+each group in place of its members, unless you give --members.
+
+With -o json the list is the same as the API's: it has the members and not the
+groups, and it includes resolved alerts unless you give --state.`,
 		Example: "  rouse alert list --state open,repairing",
 		Args:    arguments,
 	}
-	cmd.Flags().Var(&states, "state", "only alerts in these states: "+stateList(alert.States()).String())
-	cmd.Flags().BoolVar(&all, "all", false, "resolved alerts too")
-	cmd.Flags().BoolVar(&members, "members", false, "the members of groups, in place of the groups")
+	cmd.Flags().Var(&states, "state", "list only alerts in these states, separated by commas: "+strings.ReplaceAll(stateList(alert.States()).String(), ",", ", "))
+	cmd.Flags().BoolVar(&all, "all", false, "include resolved alerts")
+	cmd.Flags().BoolVar(&members, "members", false, "list the members of groups instead of the groups")
 	cmd.MarkFlagsMutuallyExclusive("state", "all")
 	list := addListing(cmd)
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, _ []string) error {

@@ -20,6 +20,13 @@ func newApply() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply",
 		Short: "Add and replace definitions, all or nothing",
+		Long: `Add and replace definitions, all or nothing.
+
+If any definition is refused, nothing changes.
+
+Nothing is deleted unless you give --prune. With --prune --application NAME, the
+definitions of that application that are not in the files are deleted. With
+--prune --all, every definition that is not in the files is deleted.`,
 		Example: `  rouse apply -f oncall/ --dry-run
   rouse apply -f databases/ --prune --application Databases`,
 		Args: arguments,
@@ -38,7 +45,7 @@ func newApply() *cobra.Command {
 	}
 	addFiles(cmd, &paths)
 	addDryRun(cmd, &request.DryRun)
-	cmd.Flags().BoolVar(&prune, "prune", false, "also delete the definitions that the files lack")
+	cmd.Flags().BoolVar(&prune, "prune", false, "also delete the definitions that are not in the files")
 	cmd.Flags().StringVar(&scope.Application, "application", "", "prune only the application with this `NAME`")
 	cmd.Flags().BoolVar(&scope.All, "all", false, "prune everything")
 	cmd.MarkFlagsMutuallyExclusive("application", "all")

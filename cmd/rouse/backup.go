@@ -17,9 +17,12 @@ func newBackup() *cobra.Command {
 		Short: "Copy all records to a new file, while Rouse runs",
 		Long: `Copy all records to a new file, while Rouse runs.
 
-The file holds your secrets, unencrypted, and only you can read it. A backup of a
-folder is of one moment. A table is read record by record, with your AWS
-credentials, so what happens meanwhile may be missing or there in part.`,
+Give --data for the data folder of 'rouse serve', or --table for a stack on AWS.
+The backup holds your secrets unencrypted, so the file is readable only by you.
+
+A backup of a folder is a consistent snapshot. A table is read record by record,
+with your AWS credentials, so changes that are made during the backup may be
+missing or incomplete.`,
 		Example: "  rouse backup rouse-$(date +%F).backup --data /var/lib/rouse",
 	}
 	return placeCommand(cmd, func(ctx context.Context, file string, place backup.Place) (archive.Summary, error) {
@@ -36,10 +39,12 @@ func newRestore() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Load a backup into a new folder or table",
-		Long: `Load a backup into a new folder or table, whichever it was taken from.
+		Long: `Load a backup into a new folder or table.
 
-It refuses a damaged file, and a place that has been put to use. If it is
-interrupted, Rouse refuses to work there until the same command has finished.`,
+A backup of a folder can be restored into a table, and the other way round. The
+command refuses a damaged file, and a folder or table that has already been used. If
+it is interrupted, Rouse refuses to run there until you have run the same
+command to its end.`,
 		Example: "  rouse restore rouse.backup --data /var/lib/rouse",
 	}
 	return placeCommand(cmd, backup.Restore, func(s *screen.Screen, _ string, place backup.Place, saved archive.Summary) {
@@ -56,8 +61,8 @@ func placeCommand(cmd *cobra.Command,
 	var place backup.Place
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&place.DataDir, "data", "", "the data folder `DIR` of rouse serve")
-	flags.StringVar(&place.Table, "table", "", "the `NAME` of a stack's table, its output TableName")
+	flags.StringVar(&place.DataDir, "data", "", "the `DIR` in which 'rouse serve' keeps its records")
+	flags.StringVar(&place.Table, "table", "", "the `NAME` of a stack's table, which is the stack's output TableName")
 	flags.StringVar(&place.Region, "region", "", "the AWS `REGION` (default that of your AWS configuration)")
 	flags.StringVar(&place.Profile, "profile", "", "the AWS `PROFILE` to use")
 	out := addOutput(cmd)

@@ -13,11 +13,12 @@ func newBootstrap() *cobra.Command {
 	var config bootstrap.Config
 	cmd := &cobra.Command{
 		Use:   "bootstrap",
-		Short: "Make an administrator's token for a stack on AWS",
-		Long: `Make an administrator's token for a stack on AWS, and print it, this once.
+		Short: "Create an administrator's token for a stack on AWS",
+		Long: `Create an administrator's token for a stack on AWS.
 
-It uses your AWS credentials, found as the AWS CLI finds them. Each run makes a
-new token and leaves earlier ones as they are.`,
+The token is printed once, and cannot be shown again. The command finds your AWS
+credentials in the same way as the AWS CLI. Each run creates a new token, and
+earlier ones stay valid.`,
 		Example: "  rouse bootstrap --stack rouse-prod --region eu-west-2 > admin.token",
 		Args:    arguments,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -25,7 +26,7 @@ new token and leaves earlier ones as they are.`,
 		},
 	}
 	cmd.Flags().StringVar(&config.Stack, "stack", "", "the `NAME` of the stack (default "+bootstrap.DefaultStack+")")
-	cmd.Flags().StringVar(&config.Table, "table", "", "the `NAME` of its table, if you may not read the stack")
+	cmd.Flags().StringVar(&config.Table, "table", "", "the `NAME` of the stack's table, for when you may not read the stack")
 	cmd.Flags().StringVar(&config.Region, "region", "", "the AWS `REGION` (default that of your AWS configuration)")
 	cmd.Flags().StringVar(&config.Profile, "profile", "", "the AWS `PROFILE` to use")
 	cmd.MarkFlagsMutuallyExclusive("stack", "table")

@@ -21,9 +21,14 @@ func newDemo() *cobra.Command {
 		Short: "Watch Rouse heal a toy service, then page people when it cannot",
 		Long: `Watch Rouse heal a toy service, then page people when it cannot.
 
-The engine, the agent and the service are real, and run in a temporary folder
-that is removed when you interrupt the demo. No mail leaves this machine.
-On a desktop it opens the console in your browser, signed in.`,
+The demo breaks a toy service twice. The first time, a reaction restarts it. The
+second time, three stages page people, whose mail goes to the built-in inbox. No
+mail leaves this machine.
+
+The engine, the agent and the service are real. They run in a temporary folder,
+which is removed when you interrupt the demo. On a desktop, the demo opens the
+console in your browser and signs you in. It ignores Rouse's environment
+variables.`,
 		Args: arguments,
 	}
 	cmd.Flags().StringVar(&listen, "listen", "", "listen on `ADDR` (default "+defaultListen+", or a free port if that is taken)")

@@ -14,8 +14,12 @@ import (
 func newDoctor() *cobra.Command {
 	var request protocol.DoctorRequest
 	cmd := &cobra.Command{
-		Use:     "doctor",
-		Short:   "Say whether a page would arrive",
+		Use:   "doctor",
+		Short: "Check that a page would arrive",
+		Long: `Check that a page would arrive.
+
+It prints one finding for each thing that it checked, and exits 1 if any finding
+is FAIL.`,
 		Example: "  rouse doctor --test-mail me@example.com",
 		Args:    arguments,
 	}

@@ -14,21 +14,24 @@ import (
 
 func newEngine() *cobra.Command {
 	return commandGroup("engine", "Stop all repairs, resume them, or swap units",
-		unitCommand(&cobra.Command{Use: "status", Short: "Show which unit is ONLINE"},
-			"only the unit `NAME`", unitStatus),
+		unitCommand(&cobra.Command{Use: "status", Short: "List the engine's units, and show which is ONLINE"},
+			"show only the unit `NAME`", unitStatus),
 		unitCommand(&cobra.Command{
 			Use:   "standby",
-			Short: "Suspend every session and stop repairs; paging goes on",
-		}, "only if the unit `NAME` is the one that is ONLINE", method((*client.Client).Standby)),
+			Short: "Suspend every session, and stop repairs",
+			Long: `Suspend every session, and stop repairs.
+
+Alerts still page people. To resume repairs, run 'rouse engine online'.`,
+		}, "act only if the unit `NAME` is the one that is ONLINE", method((*client.Client).Standby)),
 		unitCommand(&cobra.Command{
 			Use:   "online",
 			Short: "Put a unit ONLINE, so that sessions may reopen",
 			Long: `Put a unit ONLINE, so that sessions may reopen.
 
 If another unit was ONLINE, it goes to STANDBY and every session is suspended.
-Agents reopen by themselves.`,
+Agents reopen their sessions by themselves.`,
 			Example: "  rouse engine online --unit partner",
-		}, "the unit's `NAME` (default the one that is asked)", method((*client.Client).Online)),
+		}, "the unit's `NAME` (default the unit that receives the request)", method((*client.Client).Online)),
 	)
 }
 

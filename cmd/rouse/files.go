@@ -10,7 +10,7 @@ import (
 )
 
 func addFiles(cmd *cobra.Command, paths *[]string) {
-	cmd.Flags().StringArrayVarP(paths, "file", "f", nil, "a file or folder at `PATH`, or - for standard input (required; may repeat)")
+	cmd.Flags().StringArrayVarP(paths, "file", "f", nil, "read the file or folder at `PATH`, or - for standard input (required; may repeat)")
 	require(cmd, "file")
 }
 

@@ -35,9 +35,13 @@ func newGet() *cobra.Command {
 		Short: "Print definitions",
 		Long: `Print definitions.
 
-KIND is a kind in any letter case, such as ProcessServer, or escalation, source
-or all. With --application it may be left out. -o yaml prints what 'rouse apply'
-accepts.`,
+KIND is a kind of definition, such as ProcessServer, or all. You may leave it
+out if you give --application. 'rouse get all' prints every kind that you may
+view, and warns about the others. If no Settings are defined,
+'rouse get settings' prints the defaults.
+
+With -o yaml, the output is what 'rouse apply' accepts. Comments and anchors
+from the original files are not kept, and defaults are not filled in.`,
 		Example: `  rouse get escalation
   rouse get ProcessServer db1 -o yaml
   rouse get --application Databases
@@ -52,7 +56,7 @@ accepts.`,
 			return wanted.parse(args)
 		},
 	}
-	cmd.Flags().StringVar(&wanted.application, "application", "", "only the definitions of the application `NAME`")
+	cmd.Flags().StringVar(&wanted.application, "application", "", "print only the definitions of the application `NAME`")
 	out := addOutput(cmd, formatYAML)
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, _ []string) error {
 		if wanted.name != "" {

@@ -23,7 +23,7 @@ func aboutDefinition[Answer any](
 	deliver func(Answer) error,
 ) {
 	var paths []string
-	cmd.Flags().StringArrayVarP(&paths, "file", "f", nil, "ask no engine, but read the file or folder at `PATH` (may repeat)")
+	cmd.Flags().StringArrayVarP(&paths, "file", "f", nil, "read the definitions from the file or folder at `PATH` instead of the engine (may repeat)")
 	cmd.Args = arguments
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		kind, err := catalog.ParseKind(args[0])
@@ -91,9 +91,10 @@ func newDiagram() *cobra.Command {
 		Short: "Draw where an alert or a process can go",
 		Long: `Draw where an alert or a process can go.
 
-A source is drawn with its chain, a stage also with what leads to it, a server
-with its checks, reactions and sources, and a process with its activities. An
-expression decides whether a dashed arrow is taken.`,
+A source is drawn with its chain of stages, including delays and loops. A stage
+is also drawn with what leads to it. A server is drawn with its checks,
+reactions and sources, and a process with its activities. A dashed arrow is one
+that is followed only if an expression chooses it.`,
 		Example: `  rouse diagram source Databases -o svg > databases.svg
   rouse diagram server db1 -f oncall/`,
 	}

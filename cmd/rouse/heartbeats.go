@@ -9,8 +9,8 @@ import (
 )
 
 func newHeartbeat() *cobra.Command {
-	return commandGroup("heartbeat", "See which jobs have been heard from",
-		listCommand(&cobra.Command{Use: "list", Short: "List the heartbeats with their URLs"},
+	return commandGroup("heartbeat", "List heartbeats, or replace the URL of one",
+		listCommand(&cobra.Command{Use: "list", Short: "List the heartbeats, with their states and URLs"},
 			(*client.Client).Heartbeats, "No Heartbeat is defined.", drawHeartbeats),
 		idCommand(&cobra.Command{Use: "rotate NAME", Short: "Replace a heartbeat's URL, and print the new one"},
 			method((*client.Client).RotateHeartbeat),

@@ -31,7 +31,7 @@ type listing struct {
 
 func addListing(cmd *cobra.Command) *listing {
 	list := &listing{output: addOutput(cmd)}
-	cmd.Flags().Uint32Var(&list.limit, "limit", 0, "print only the first `N` (default all)")
+	cmd.Flags().Uint32Var(&list.limit, "limit", 0, "print only the first `N` items (default all)")
 	return list
 }
 

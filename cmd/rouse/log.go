@@ -18,7 +18,7 @@ type logOptions struct {
 func (o *logOptions) addFlags(cmd *cobra.Command) {
 	o.format = "text"
 	cmd.Flags().Var(&o.format, "log-format", "write the log in `FORMAT`: text or json")
-	cmd.Flags().Var(&o.level, "log-level", "log from `LEVEL` up: debug, info, warn or error")
+	cmd.Flags().Var(&o.level, "log-level", "log messages of this `LEVEL` and above: debug, info, warn or error")
 }
 
 func (o *logOptions) open(w io.Writer) *slog.Logger {

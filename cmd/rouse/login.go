@@ -17,8 +17,8 @@ func newLogin() *cobra.Command {
 		Short: "Save an engine's URL and your token for later commands",
 		Long: `Save an engine's URL and your token for later commands.
 
-The token is read from standard input, and saved only if the engine accepts it.
-URL defaults to ROUSE_URL.`,
+The token is read from standard input, and is saved only if the engine accepts
+it. URL defaults to ROUSE_URL.`,
 		Example: "  rouse login http://127.0.0.1:8740 < /var/lib/rouse/admin.token",
 		Args:    arguments,
 	}

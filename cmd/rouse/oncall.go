@@ -27,18 +27,22 @@ func newOnCall() *cobra.Command {
 		Short: "Show who is on call, and the coming shifts",
 		Long: `Show who is on call, and the coming shifts.
 
-A time with no zone is in the schedule's. With no SCHEDULE this lists them all,
-and such a time is local.`,
+With a SCHEDULE, it shows that schedule's shifts, and reads a time that has no
+zone in the schedule's zone. Without one, it lists every schedule, and reads
+such a time as local time.
+
+With --calendar, it prints a private URL to which a calendar program can
+subscribe.`,
 		Example: `  rouse oncall
   rouse oncall Primary --at "Saturday 02:00"
   rouse oncall --calendar`,
 		Args: arguments,
 	}
 	var given onCallFlags
-	cmd.Flags().StringVar(&given.at, "at", "", "at this `TIME`, such as \"2026-10-03 02:00\" (default now)")
+	cmd.Flags().StringVar(&given.at, "at", "", "show who is on call at this `TIME`, such as \"2026-10-03 02:00\" (default now)")
 	cmd.Flags().BoolVar(&given.calendar, "calendar", false, "print the private URL of your shifts, for a calendar program")
-	cmd.Flags().StringVar(&given.user, "user", "", "with --calendar: that of the User with this `NAME`")
-	cmd.Flags().BoolVar(&given.replace, "replace", false, "with --calendar: make a new URL, and end the old one")
+	cmd.Flags().StringVar(&given.user, "user", "", "with --calendar: print the URL of the User with this `NAME`")
+	cmd.Flags().BoolVar(&given.replace, "replace", false, "with --calendar: make a new URL, and revoke the old one")
 	list := addListing(cmd)
 	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
 		switch {

@@ -18,9 +18,11 @@ func newOverride() *cobra.Command {
 		Short: "Put someone on call in a colleague's place",
 		Long: `Put someone on call in a colleague's place.
 
-A time with no zone is in the schedule's. In --to, a weekday or a time of day
-alone is the first such after the start, and +8h counts from the start. 'rouse
-apply' leaves overrides as they are.`,
+The command says who is relieved. 'rouse apply' does not change overrides.
+
+A time that has no zone is in the schedule's zone. In --to, a weekday or a time
+of day by itself means the first one after the start, and +8h counts from the
+start.`,
 		Example: `  rouse override Primary bob --from now --to +4h
   rouse override Primary bob --from "Fri 18:00" --to "Mon 08:30"
   rouse override Primary bob --from 2027-08-02 --to 2027-08-16 --instead-of ann`,
@@ -31,7 +33,7 @@ apply' leaves overrides as they are.`,
 	}
 	cmd.Flags().StringVar(&request.From, "from", "", "start at this `TIME` (required)")
 	cmd.Flags().StringVar(&request.To, "to", "", "end at this `TIME` (required)")
-	cmd.Flags().StringVar(&request.InsteadOf, "instead-of", "", "only while this `USER` would be on call")
+	cmd.Flags().StringVar(&request.InsteadOf, "instead-of", "", "replace only this `USER`, during their own shifts")
 	require(cmd, "from", "to")
 	out := addOutput(cmd)
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, args []string) error {
@@ -68,7 +70,14 @@ func drawAddedOverride(s *screen.Screen, added protocol.AddedOverride) {
 }
 
 func newOverrideList() *cobra.Command {
-	cmd := &cobra.Command{Use: "list SCHEDULE", Short: "List the overrides in force or planned; a later one wins", Args: arguments}
+	cmd := &cobra.Command{
+		Use:   "list SCHEDULE",
+		Short: "List a schedule's current and planned overrides",
+		Long: `List a schedule's current and planned overrides.
+
+Where overrides overlap, the later one in the list wins.`,
+		Args: arguments,
+	}
 	list := addListing(cmd)
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, args []string) error {
 		read := func(ctx context.Context, paging client.Paging) (protocol.Page[protocol.Override], error) {

@@ -22,11 +22,15 @@ func newPromote() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "promote REMOTE",
 		Short: "Send definitions to another instance",
-		Long: `Send definitions to another instance, where they are applied as one revision
-or not at all. It shows the difference first, and asks. Nothing is deleted there.
+		Long: `Send definitions to another instance.
 
---wait follows the promotion to its end, and exits 1 unless it was applied.
-Interrupting the wait leaves the promotion running.`,
+REMOTE is the name of a RemoteSystem. Choose what to send with --application,
+--all or --further. The command shows what would change at the receiver, and
+asks for confirmation unless you give --yes. The receiver applies the
+definitions as one revision or not at all, and deletes nothing.
+
+With --wait, the command follows the promotion to its end, and exits 1 unless it
+was applied. Interrupting the wait leaves the promotion running.`,
 		Example: `  rouse promote test --application Databases --wait
   rouse promote prod --further 01JB2M8Z5T6X0Q4W7E9R3Y1K5N`,
 		Args: arguments,
@@ -40,10 +44,10 @@ Interrupting the wait leaves the promotion running.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Application, "application", "", "send the application with this `NAME`, and what it depends on")
-	flags.BoolVar(&request.All, "all", false, "send all that can be promoted")
-	flags.StringVar(&request.Further, "further", "", "send on, unchanged, the received `PROMOTION` with this id")
+	flags.BoolVar(&request.All, "all", false, "send every definition that can be promoted")
+	flags.StringVar(&request.Further, "further", "", "forward the received `PROMOTION` with this id, unchanged")
 	flags.BoolVar(&wait, "wait", false, "wait for the outcome")
-	flags.BoolVarP(&yes, "yes", "y", false, "do not ask")
+	flags.BoolVarP(&yes, "yes", "y", false, "do not ask for confirmation")
 	cmd.MarkFlagsMutuallyExclusive("application", "all", "further")
 	out := addOutput(cmd)
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, _ []string) error {

@@ -12,10 +12,10 @@ import (
 )
 
 func newPromotion() *cobra.Command {
-	return commandGroup("promotion", "See promotions and their outcomes",
+	return commandGroup("promotion", "List and show promotions",
 		listCommand(&cobra.Command{Use: "list", Short: "List the promotions, sent and received, newest first"},
 			(*client.Client).Promotions, "No promotions.", drawPromotions),
-		idCommand(&cobra.Command{Use: "show ID", Short: "Show a promotion, with its difference and history"}, method((*client.Client).Promotion), drawPromotion),
+		idCommand(&cobra.Command{Use: "show ID", Short: "Show a promotion's difference, history and outcome"}, method((*client.Client).Promotion), drawPromotion),
 	)
 }
 

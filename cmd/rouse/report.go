@@ -22,8 +22,13 @@ func newReport() *cobra.Command {
 		period catalog.Duration
 	)
 	cmd := &cobra.Command{
-		Use:     "report",
-		Short:   "Show what healed itself, what paged, and how quickly people answered",
+		Use:   "report",
+		Short: "Show what healed itself, what paged, and how quickly people answered",
+		Long: `Show what healed itself, what paged, and how quickly people answered.
+
+It counts the alerts that a reaction healed and those that paged people, and
+gives the times from the first page to the acknowledgement and to the
+resolution.`,
 		Example: "  rouse report --since 30d",
 		Args:    arguments,
 		PreRunE: func(*cobra.Command, []string) (err error) {

@@ -15,8 +15,13 @@ func newRoot() *cobra.Command {
 		Short: "On-call that tries the fix first",
 		Long: `Rouse is on-call that tries the fix first. See it at work with 'rouse demo'.
 
-Commands find the engine through ROUSE_URL and ROUSE_TOKEN, or through what
-'rouse login' saved.`,
+Commands find the engine through environment variables, or through the login
+that 'rouse login' saved. These are the variables:
+
+  ROUSE_URL    the engine's URL, or two URLs separated by a comma
+  ROUSE_TOKEN  the token to use
+  ROUSE_SMTP   the mail server's URL, for 'rouse serve'
+  NO_COLOR     if it is set, output has no colour`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -24,10 +29,10 @@ Commands find the engine through ROUSE_URL and ROUSE_TOKEN, or through what
 	root.SetErrPrefix("rouse:")
 	root.SetVersionTemplate("rouse {{.Version}}\n")
 	addSection(root, "On call:", newAlert(), newRaise(), newRun(), newProcess(), newCheck(), newHeartbeat(), newReport(), newDoctor())
-	addSection(root, "Who is woken:", newOnCall(), newOverride(), newSilence(), newChannel())
-	addSection(root, "Who may work:", newSession(), newQueue(), newEngine(), newAudit())
+	addSection(root, "Schedules and notifications:", newOnCall(), newOverride(), newSilence(), newChannel())
+	addSection(root, "Sessions and queues:", newSession(), newQueue(), newEngine(), newAudit())
 	addSection(root, "Definitions:", newValidate(), newSchema(), newApply(), newGet(), newDelete(), newHistory(), newRollback(), newPromote(), newPromotion())
-	addSection(root, "Seeing the whole:", newRelated(), newDiagram(), newSimulate(), newTest())
+	addSection(root, "Inspecting and testing definitions:", newRelated(), newDiagram(), newSimulate(), newTest())
 	addSection(root, "Running Rouse:", newDemo(), newServe(), newAgent(), newBootstrap(), newBackup(), newRestore(), newLogin(), newToken(), newSecret())
 	root.AddCommand(newVersion(), newToy())
 	root.InitDefaultHelpCmd()

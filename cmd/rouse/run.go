@@ -30,8 +30,13 @@ func newRun() *cobra.Command {
 		Short: "Start a process",
 		Long: `Start a process.
 
---wait follows it to its end, shows its activities, and exits 1 if it was
-aborted. Interrupting the wait leaves the process running.`,
+DEFINITION is the name of a ProcessDefinition. You can give only the parameters
+that it declares, and you must give the required ones.
+
+With --wait, the command follows the process to its end, shows its activities,
+and exits 1 if it was aborted. Meanwhile it says on standard error what the
+process is waiting for. It keeps waiting through an outage of the engine for up
+to five minutes. Interrupting the wait leaves the process running.`,
 		Example: "  rouse run Failover --param Cluster=eu --wait",
 		Args:    arguments,
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
@@ -41,8 +46,8 @@ aborted. Interrupting the wait leaves the process running.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&parameters, "param", nil, "a parameter, as `NAME=VALUE` (may repeat)")
-	flags.StringVar(&request.Key, "key", "", "a repeat with the same `KEY` gives the first process, and starts none")
+	flags.StringArrayVar(&parameters, "param", nil, "set a parameter, as `NAME=VALUE` (may repeat)")
+	flags.StringVar(&request.Key, "key", "", "an idempotency `KEY`: a repeat with the same key returns the first process instead of starting another")
 	flags.BoolVar(&wait, "wait", false, "wait for the process to end")
 	out := addOutput(cmd)
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, _ []string) error {

@@ -21,8 +21,12 @@ func newServe() *cobra.Command {
 		Short: "Run the engine, with its records in a folder",
 		Long: `Run the engine, with its records in a folder.
 
-On first start it writes an administrator's token to DIR/admin.token. SIGTERM or
-an interrupt finishes the work in hand; a second one ends it at once.`,
+On its first start, it writes an administrator's token to the file admin.token
+in the data folder.
+
+Name the mail server with --smtp or ROUSE_SMTP. The variable keeps a password
+out of the process list. To try Rouse without a mail server, give --smtp inbox:
+and read the mail in the built-in inbox.`,
 		Example: `  rouse serve --data /var/lib/rouse --smtp smtp://mail.example.com:587 \
     --from rouse@example.com --fallback ops@example.com --url https://rouse.example.com`,
 		Args: arguments,
@@ -36,12 +40,12 @@ an interrupt finishes the work in hand; a second one ends it at once.`,
 	flags.StringVar(&config.DataDir, "data", "", "keep the records in `DIR` (required)")
 	flags.StringVar(&config.SMTP, "smtp", "", "the mail server's `URL`: smtp://, smtps:// or inbox: (required, unless ROUSE_SMTP is set)")
 	flags.StringVar(&config.From, "from", "", "send mail from `ADDRESS` (required)")
-	flags.StringVar(&config.Fallback, "fallback", "", "page `ADDRESS` when a chain reaches nobody (required)")
+	flags.StringVar(&config.Fallback, "fallback", "", "page `ADDRESS` when a whole chain reaches nobody (required)")
 	flags.StringVar(&config.Listen, "listen", defaultListen, "listen on `ADDR`")
-	flags.StringVar(&config.PublicURL, "url", "", "the `URL` that links in mail start with (default the listening address)")
-	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in the PEM `FILE`, which may be renewed in place")
-	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `FILE` of its private key")
-	flags.StringVar(&config.PingURL, "ping-url", "", "an outside `URL` to call regularly while all is well")
+	flags.StringVar(&config.PublicURL, "url", "", "the public `URL`, with no path, that links in mail start with (default the listening address)")
+	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in the PEM `FILE`; a renewed certificate needs no restart")
+	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `FILE` of the certificate's private key")
+	flags.StringVar(&config.PingURL, "ping-url", "", "the `URL` of an external monitor, which is called regularly while Rouse is healthy")
 	log.addFlags(cmd)
 	require(cmd, "data", "from", "fallback")
 	return cmd

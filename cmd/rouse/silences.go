@@ -17,7 +17,7 @@ import (
 func newSilence() *cobra.Command {
 	return commandGroup("silence", "Stop pages and reactions for a while",
 		newSilenceAdd(),
-		listCommand(&cobra.Command{Use: "list", Short: "List the silences in force or planned, newest first"},
+		listCommand(&cobra.Command{Use: "list", Short: "List the current and planned silences, newest first"},
 			(*client.Client).Silences, "No silences are in force or planned.", drawSilences),
 		idCommand(&cobra.Command{Use: "end ID", Short: "End a silence now, or cancel one that is planned"},
 			method((*client.Client).EndSilence),
@@ -39,8 +39,12 @@ func newSilenceAdd() *cobra.Command {
 		Short: "Add a silence, and print its id",
 		Long: `Add a silence, and print its id.
 
-A KEY is source, server, check, severity or the name of a label. All matches must
-hold. What is still broken when the silence ends is handled then.`,
+A silence stops the pages and reactions of the alerts that match it. Standard
+output gets the id and nothing else. Whatever is still failing when the silence
+ends is handled then.
+
+In --match, KEY is source, server, check, severity or the name of a label. An
+alert is silenced only if it fits every match.`,
 		Example: `  rouse silence add --match 'server=db*' --for 2h --comment "Patching"
   rouse silence add --match server=web1 --match check=nginx --from "Sat 22:00" --for 4h`,
 		Args: arguments,
@@ -50,8 +54,8 @@ hold. What is still broken when the silence ends is handled then.`,
 		request protocol.SilenceRequest
 	)
 	cmd.Flags().StringArrayVar(&given.matches, "match", nil, "what to silence, as `KEY=GLOB` (required; may repeat)")
-	cmd.Flags().StringVar(&given.length, "for", "", "for this `DURATION`, such as 2h (required)")
-	cmd.Flags().StringVar(&given.from, "from", "", "start at this `TIME`, which is local unless it says (default now)")
+	cmd.Flags().StringVar(&given.length, "for", "", "silence it for this `DURATION`, such as 2h (required)")
+	cmd.Flags().StringVar(&given.from, "from", "", "start at this `TIME`, which is local unless it has a zone (default now)")
 	cmd.Flags().StringVar(&given.comment, "comment", "", "`TEXT` that says why")
 	require(cmd, "match", "for")
 	out := addOutput(cmd)

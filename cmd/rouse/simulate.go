@@ -27,11 +27,12 @@ type simulation struct {
 func newSimulate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "simulate",
-		Short: "Show who would be told of an alert, and when",
-		Long: `Show who would be told of an alert, and when.
+		Short: "Show who would be paged for an alert, and when",
+		Long: `Show who would be paged for an alert, and when.
 
-This runs the real engine on a virtual clock. It needs no server, sends nothing
-and runs no script. To play a failed check with its repair, write a Test.`,
+This runs the real engine on a virtual clock. It needs no running Rouse, sends
+nothing and runs no script. To simulate a failed check with its reaction, write
+a Test and run 'rouse test'.`,
 		Example: `  rouse simulate -f oncall/ --source Databases --for 2h
   rouse simulate -f oncall/ --source Ops --for 1d --at "Saturday 2am Europe/London" --label team=db`,
 		Args: arguments,
@@ -40,15 +41,15 @@ and runs no script. To play a failed check with its repair, write a Test.`,
 	addFiles(cmd, &given.paths)
 	flags := cmd.Flags()
 	flags.StringVar(&given.content.Source, "source", "", "raise the alert at the source with this `NAME`, of any type (required)")
-	flags.StringVar(&given.length, "for", "", "watch for this `DURATION`, such as 2h or 1w (required)")
+	flags.StringVar(&given.length, "for", "", "simulate this `DURATION`, such as 2h or 1w (required)")
 	flags.StringVar(&given.at, "at", "now", "start at this `TIME`, such as \"2026-10-03 02:00\" or \"sat 2am Europe/London\"")
 	flags.StringVar(&given.ackAfter, "ack-after", "", "acknowledge the alert after this `DURATION`")
 	flags.StringVar(&given.severity, "severity", "", "the `SEVERITY`: critical (the default), error, warning or info")
-	flags.StringArrayVar(&given.labels, "label", nil, "a label, as `NAME=VALUE` (may repeat)")
-	flags.StringVar(&given.content.Summary, "summary", simulator.DefaultSummary, "`TEXT` for the variable summary")
-	flags.StringVar(&given.content.Data, "data", "", "`TEXT` for the variable data")
-	flags.StringVar(&given.content.Server, "server", "", "`NAME` for the variable server; a ProcessServer also gives its labels")
-	flags.StringVar(&given.content.Check, "check", "", "`NAME` for the variable check")
+	flags.StringArrayVar(&given.labels, "label", nil, "add a label, as `NAME=VALUE` (may repeat)")
+	flags.StringVar(&given.content.Summary, "summary", simulator.DefaultSummary, "the alert's summary, as `TEXT`")
+	flags.StringVar(&given.content.Data, "data", "", "`TEXT` that expressions can read as the variable data")
+	flags.StringVar(&given.content.Server, "server", "", "the `NAME` of the alert's server; if that is a ProcessServer, the alert gets its labels")
+	flags.StringVar(&given.content.Check, "check", "", "the `NAME` of the alert's check")
 	require(cmd, "source", "for")
 	out := addOutput(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error { return given.run(out) }

@@ -24,10 +24,11 @@ type testReport struct {
 func newTest() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test",
-		Short: "Run the Tests among the definitions, with no engine",
-		Long: `Run the Tests among the definitions, with no engine.
+		Short: "Run the Tests in definition files, without an engine",
+		Long: `Run the Tests in definition files, without an engine.
 
-Each is played on a virtual clock, and the command exits 1 if any fails:
+Each Test runs on a virtual clock. The command exits 1 if any of them fails. A
+Test looks like this:
 
   kind: Test
   name: BackupFollows
@@ -37,8 +38,8 @@ Each is played on a virtual clock, and the command exits 1 if any fails:
     - {do: raise, source: Ops, summary: Disk full}
     - {at: 20m, do: acknowledge}
   expect:
-    - {told: backup@example.com, by: 15m}
-    - {notTold: manager@example.com}`,
+    - {told: backup-operator@example.com, by: 15m}
+    - {notTold: it-manager@example.com}`,
 		Example: "  rouse test -f oncall/",
 		Args:    arguments,
 	}

@@ -20,11 +20,11 @@ func newValidate() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "validate",
-		Short: "Check definitions, with no engine",
-		Long: `Check definitions, with no engine.
+		Short: "Check definition files, without an engine",
+		Long: `Check definition files, without an engine.
 
-The files must hold everything that they refer to. To check a part against what
-an engine already has, use 'rouse apply --dry-run'.`,
+The files must hold every definition that they refer to. To check some files
+against what an engine already has, use 'rouse apply --dry-run'.`,
 		Example: "  rouse validate -f oncall/ --strict",
 		Args:    arguments,
 	}
