@@ -17,6 +17,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
+
+	"rouse/shared/loopback"
 )
 
 // A server is how to reach a mail server and sign in to it.
@@ -71,7 +73,7 @@ func (s *server) setAddress(u *url.URL) (err error) {
 	if s.host, err = idna.ToASCII(strings.ToLower(u.Hostname())); err != nil {
 		return errors.New("has no valid host")
 	}
-	s.loopback = s.host == "localhost" || net.ParseIP(s.host).IsLoopback()
+	s.loopback = loopback.Is(s.host)
 	// Nobody can come between two programs on one machine, and a local relay's
 	// certificate is seldom made out to localhost.
 	s.tls = &tls.Config{ServerName: s.host, InsecureSkipVerify: s.loopback}

@@ -2,12 +2,12 @@ package console
 
 import (
 	"encoding/base64"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"rouse/shared/loopback"
 	"rouse/shared/text"
 )
 
@@ -29,7 +29,7 @@ type cookieJar struct {
 func newCookieJar(publicURL string) cookieJar {
 	public, err := url.Parse(publicURL)
 	plain := err == nil && public.Scheme == "http"
-	if plain && (public.Hostname() == "localhost" || net.ParseIP(public.Hostname()).IsLoopback()) {
+	if plain && loopback.Is(public.Hostname()) {
 		// Browsers share cookies between the ports of a host.
 		return cookieJar{prefix: "rouse-" + public.Port() + "-"}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/schedules"
 	"rouse/shared/fault"
+	"rouse/shared/loopback"
 	"rouse/shared/notify"
 	"rouse/shared/oncall"
 	"rouse/shared/store"
@@ -155,7 +155,7 @@ func withoutHiddenAddresses(findings []notify.Finding, caller access.Caller, def
 
 func (svc *Service) examineLinks() notify.Finding {
 	finding := notify.Judge("links", nil, "lead to "+svc.db.PublicURL)
-	if parsed, err := url.Parse(svc.db.PublicURL); err == nil && (parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback()) {
+	if parsed, err := url.Parse(svc.db.PublicURL); err == nil && loopback.Is(parsed.Hostname()) {
 		finding.Verdict = notify.Warning
 		finding.Detail += ", which a phone cannot open; give the engine its public URL"
 	}
