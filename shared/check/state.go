@@ -31,8 +31,8 @@ func ParseStatus(word string) (Status, error) {
 	return "", fault.New(fault.Invalid, "status %.40q is not one of pass, warn, fail and unknown", word)
 }
 
-// Told is the status as the end of a sentence about a check.
-func (s Status) Told() string {
+// Phrase is the status as the end of a sentence about a check.
+func (s Status) Phrase() string {
 	switch s {
 	case Pass:
 		return "passes"

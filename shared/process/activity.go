@@ -64,7 +64,7 @@ type Activity struct {
 	Deferred bool `json:"deferred,omitzero"`
 	// Reoffered says that a session has started it before, and lost it.
 	Reoffered bool `json:"reoffered,omitzero"`
-	// Generation names the alarm clock that sends its mail.
+	// Generation names the timer that sends its mail.
 	Generation int `json:"generation,omitzero"`
 
 	OfferedAt time.Time `json:"offeredAt"`
@@ -141,8 +141,8 @@ func (a *Activity) Activate(now time.Time) {
 	a.State, a.StartedAt = Active, now
 	if a.Type == catalog.EmailActivity {
 		a.Timeout = cmp.Or(a.Timeout, retry.GiveUpAfter)
-		for i := range a.Mail.Letters {
-			a.Mail.Letters[i].DueAt = now
+		for i := range a.Mail.Recipients {
+			a.Mail.Recipients[i].DueAt = now
 		}
 	}
 	switch {
@@ -206,9 +206,9 @@ func (a *Activity) Expired(now time.Time) (Ending, bool) {
 	return Ending{State: Aborted, Reason: reason}, a.overdue(now)
 }
 
-// Spare gives the holder time to report to an engine that has been down since
+// GrantGracePeriod gives the holder time to report to an engine that has been down since
 // the activity started, and says whether it did.
-func (a *Activity) Spare(upSince, now time.Time) bool {
+func (a *Activity) GrantGracePeriod(upSince, now time.Time) bool {
 	until := upSince.Add(reconnectGrace)
 	if a.State != Active || !a.ForSessions() || !a.StartedAt.Before(upSince) || !until.After(now) {
 		return false
@@ -224,9 +224,9 @@ func (a *Activity) Rewind(now time.Time) bool {
 	rewind.Shift(gap, &a.OfferedAt, &a.StartBy)
 	moved := rewind.Cap(now, &a.StartedAt) || gap > 0
 	moved = rewind.Cap(now.Add(a.Timeout+reportGrace), &a.FinishBy) || moved
-	for i := range a.Mail.Letters {
-		letter := &a.Mail.Letters[i]
-		moved = rewind.Cap(now.Add(retry.After(letter.Failures)), &letter.DueAt) || moved
+	for i := range a.Mail.Recipients {
+		recipient := &a.Mail.Recipients[i]
+		moved = rewind.Cap(now.Add(retry.After(recipient.Failures)), &recipient.DueAt) || moved
 	}
 	return moved
 }

@@ -136,7 +136,7 @@ func TestHolderHasAMinuteToReportAfterTheEnginesDowntime(t *testing.T) {
 		{"it was up when the script started", origin, origin.Add(time.Second), origin.Add(308 * time.Second)},
 	} {
 		a := startedScript(t)
-		a.Spare(c.upSince, c.now)
+		a.GrantGracePeriod(c.upSince, c.now)
 		if !a.WakeAt().Equal(c.deadline) {
 			t.Errorf("%s: got %s", c.rule, a.WakeAt())
 		}

@@ -18,8 +18,8 @@ func TestWhoGetsAnEmail(t *testing.T) {
 	} {
 		a := beginWith(t, "email: {subject: Hello, to: "+c.to+"}")
 		var addresses []string
-		for _, letter := range a.Mail.Letters {
-			addresses = append(addresses, letter.To)
+		for _, recipient := range a.Mail.Recipients {
+			addresses = append(addresses, recipient.To)
 		}
 		if problem, _, _ := strings.Cut(a.Flaw, ":"); strings.Join(addresses, " ") != c.want || problem != c.problem {
 			t.Errorf("%s: got %q and %q", c.rule, addresses, a.Flaw)
@@ -28,12 +28,12 @@ func TestWhoGetsAnEmail(t *testing.T) {
 }
 
 func TestHowAnEmailEnds(t *testing.T) {
-	accepted := (*process.Letter).Taken
-	refused := func(l *process.Letter) { l.Refused("550 unknown") }
-	outage := func(l *process.Letter) { l.Failed("no route", origin) }
+	accepted := (*process.Recipient).Taken
+	refused := func(r *process.Recipient) { r.Refused("550 unknown") }
+	outage := func(r *process.Recipient) { r.Failed("no route", origin) }
 	for _, c := range []struct {
 		rule     string
-		ann, bob func(*process.Letter)
+		ann, bob func(*process.Recipient)
 		want     process.State
 		output   string
 	}{
@@ -44,8 +44,8 @@ func TestHowAnEmailEnds(t *testing.T) {
 	} {
 		a := beginWith(t, "email: {subject: Hello, to: [ann@example.com, bob@example.com]}")
 		a.Activate(origin)
-		c.ann(&a.Mail.Letters[0])
-		c.bob(&a.Mail.Letters[1])
+		c.ann(&a.Mail.Recipients[0])
+		c.bob(&a.Mail.Recipients[1])
 		if a.SendAt().IsZero() {
 			a.End(a.Mail.Ending(), origin)
 		}
@@ -60,7 +60,7 @@ func TestRetriesOfAnEmailBackOffToAMinute(t *testing.T) {
 	a.Activate(origin)
 	for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 32, 60, 60} {
 		now := a.SendAt()
-		a.Mail.Letters[0].Failed("no route", now)
+		a.Mail.Recipients[0].Failed("no route", now)
 		if got := a.SendAt().Sub(now); got != seconds*time.Second {
 			t.Errorf("got %s, want %d seconds", got, seconds)
 		}

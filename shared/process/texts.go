@@ -66,11 +66,11 @@ func writeMail(email *catalog.Email, scope expression.Process) (Mail, error) {
 		if err != nil {
 			return Mail{}, fmt.Errorf("its to is wrong: %w", err)
 		}
-		if !slices.ContainsFunc(mail.Letters, func(l Letter) bool { return strings.EqualFold(l.To, address) }) {
-			mail.Letters = append(mail.Letters, Letter{To: address})
+		if !slices.ContainsFunc(mail.Recipients, func(r Recipient) bool { return strings.EqualFold(r.To, address) }) {
+			mail.Recipients = append(mail.Recipients, Recipient{To: address})
 		}
 	}
-	if len(mail.Letters) == 0 {
+	if len(mail.Recipients) == 0 {
 		return Mail{}, errors.New("its to is empty")
 	}
 	return mail, nil

@@ -83,7 +83,8 @@ func (p *Promotion) takeReceipt(receipt Receipt, now time.Time) {
 
 func (p *Promotion) retry(failure error, now time.Time) {
 	p.Reason, p.DueAt = text.CutChars(failure.Error(), retry.MaxReplyChars), now.Add(retry.After(p.Failures))
-	if p.Failures++; p.Failures == 1 && len(p.History) < maxNotes {
+	p.Failures++
+	if p.Failures == 1 && len(p.History) < maxNotes {
 		p.note(now, "A call to %s failed, and will be repeated: %s", p.Remote, p.Reason)
 	}
 }

@@ -130,13 +130,13 @@ func (s *Session) Rewind(lease time.Duration, now time.Time) bool {
 }
 
 // Lapse applies the disconnect action if the lease has run out, and says
-// whether the session changed. Nothing lapses before spared.
-func (s *Session) Lapse(spared, now time.Time) bool {
+// whether the session changed. Nothing lapses before graceUntil.
+func (s *Session) Lapse(graceUntil, now time.Time) bool {
 	switch {
 	case s.LeaseEnd.IsZero() || s.LeaseEnd.After(now):
 		return false
-	case spared.After(now):
-		s.LeaseEnd = spared
+	case graceUntil.After(now):
+		s.LeaseEnd = graceUntil
 		return true
 	}
 	s.LeaseEnd = time.Time{}

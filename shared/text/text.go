@@ -100,7 +100,8 @@ const RedactMark = "[secret]"
 func Redact(s string, secrets []string) string {
 	var pairs []string
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
-		if secret = strings.TrimSpace(secret); secret != "" {
+		secret = strings.TrimSpace(secret)
+		if secret != "" {
 			pairs = append(pairs, secret, RedactMark)
 		}
 	}

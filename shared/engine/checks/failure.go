@@ -31,7 +31,7 @@ func takeReport(t *records.Tx, r *report) error {
 	switch decision.Action {
 	case check.Resolve:
 		if a != nil {
-			a.CheckReported(r.Status.Told(), r.Output, t.Now)
+			a.CheckReported(r.Status.Phrase(), r.Output, t.Now)
 		}
 		return endFailure(t, r.state, a, "its check passing")
 	case check.Hold:
@@ -84,7 +84,7 @@ func prepareAlert(t *records.Tx, r *report, world alert.World) (followed bool, e
 		return false, err
 	}
 	if isNew || r.state.Status != r.was {
-		a.CheckReported(r.state.Status.Told(), r.Output, t.Now)
+		a.CheckReported(r.state.Status.Phrase(), r.Output, t.Now)
 	}
 	a.Silence(world, t.Now)
 	if a.State != alert.Silenced {

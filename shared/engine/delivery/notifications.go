@@ -142,17 +142,17 @@ func (m activityNotification) RestartTimer(t *records.Tx) error {
 
 func (m activityNotification) due(now time.Time) (due []delivery) {
 	mail := m.activity.Mail
-	for i, letter := range mail.Letters {
-		if m.activity.State != process.Active || letter.DueAt.IsZero() || letter.DueAt.After(now) {
+	for i, recipient := range mail.Recipients {
+		if m.activity.State != process.Active || recipient.DueAt.IsZero() || recipient.DueAt.After(now) {
 			continue
 		}
 		due = append(due, delivery{
-			id: i, to: letter.To,
+			id: i, to: recipient.To,
 			send: func(ctx context.Context, svc *Service, _ *records.Tx) error {
-				return svc.mailer.Send(ctx, notify.Plain(letter.To, mail.Subject, mail.Body))
+				return svc.mailer.Send(ctx, notify.Plain(recipient.To, mail.Subject, mail.Body))
 			},
 			record: func(t *records.Tx, failure error) (bool, error) {
-				return failure != nil && letter.Failures == 0, recordMail(t, m.activity.ID(), i, failure)
+				return failure != nil && recipient.Failures == 0, recordMail(t, m.activity.ID(), i, failure)
 			},
 		})
 	}
@@ -164,14 +164,14 @@ func recordMail(t *records.Tx, activityID string, index int, failure error) erro
 	if err != nil || activity.Ended() {
 		return err
 	}
-	letter := &activity.Mail.Letters[index]
+	recipient := &activity.Mail.Recipients[index]
 	switch refusal, refused := errors.AsType[*notify.RefusedError](failure); {
 	case failure == nil:
-		letter.Taken()
+		recipient.Taken()
 	case refused:
-		letter.Refused(refusal.Reply)
+		recipient.Refused(refusal.Reply)
 	default:
-		letter.Failed(failure.Error(), t.Now)
+		recipient.Failed(failure.Error(), t.Now)
 	}
 	if activity.SendAt().IsZero() {
 		return lifecycle.EndActivity(t, p, activity, activity.Mail.Ending())

@@ -171,7 +171,7 @@ func (svc *Service) WakeActivity(ctx context.Context, key store.Key) error {
 		if activity.Deferred {
 			return lifecycle.BeginActivity(t, p, activity)
 		}
-		granted := activity.Spare(svc.db.UpSince(), t.Now)
+		granted := activity.GrantGracePeriod(svc.db.UpSince(), t.Now)
 		if granted {
 			return lifecycle.SaveActivity(t, activity)
 		}
