@@ -1,7 +1,12 @@
 package engine_test
 
 import (
+	"maps"
+	"os"
 	"path"
+	"regexp"
+	"slices"
+	"testing"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -38,42 +43,42 @@ func strictly[Record any](value []byte) error {
 // RecordKinds has a decoder that refuses unknown fields for each kind of key,
 // named by its pattern.
 var RecordKinds = map[string]func([]byte) error{
-	"alert/* alert":        strictly[alert.Alert],
-	"alert/* timeline/*":   strictly[[]alert.Entry],
-	"audit/* entry":        strictly[audit.Entry],
-	"browser/* browser":    strictly[auth.Proof],
-	"budget/* fleet":       strictly[check.Budget],
-	"budget/* run/*":       strictly[check.SharedRun],
-	"budget/* server/*":    strictly[check.Budget],
-	"calendar/* feed":      strictly[schedules.Feed],
-	"call/* id":            strictly[records.Pointer],
-	"catalog head":         strictly[records.Head],
-	"catalog revision/*":   strictly[definitions.HistoryEntry],
-	"checks/* check/*":     strictly[check.State],
-	"engine probe":         strictly[records.Pulse],
-	"engine signing":       strictly[secrets.SigningRoot],
-	"engine silences":      strictly[silences.Book],
-	"engine sweep/*":       strictly[records.SweepRecord],
-	"group/* departure/*":  strictly[lifecycle.Departure],
-	"group/* member/*":     strictly[lifecycle.Member],
-	"group/* tidings/*":    strictly[struct{}],
-	"groupkey/* id":        strictly[records.Pointer],
-	"heartbeat/* *":        strictly[heartbeat.State],
-	"key/* id":             strictly[alertevent.Identity],
-	"process/* activity/*": strictly[process.Activity],
-	"process/* process":    strictly[process.Process],
-	"promotion/* chunk/*":  strictly[[]byte],
-	"promotion/* *":        strictly[promotion.Promotion],
-	"refusals *":           strictly[intake.Refusals],
-	"revision/* *":         strictly[[]byte],
-	"schedule/* overrides": strictly[schedules.OverrideBook],
-	"secrets secret/*":     strictly[secrets.Record],
-	"server/* enrolment":   strictly[auth.Enrolment],
-	"server/* presence":    strictly[session.Presence],
-	"session/* session":    strictly[session.Session],
-	"signin/* link":        strictly[auth.SignInLink],
-	"signin/* ration":      strictly[auth.SentMails],
-	"token/* token":        strictly[access.Token],
+	"alert/* alert":         strictly[alert.Alert],
+	"alert/* timeline/*":    strictly[[]alert.Entry],
+	"audit/* entry":         strictly[audit.Entry],
+	"browser/* browser":     strictly[auth.Proof],
+	"budget/* fleet":        strictly[check.Budget],
+	"budget/* run/*":        strictly[check.SharedRun],
+	"budget/* server/*":     strictly[check.Budget],
+	"calendar/* feed":       strictly[schedules.Feed],
+	"call/* id":             strictly[records.Pointer],
+	"catalog head":          strictly[records.Head],
+	"catalog revision/*":    strictly[definitions.HistoryEntry],
+	"checks/* check/*":      strictly[check.State],
+	"engine probe":          strictly[records.Pulse],
+	"engine signing":        strictly[secrets.SigningRoot],
+	"engine silences":       strictly[silences.Book],
+	"engine sweep/*":        strictly[records.SweepRecord],
+	"group/* departure/*":   strictly[lifecycle.Departure],
+	"group/* member/*":      strictly[lifecycle.Member],
+	"group/* tidings/*":     strictly[struct{}],
+	"groupkey/* id":         strictly[records.Pointer],
+	"heartbeat/* *":         strictly[heartbeat.State],
+	"key/* id":              strictly[alertevent.Identity],
+	"process/* activity/*":  strictly[process.Activity],
+	"process/* process":     strictly[process.Process],
+	"promotion/* chunk/*":   strictly[[]byte],
+	"promotion/* promotion": strictly[promotion.Promotion],
+	"refusals *":            strictly[intake.Refusals],
+	"revision/* *":          strictly[[]byte],
+	"schedule/* overrides":  strictly[schedules.OverrideBook],
+	"secrets secret/*":      strictly[secrets.Record],
+	"server/* enrolment":    strictly[auth.Enrolment],
+	"server/* presence":     strictly[session.Presence],
+	"session/* session":     strictly[session.Session],
+	"signin/* link":         strictly[auth.SignInLink],
+	"signin/* ration":       strictly[auth.SentMails],
+	"token/* token":         strictly[access.Token],
 }
 
 // RecordKind returns the pattern in RecordKinds that a key has, or "".
@@ -84,4 +89,20 @@ func RecordKind(key store.Key) string {
 		}
 	}
 	return ""
+}
+
+func TestManualListsEveryKindOfRecord(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/reference/storage.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var listed []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `([^`]+)` \\|").FindAllSubmatch(page, -1) {
+		listed = append(listed, string(row[1]))
+	}
+	slices.Sort(listed)
+	if stored := slices.Sorted(maps.Keys(RecordKinds)); !slices.Equal(listed, stored) {
+		t.Errorf("storage.md lists\n%q, and the engine stores\n%q", listed, stored)
+	}
 }

@@ -149,7 +149,7 @@ func (p *probe) report(ctx context.Context) time.Duration {
 	switch {
 	case err != nil, result.Status == check.Pass:
 	case receipt.Alert == nil:
-		p.breach(noneLost, "%s %s, and has no alert", p, result.Status.Told())
+		p.breach(noneLost, "%s %s, and has no alert", p, result.Status.Phrase())
 	default:
 		p.accept(taskOf(ctx), receipt.Alert)
 	}
