@@ -32,7 +32,7 @@ func TestReactionStartsWithoutASync(t *testing.T) {
 	t.Cleanup(front.Close)
 	own.url = front.URL
 
-	s := newScene(t, own)
+	s := newFixture(t, own)
 	s.watch(restarting)
 	s.toy.awaitChecks(t, 1)
 	syncsHang.Store(true)

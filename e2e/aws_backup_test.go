@@ -16,7 +16,7 @@ import (
 func TestTeamMovesToAWSAndBack(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(threeStages)
 	id := s.raise("disk full").ID
 	s.awaitMail("duty", "disk full")
@@ -36,7 +36,8 @@ func TestTeamMovesToAWSAndBack(t *testing.T) {
 	}
 	works := func(verb, file string) {
 		t.Helper()
-		if said, err := onTable(verb, file); err != nil {
+		said, err := onTable(verb, file)
+		if err != nil {
 			t.Fatalf("%s: %v: %s", verb, err, said)
 		}
 	}

@@ -38,7 +38,8 @@ func deployStack(string) (deployment, error) {
 	}
 	var s *stack
 	program := emulator.NewProgram(context.Background())
-	if !program.Do(func(t emulator.T) { s = startStack(t) }) {
+	started := program.Do(func(t emulator.T) { s = startStack(t) })
+	if !started {
 		return nil, program.Close()
 	}
 	s.program = program

@@ -11,7 +11,7 @@ import (
 // This shortens the lease, so it has a deployment of its own.
 func TestLostAgentPagesUntilItIsBack(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, ownBinary(t))
+	s := newFixture(t, ownBinary(t))
 	s.apply("kind: Settings\nname: default\nsessionLease: 3s")
 	s.apply(restarting.yaml() + `---
 {kind: AlertSource, name: Agents, type: server, when: state == "LOST", escalation: "Duty-{id}"}`)

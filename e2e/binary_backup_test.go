@@ -27,10 +27,10 @@ func restoredBinary(t *testing.T, file string) *binary {
 	return b
 }
 
-// moveTo goes on with the scene at another deployment, with the first one's token.
-func (s *scene) moveTo(next deployment) {
+// moveTo goes on with the fixture at another deployment, with the first one's token.
+func (s *fixture) moveTo(next deployment) {
 	s.t.Helper()
-	moved := newScene(s.t, withToken{next, s.on.AdminToken()})
+	moved := newFixture(s.t, withToken{next, s.on.AdminToken()})
 	s.on, s.api = moved.on, moved.api
 }
 
@@ -44,7 +44,7 @@ func (w withToken) AdminToken() string { return w.token }
 func TestBackupOfABusyEngineGoesOnElsewhere(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(threeStages)
 	id := s.raise("disk full").ID
 	s.awaitMail("duty", "disk full")
@@ -90,7 +90,7 @@ func TestBackupOfABusyEngineGoesOnElsewhere(t *testing.T) {
 func TestBackupAndRestoreRefuseToDoHarm(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(oneStage)
 	s.run("backup", "{dir}/whole", "--data", b.dataDir)
 	s.run("restore", "{dir}/whole", "--data", "{dir}/used")
@@ -110,7 +110,8 @@ func TestBackupAndRestoreRefuseToDoHarm(t *testing.T) {
 		s.wantRefusal(err, cause)
 	}
 	for _, args := range []string{"backup {dir}/new", "backup {dir}/new --data=", "restore {dir}/whole --data {dir}/new --table t", "backup - --data {dir}/used"} {
-		if _, err := s.try("", "", strings.Fields(args)...); exitStatus(err) != 2 {
+		_, err := s.try("", "", strings.Fields(args)...)
+		if exitStatus(err) != 2 {
 			t.Errorf("%s ended with %v", args, err)
 		}
 	}

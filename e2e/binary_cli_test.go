@@ -20,20 +20,20 @@ import (
 //	exits N ARGS...       run rouse, and want the exit status N
 //	capture NAME PATTERN  set a variable to the pattern's group in standard output
 //
-// STRANGER is the URL of a server that no script may call.
+// WRONG_SERVER is the URL of a server that no script may call.
 func TestCommandLine(t *testing.T) {
 	t.Parallel()
-	stranger := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	wrongServer := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		t.Errorf("%s %s went to the wrong server", r.Method, r.URL)
 	}))
-	t.Cleanup(stranger.Close)
+	t.Cleanup(wrongServer.Close)
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "cli"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.Dir(rouse)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("GORACE", raceOptions)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
-			env.Setenv("STRANGER", stranger.URL)
+			env.Setenv("WRONG_SERVER", wrongServer.URL)
 			env.Values[scriptEngine{}] = new(binary)
 			return nil
 		},

@@ -69,7 +69,7 @@ const (
 
 func TestInstalledUnitRunsTheAgent(t *testing.T) {
 	t.Parallel()
-	s, user := newScene(t, ownBinary(t)), newAccount(t)
+	s, user := newFixture(t, ownBinary(t)), newAccount(t)
 	s.apply("{kind: ProcessServer, name: db1}")
 	token := s.token("--server", "db1")
 	must(t, os.WriteFile(filepath.Join(user.home, "trusted.yaml"), nil, 0o644))
@@ -97,7 +97,8 @@ func TestInstalledUnitRunsTheAgent(t *testing.T) {
 	}{{nil, 78}, {[]string{"--service"}, 0}} {
 		agent := background(t, user.command(append(args, c.flags...)...))
 		s.terminateAgent(agent)
-		if status := exitStatus(agent.wait()); status != c.status {
+		status := exitStatus(agent.wait())
+		if status != c.status {
 			t.Errorf("with %v, a terminated agent exits with %d", c.flags, status)
 		}
 	}
@@ -111,7 +112,7 @@ func TestInstalledUnitRunsTheAgent(t *testing.T) {
 	}
 }
 
-func (s *scene) terminateAgent(agent *process) {
+func (s *fixture) terminateAgent(agent *process) {
 	s.t.Helper()
 	id, err := agent.expect(`opened a session.* session=(\w+)`)
 	must(s.t, err)

@@ -12,7 +12,7 @@ import (
 
 func TestCommandsFollowTheAPIsPages(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, ownBinary(t))
+	s := newFixture(t, ownBinary(t))
 	const alerts = protocol.MaxPageSize + 2
 	var raises errgroup.Group
 	raises.SetLimit(32)
@@ -38,7 +38,7 @@ func TestCommandsFollowTheAPIsPages(t *testing.T) {
 
 func TestAlertShowReadsAllOfALongTimeline(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, ownBinary(t))
+	s := newFixture(t, ownBinary(t))
 	var id string
 	changes := -1
 	for id == "" || s.alert(id).Earlier == "" {

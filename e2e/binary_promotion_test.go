@@ -5,8 +5,8 @@ import "testing"
 func TestWaitingPromotionOutlivesBothEngines(t *testing.T) {
 	t.Parallel()
 	devBinary := ownBinary(t)
-	dev := newScene(t, devBinary)
-	prod, prodBinary := dev.elsewhere()
+	dev := newFixture(t, devBinary)
+	prod, prodBinary := dev.onOwnBinary()
 	dev.apply(promotedShop)
 	dev.connect(prod, "")
 	prod.apply(approval)
@@ -20,7 +20,8 @@ func TestWaitingPromotionOutlivesBothEngines(t *testing.T) {
 		must(t, b.serve())
 	}
 	prod.run("alert", "reply", prod.approvalOf(id).ID, "Deny")
-	if err := waiting.wait(); exitStatus(err) != 1 {
+	err = waiting.wait()
+	if exitStatus(err) != 1 {
 		t.Fatalf("want exit status 1, got: %v", err)
 	}
 	dev.wantText("the outcome", waiting.said(), "REJECTED", "Approve-{id} was aborted")
@@ -30,9 +31,10 @@ func TestWaitingPromotionOutlivesBothEngines(t *testing.T) {
 
 func TestPromoteNeedsOneThingToSend(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	for _, flags := range [][]string{nil, {"--application", ""}, {"--all", "--application", "Shop"}} {
-		if _, err := s.try(s.on.AdminToken(), "", append([]string{"promote", "prod"}, flags...)...); exitStatus(err) != 2 {
+		_, err := s.try(s.on.AdminToken(), "", append([]string{"promote", "prod"}, flags...)...)
+		if exitStatus(err) != 2 {
 			t.Errorf("%q: want exit status 2, got: %v", flags, err)
 		}
 	}

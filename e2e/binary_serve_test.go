@@ -21,7 +21,7 @@ import (
 func TestAcceptedAlertsCarryOnAfterAKill(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(threeStages)
 	b.down.Store(true)
 
@@ -48,7 +48,7 @@ func TestAcceptedAlertsCarryOnAfterAKill(t *testing.T) {
 func TestAcknowledgedFailureOutlastsTheEnginesRestart(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	newScene(t, b).restartDuringAcknowledgedFailure(func(agent *process) {
+	newFixture(t, b).restartDuringAcknowledgedFailure(func(agent *process) {
 		agent.kill()
 		b.engine.kill()
 		must(t, b.serve())
@@ -58,7 +58,7 @@ func TestAcknowledgedFailureOutlastsTheEnginesRestart(t *testing.T) {
 func TestAgentRidesOutTheEnginesRestart(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.watch(restarting)
 	s.toy.awaitChecks(t, 1)
 
@@ -88,7 +88,8 @@ func beginRaise(t *testing.T, b *binary, body string) (finish func() int) {
 		return response.StatusCode
 	}
 	const head = "POST /v1/alerts HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\nExpect: 100-continue\r\n\r\n"
-	if status := send(fmt.Sprintf(head, b.address, b.AdminToken(), len(body))); status != http.StatusContinue {
+	status := send(fmt.Sprintf(head, b.address, b.AdminToken(), len(body)))
+	if status != http.StatusContinue {
 		t.Fatalf("the engine answered %d before the body", status)
 	}
 	return func() int { return send(body) }
@@ -115,7 +116,7 @@ func beginDrain(t *testing.T, b *binary) {
 func TestSIGTERMFinishesTheRequestAndTheMailInHand(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(oneStage)
 	b.gate.Lock()
 	openGate := sync.OnceFunc(b.gate.Unlock)
@@ -125,7 +126,8 @@ func TestSIGTERMFinishesTheRequestAndTheMailInHand(t *testing.T) {
 	finish := beginRaise(t, b, s.expand(`{"source": "Ops-{id}", "summary": "at the last moment"}`))
 
 	beginDrain(t, b)
-	if status := finish(); status/100 != 2 {
+	status := finish()
+	if status/100 != 2 {
 		t.Errorf("the request in hand was answered %d", status)
 	}
 	openGate()
@@ -148,7 +150,7 @@ func TestSecondSignalEndsTheEngineAtOnce(t *testing.T) {
 func TestDataFolderIsPrivateAndLocked(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(oneStage)
 	token := s.token("--source", "Ops-{id}")
 
@@ -171,11 +173,12 @@ func TestDataFolderIsPrivateAndLocked(t *testing.T) {
 
 	second := *b
 	second.address = "127.0.0.1:0"
-	rival := background(t, command(rouse, nil, second.serveArgs()...))
-	if status := exitStatus(rival.wait()); status != 1 {
+	secondEngine := background(t, command(rouse, nil, second.serveArgs()...))
+	status := exitStatus(secondEngine.wait())
+	if status != 1 {
 		t.Errorf("a second engine on the folder ended with %d, want 1", status)
 	}
-	wantText(t, "its refusal", rival.said(), b.dataDir, "in use")
+	wantText(t, "its refusal", secondEngine.said(), b.dataDir, "in use")
 	open(t, http.MethodGet, b.URL()+"/healthz")
 }
 
@@ -183,11 +186,12 @@ func TestTakenPortLeavesNoDataFolder(t *testing.T) {
 	t.Parallel()
 	second := *ownBinary(t)
 	second.dataDir = filepath.Join(t.TempDir(), "data")
-	rival := background(t, command(rouse, nil, second.serveArgs()...))
-	if status := exitStatus(rival.wait()); status != 1 {
+	secondEngine := background(t, command(rouse, nil, second.serveArgs()...))
+	status := exitStatus(secondEngine.wait())
+	if status != 1 {
 		t.Errorf("a second engine on the port ended with %d, want 1", status)
 	}
-	wantText(t, "its refusal", rival.said(), second.address, "in use")
+	wantText(t, "its refusal", secondEngine.said(), second.address, "in use")
 	if _, err := os.Stat(second.dataDir); err == nil {
 		t.Error("it left a data folder behind")
 	}

@@ -9,8 +9,8 @@ import (
 
 func TestStandbyStopsRepairsAndStillPages(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, ownBinary(t))
-	s.apply(crew)
+	s := newFixture(t, ownBinary(t))
+	s.apply(workerQueue)
 	s.watch(restarting)
 	w := s.newWorker()
 	s.toy.awaitChecks(t, 1)
@@ -32,9 +32,9 @@ func TestStandbyStopsRepairsAndStillPages(t *testing.T) {
 func TestWaitRidesOutTheEnginesRestart(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
-	s.apply(crew)
-	waiting, id := s.startAndWait("Chore-{id}")
+	s := newFixture(t, b)
+	s.apply(workerQueue)
+	waiting, id := s.startAndWait("Task-{id}")
 
 	must(t, b.engine.stop(syscall.SIGTERM))
 	_, err := waiting.expect("still waiting")

@@ -56,10 +56,12 @@ func (b *binary) serveArgs() []string {
 func (b *binary) serve() error { return b.serveBy(command(rouse, nil, b.serveArgs()...)) }
 
 func (b *binary) serveBy(cmd *exec.Cmd) (err error) {
-	if b.engine, err = launch(cmd); err != nil {
+	b.engine, err = launch(cmd)
+	if err != nil {
 		return err
 	}
-	if b.address, err = b.engine.expect(`serving at http://(\S+)\n`); err != nil {
+	b.address, err = b.engine.expect(`serving at http://(\S+)\n`)
+	if err != nil {
 		b.engine.kill()
 		return err
 	}

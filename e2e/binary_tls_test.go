@@ -46,7 +46,8 @@ func TestServeSpeaksTLSAndTakesUpARenewal(t *testing.T) {
 		"--tls-cert " + key + " --tls-key " + cert:     "switched",
 		"--tls-cert " + cert + " --tls-key " + nextKey: "next.pem",
 	} {
-		if _, err := runCLI("", "", "", append(b.serveArgs(), strings.Fields(flags)...)...); exitStatus(err) != 2 || !strings.Contains(err.Error(), cause) {
+		_, err := runCLI("", "", "", append(b.serveArgs(), strings.Fields(flags)...)...)
+		if exitStatus(err) != 2 || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s ended with %v", flags, err)
 		}
 	}

@@ -98,7 +98,7 @@ func TestDistInstallsOutsideTheCheckout(t *testing.T) {
 	})
 	t.Run("clone", func(t *testing.T) {
 		t.Parallel()
-		tool(t, clone, "make", "build") // On its own, since compiling may outlast the demo's patience.
+		tool(t, clone, "make", "build") // On its own, since compiling may outlast the wait for the demo.
 		demo := exec.Command("make", "demo")
 		demo.Dir = clone
 		watchDemo(t, demo)

@@ -40,7 +40,8 @@ func buildWithMovableClock(t *testing.T) (program string) {
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o600))
 	program = filepath.Join(dir, "rouse")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-overlay", filepath.Join(dir, "overlay.json"), "-o", program, "rouse/cmd/rouse").CombinedOutput(); err != nil {
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-overlay", filepath.Join(dir, "overlay.json"), "-o", program, "rouse/cmd/rouse").CombinedOutput()
+	if err != nil {
 		t.Fatalf("building with a movable clock: %v\n%s", err, out)
 	}
 	return program
@@ -65,23 +66,23 @@ func newWallClock(t *testing.T) wallClock {
 
 func (c wallClock) set(offset time.Duration) { c.seconds.Store(int64(offset.Seconds())) }
 
-// A jumpy scene has an engine and an agent, each with a clock of its own.
-type jumpy struct {
-	*scene
+// A clockFixture has an engine and an agent, each with a clock of its own.
+type clockFixture struct {
+	*fixture
 	*binary
 	program                 string
 	agent                   *process
 	engineClock, agentClock wallClock
 }
 
-func newJumpy(t *testing.T, program string) *jumpy {
+func newClockFixture(t *testing.T, program string) *clockFixture {
 	b, err := newBinary(t.TempDir())
 	must(t, err)
 	t.Cleanup(func() { b.server.Close() })
-	j := &jumpy{binary: b, program: program, engineClock: newWallClock(t), agentClock: newWallClock(t)}
+	j := &clockFixture{binary: b, program: program, engineClock: newWallClock(t), agentClock: newWallClock(t)}
 	must(t, j.serve())
 	t.Cleanup(func() { b.engine.finish(t) })
-	j.scene = newScene(t, b)
+	j.fixture = newFixture(t, b)
 	j.apply(strings.Replace(twoStages, "delay: 1s", "delay: 5s", 1))
 	j.apply(restarting.yaml() + `---
 {kind: Settings, name: default, sessionLease: 10s}
@@ -93,12 +94,12 @@ func newJumpy(t *testing.T, program string) *jumpy {
 	return j
 }
 
-func (j *jumpy) serve() error {
+func (j *clockFixture) serve() error {
 	return j.serveBy(command(j.program, []string{j.engineClock.env}, j.serveArgs()...))
 }
 
 // restartAYearAhead gives retention, which runs at each start, its chance.
-func (j *jumpy) restartAYearAhead() {
+func (j *clockFixture) restartAYearAhead() {
 	unresolved, resolved := j.raise("unresolved"), j.raise("resolved")
 	j.run("alert", "resolve", resolved.ID)
 	j.engine.mustKill(j.t)
@@ -111,8 +112,8 @@ func (j *jumpy) restartAYearAhead() {
 	}
 }
 
-// heals breaks the toy, and wants one reaction to mend it with nobody paged.
-func (j *jumpy) heals() {
+// heals breaks the toy, and wants one reaction to repair it with nobody paged.
+func (j *clockFixture) heals() {
 	j.t.Helper()
 	earlier := j.toy.restarts.Load()
 	j.toy.down.Store(true)
@@ -130,7 +131,7 @@ func (j *jumpy) heals() {
 
 // jumpWithAlertsWaiting sets the engine's clock while one alert waits for a stage and another
 // for a retry, and wants both of them and a new one to page everybody.
-func (j *jumpy) jumpWithAlertsWaiting(offset time.Duration) []protocol.Alert {
+func (j *clockFixture) jumpWithAlertsWaiting(offset time.Duration) []protocol.Alert {
 	j.t.Helper()
 	staged := j.raise(fmt.Sprintf("(staged before %s)", offset))
 	j.awaitTimeline(staged.ID, "Mailed duty")
@@ -155,16 +156,16 @@ func TestFaultClockJumpsLoseNothing(t *testing.T) {
 	program := buildWithMovableClock(t)
 	t.Run("engine starts a year ahead", func(t *testing.T) {
 		t.Parallel()
-		newJumpy(t, program).restartAYearAhead()
+		newClockFixture(t, program).restartAYearAhead()
 	})
 	for _, offset := range []time.Duration{3 * time.Hour, -3 * time.Hour, year, -year} {
 		t.Run(fmt.Sprint("engine by ", offset), func(t *testing.T) {
 			t.Parallel()
-			newJumpy(t, program).thereAndBack(offset)
+			newClockFixture(t, program).jumpAndReturn(offset)
 		})
 		t.Run(fmt.Sprint("agent by ", offset), func(t *testing.T) {
 			t.Parallel()
-			j := newJumpy(t, program)
+			j := newClockFixture(t, program)
 			j.agentClock.set(offset)
 			j.heals()
 			j.wantAgentsTime(offset)
@@ -175,7 +176,7 @@ func TestFaultClockJumpsLoseNothing(t *testing.T) {
 	}
 }
 
-func (j *jumpy) thereAndBack(offset time.Duration) {
+func (j *clockFixture) jumpAndReturn(offset time.Duration) {
 	alerts := j.jumpWithAlertsWaiting(offset)
 	j.heals()
 	alerts = append(alerts, j.jumpWithAlertsWaiting(0)...)
@@ -188,14 +189,14 @@ func (j *jumpy) thereAndBack(offset time.Duration) {
 	}
 
 	// Results count again, and an agent that goes is missed.
-	j.toy.breakForGood()
+	j.toy.breakPermanently()
 	j.awaitMail("duty", "The shop is not answering")
 	j.toy.wantRestarts(j.t, 2)
 	j.agent.mustKill(j.t)
 	j.awaitMail("duty", "is lost")
 }
 
-func (j *jumpy) wantAgentsTime(offset time.Duration) {
+func (j *clockFixture) wantAgentsTime(offset time.Duration) {
 	stamp, err := j.agent.expect(`time=(\S+) .*running a script`)
 	must(j.t, err)
 	logged, err := time.Parse(time.RFC3339, stamp)
@@ -204,7 +205,7 @@ func (j *jumpy) wantAgentsTime(offset time.Duration) {
 }
 
 // wantTime shows that a clock has really been moved.
-func (j *jumpy) wantTime(shown time.Time, offset time.Duration) {
+func (j *clockFixture) wantTime(shown time.Time, offset time.Duration) {
 	if want := time.Now().Add(offset); want.Sub(shown).Abs() > time.Hour {
 		j.t.Fatalf("the clock says %s, want %s", shown, want)
 	}

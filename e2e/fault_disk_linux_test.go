@@ -27,7 +27,7 @@ func (p *process) fillDisk(t *testing.T, bytes int64) (free func()) {
 }
 
 // raiseUntilRefused returns what was accepted before the first 503.
-func (s *scene) raiseUntilRefused() (accepted []protocol.Alert) {
+func (s *fixture) raiseUntilRefused() (accepted []protocol.Alert) {
 	s.t.Helper()
 	for i := range 1000 {
 		raised, err := s.tryRaise(fmt.Sprintf("fire %03d", i))
@@ -44,7 +44,7 @@ func (s *scene) raiseUntilRefused() (accepted []protocol.Alert) {
 func TestFaultFullDiskGives503AndRecovers(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(twoStages)
 	// The disk fills in the middle of a commit, with mail sent and not yet recorded.
 	b.gate.Lock()
@@ -65,13 +65,13 @@ func TestFaultFullDiskGives503AndRecovers(t *testing.T) {
 	if client.Status(raiseErr) != http.StatusServiceUnavailable || client.Status(ackErr) != http.StatusServiceUnavailable {
 		t.Errorf("want 503 twice; a raise got %v, and an acknowledgement %v", raiseErr, ackErr)
 	}
-	s.wantText("doctor", s.diagnosis(), "rouse.db")
+	s.wantText("doctor", s.doctorOutput(), "rouse.db")
 	await(t, "the engine to try again and again", func() bool { return strings.Count(b.engine.said(), "will try again") >= 6 })
 	s.wantMails("duty", "in flight", 1)
 
 	free()
 	open(t, http.MethodGet, b.URL()+"/healthz")
-	s.wantText("doctor", s.diagnosis(), "takes writes")
+	s.wantText("doctor", s.doctorOutput(), "takes writes")
 	accepted = append(accepted, s.raise("afterwards"))
 	for _, a := range accepted {
 		for _, person := range []string{"duty", "backup"} {
@@ -92,7 +92,7 @@ func TestFaultFullDiskGives503AndRecovers(t *testing.T) {
 
 func TestFaultAgentWithAFullDiskPagesAndRunsNoScript(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, ownBinary(t))
+	s := newFixture(t, ownBinary(t))
 	agent, _, _ := s.workingAgent()
 	free := agent.fillDisk(t, 0)
 	s.toy.down.Store(true)
@@ -101,18 +101,18 @@ func TestFaultAgentWithAFullDiskPagesAndRunsNoScript(t *testing.T) {
 	free()
 	s.toy.awaitChecks(t, 2)
 	s.toy.wantRestarts(t, 0)
-	s.awaitChore(s.startChore("Quick-{id}"), protocol.Completed)
+	s.awaitByAPI(s.startByAPI("Quick-{id}"), protocol.Completed)
 	s.awaitCheckAlert("RESOLVED")
 }
 
 func TestFaultAgentThatCannotJournalAnOutcomeRepeatsNoScript(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	w := restarting
 	w.script = "toy {toy}/restart; touch {dir}/running; while test -e {dir}/running; do sleep 0.1; done"
 	w.settle = "1s"
-	s.toy.breakForGood()
+	s.toy.breakPermanently()
 	agent, token := s.watch(w)
 	running := filepath.Join(s.dir, "running")
 	await(t, "the script to start", func() bool {

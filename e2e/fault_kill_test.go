@@ -10,34 +10,34 @@ import (
 )
 
 var (
-	killRounds = flag.Int("kills", 4, "how many rounds of kill -9 to play")
+	killRounds = flag.Int("kills", 4, "how many rounds of kill -9 to run")
 	killSeed   = flag.Uint64("seed", 1, "chooses whom each round kills and when, and what is acknowledged")
 )
 
-// A blow is one round's kill.
-type blow struct {
+// A kill is one round's kill -9.
+type kill struct {
 	engine bool // Otherwise the agent.
-	// inScript keeps a script running until the victim is back.
+	// inScript keeps a script running until the killed process is back.
 	inScript bool
 	after    time.Duration
 }
 
-// planBlows puts each kind of blow in every four rounds.
-func planBlows(rounds int, random *rand.Rand) (blows []blow) {
-	for len(blows) < rounds {
+// planKills puts each kind of kill in every four rounds.
+func planKills(rounds int, random *rand.Rand) (kills []kill) {
+	for len(kills) < rounds {
 		for _, kind := range random.Perm(4) {
-			blows = append(blows, blow{engine: kind < 2, inScript: kind%2 == 0, after: time.Duration(random.IntN(1000)) * time.Millisecond})
+			kills = append(kills, kill{engine: kind < 2, inScript: kind%2 == 0, after: time.Duration(random.IntN(1000)) * time.Millisecond})
 		}
 	}
-	return blows[:rounds]
+	return kills[:rounds]
 }
 
 func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
 	t.Parallel()
 	t.Logf("-kills %d -seed %d", *killRounds, *killSeed)
 	b := ownBinary(t)
-	s := newScene(t, b)
-	alerts, repairs := newTraffic(s), newBreakages(s)
+	s := newFixture(t, b)
+	alerts, repairs := newTraffic(s), newFailingChecks(s)
 	token := s.token("--server", "web-{id}")
 	agent := s.startAgent(token)
 
@@ -49,18 +49,18 @@ func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
 	load.Go(func() { repairs.run(ctx) })
 
 	duringScript := 0
-	for _, blow := range planBlows(*killRounds, rand.New(rand.NewPCG(*killSeed, 0))) {
+	for _, kill := range planKills(*killRounds, rand.New(rand.NewPCG(*killSeed, 0))) {
 		accepted, started := alerts.count(), len(repairs.lines("started"))
 		await(t, "more alerts and scripts", func() bool { return alerts.count() > accepted && len(repairs.lines("started")) > started })
 		release := func() {}
-		if blow.inScript {
+		if kill.inScript {
 			release = repairs.holdScript()
 		}
-		time.Sleep(blow.after)
+		time.Sleep(kill.after)
 		if len(repairs.lines("started")) > len(repairs.lines("ended")) {
 			duringScript++
 		}
-		if blow.engine {
+		if kill.engine {
 			b.engine.mustKill(t)
 			must(t, b.serve())
 		} else {

@@ -24,19 +24,19 @@ func (m *mailServer) reopen() error {
 	return nil
 }
 
-func (s *scene) awaitTimeline(id, text string) {
+func (s *fixture) awaitTimeline(id, text string) {
 	s.t.Helper()
 	await(s.t, "the timeline to say "+text, func() bool {
 		return slices.ContainsFunc(s.alert(id).Timeline, func(e protocol.TimelineEntry) bool { return strings.Contains(e.Text, text) })
 	})
 }
 
-func (s *scene) tryRaise(summary string) (protocol.Alert, error) {
+func (s *fixture) tryRaise(summary string) (protocol.Alert, error) {
 	return s.api.Raise(s.t.Context(), protocol.RaiseRequest{Source: s.expand("Ops-{id}"), Summary: summary})
 }
 
-// diagnosis is what doctor prints, whatever its verdict.
-func (s *scene) diagnosis() string {
+// doctorOutput is what doctor prints, whatever its verdict.
+func (s *fixture) doctorOutput() string {
 	out, _ := s.try(s.on.AdminToken(), "", "doctor")
 	return out
 }
@@ -44,7 +44,7 @@ func (s *scene) diagnosis() string {
 func TestFaultMailServerGetsEverythingWhenItIsBack(t *testing.T) {
 	t.Parallel()
 	b := ownBinary(t)
-	s := newScene(t, b)
+	s := newFixture(t, b)
 	s.apply(twoStages)
 	// This leaves the engine with a connection for the outage to cut.
 	s.awaitTimeline(s.raise("before").ID, "Mailed backup")
@@ -61,7 +61,7 @@ func TestFaultMailServerGetsEverythingWhenItIsBack(t *testing.T) {
 	for _, a := range waiting {
 		s.awaitTimeline(a.ID, "Could not mail backup")
 	}
-	s.wantText("doctor", s.diagnosis(), "a notification is failing")
+	s.wantText("doctor", s.doctorOutput(), "a notification is failing")
 
 	must(t, b.reopen())
 	for _, a := range waiting {
@@ -71,5 +71,5 @@ func TestFaultMailServerGetsEverythingWhenItIsBack(t *testing.T) {
 		}
 	}
 	s.wantMails("duty", "answered", 0)
-	s.wantText("doctor", s.diagnosis(), "none is failing")
+	s.wantText("doctor", s.doctorOutput(), "none is failing")
 }

@@ -29,7 +29,7 @@ var fireName = regexp.MustCompile(`fire-\d+-\d+`)
 // Traffic raises alerts, acknowledges half of them around the end of their first
 // stage, and remembers what the engine promised.
 type traffic struct {
-	*scene
+	*fixture
 	unanswered atomic.Int32
 
 	mu       sync.Mutex
@@ -38,9 +38,9 @@ type traffic struct {
 	acknowledgedIn map[string]string
 }
 
-func newTraffic(s *scene) *traffic {
+func newTraffic(s *fixture) *traffic {
 	s.apply(twoStages)
-	return &traffic{scene: s, acknowledgedIn: map[string]string{}}
+	return &traffic{fixture: s, acknowledgedIn: map[string]string{}}
 }
 
 // run raises until ctx ends, and returns when all acknowledgements are answered.
@@ -51,7 +51,8 @@ func (tr *traffic) run(ctx context.Context, seed uint64) {
 			random := rand.New(rand.NewPCG(seed, raiser+1))
 			for n := 0; ctx.Err() == nil; n++ {
 				id, accepted := tr.fire(fmt.Sprintf("fire-%d-%d", raiser, n))
-				if after := time.Duration(random.IntN(1500)) * time.Millisecond; accepted && n%2 == 0 {
+				after := time.Duration(random.IntN(1500)) * time.Millisecond
+				if accepted && n%2 == 0 {
 					people.Go(func() { tr.acknowledge(id, after) })
 				}
 				time.Sleep(time.Duration(random.IntN(100)) * time.Millisecond)
@@ -111,7 +112,8 @@ func (tr *traffic) pages(person string) map[string]int {
 // verify is for after run.
 func (tr *traffic) verify() {
 	// This alert's stages come after any that the others could wrongly be given.
-	if _, accepted := tr.fire("fire-99-0"); !accepted {
+	_, accepted := tr.fire("fire-99-0")
+	if !accepted {
 		tr.t.Fatal("the last alert was not accepted")
 	}
 	if !eventually(func() bool { return len(tr.unpaged()) == 0 }) {

@@ -47,9 +47,9 @@ roles: [operator]
 ---
 kind: ProcessServer
 name: web
-checks: [{name: login, command: 'echo $PASSWORD; exit 1', failures: 1, reaction: Mend, secrets: {PASSWORD: db}}]
+checks: [{name: login, command: 'echo $PASSWORD; exit 1', failures: 1, reaction: Repair, secrets: {PASSWORD: db}}]
 ---
-{kind: ProcessDefinition, name: Mend, reactionType: Check, script: 'echo $PASSWORD >&2; exit 1', secrets: {PASSWORD: db}}
+{kind: ProcessDefinition, name: Repair, reactionType: Check, script: 'echo $PASSWORD >&2; exit 1', secrets: {PASSWORD: db}}
 `
 
 // A passwordSession asks for a password, and turns it down while the server is down.
@@ -78,20 +78,20 @@ func startPasswordServer(t *testing.T) *mailServer {
 	return m
 }
 
-// A secretStory uses each kind of credential, rightly and wrongly, and remembers it.
-type secretStory struct {
-	*scene
+// A secretTracker uses each kind of credential, rightly and wrongly, and remembers it.
+type secretTracker struct {
+	*fixture
 	*binary
 	secrets []string
 }
 
-func (s *secretStory) keep(secret string) string {
+func (s *secretTracker) keep(secret string) string {
 	s.secrets = append(s.secrets, secret)
 	return secret
 }
 
 // follow uses a URL that is a credential, and near misses of it.
-func (s *secretStory) follow(link string) {
+func (s *secretTracker) follow(link string) {
 	s.t.Helper()
 	name := strings.TrimSuffix(path.Base(link), ".ics")
 	s.keep(name[len(name)-16 : len(name)-1])
@@ -116,12 +116,12 @@ func TestLogsHoldNoSecret(t *testing.T) {
 
 	b := &binary{mailServer: startPasswordServer(t), dataDir: filepath.Join(t.TempDir(), "data"), address: "127.0.0.1:0"}
 	b.down.Store(true)
-	s := &secretStory{binary: b}
+	s := &secretTracker{binary: b}
 	b.smtp = strings.Replace(b.url, "//", "//rouse:"+s.keep("smtp-password")+"@", 1)
 	s.keep(base64.StdEncoding.EncodeToString([]byte("\x00rouse\x00smtp-password")))
 	verbose := []string{"--log-level", "debug", "--log-format", "json"}
 	b.serveAs(t, command(rouse, nil, append(append(b.serveArgs(), "--ping-url", hangsUp.URL+"/"+s.keep("outside-key")), verbose...)...))
-	s.scene = newScene(t, b)
+	s.fixture = newFixture(t, b)
 	s.keep(b.secret)
 	for name, value := range map[string]string{
 		"db": s.keep("db-password"), "hook": service.URL + "/" + s.keep("hook-path") + "?key=" + s.keep("hook-key"), "gone": hangsUp.URL + "/" + s.keep("gone-path"),
@@ -167,7 +167,7 @@ func TestLogsHoldNoSecret(t *testing.T) {
 	}
 }
 
-func (s *secretStory) awaitLog(p *process, patterns ...string) {
+func (s *secretTracker) awaitLog(p *process, patterns ...string) {
 	s.t.Helper()
 	for _, pattern := range patterns {
 		_, err := p.expect(pattern)
@@ -175,7 +175,7 @@ func (s *secretStory) awaitLog(p *process, patterns ...string) {
 	}
 }
 
-func (s *secretStory) wantCounted(series ...string) {
+func (s *secretTracker) wantCounted(series ...string) {
 	s.t.Helper()
 	for _, name := range series {
 		above0 := regexp.MustCompile(`\nrouse_` + regexp.QuoteMeta(name) + ` [1-9]`)
@@ -185,7 +185,7 @@ func (s *secretStory) wantCounted(series ...string) {
 	}
 }
 
-func (s *secretStory) signIn() {
+func (s *secretTracker) signIn() {
 	submit := func(path, field, value string) {
 		request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL()+path, strings.NewReader(url.Values{field: {value}}.Encode()))
 		must(s.t, err)
@@ -203,7 +203,7 @@ func (s *secretStory) signIn() {
 	s.follow(regexp.MustCompile(`http://\S+/signin/\S+`).FindString(s.awaitMail("duty", "Sign in").Text))
 }
 
-func (s *secretStory) sendEvents() {
+func (s *secretTracker) sendEvents() {
 	source, unknown := s.keep(s.token("--source", "Ops-{id}")), s.keep(strings.Repeat("ab", 16))
 	const event = `{"routing_key": %q, "event_action": "trigger", "payload": {"summary": "an event"}}`
 	s.sendEvent(http.MethodPost, "/v2/enqueue", "", fmt.Sprintf(event, source), http.StatusAccepted)

@@ -50,7 +50,7 @@ func TestLimitOfMemoryIsReal(t *testing.T) {
 
 func TestLimitsOfABody(t *testing.T) {
 	t.Parallel()
-	s := newStrain(t)
+	s := newCappedEngine(t)
 	const over = protocol.MaxBodyBytes + 1
 	// The chunk never ends, so no answer can have waited for the rest.
 	const chunked = "Transfer-Encoding: chunked"
@@ -96,20 +96,21 @@ func TestLimitsOfABody(t *testing.T) {
 
 func TestLimitsLoseNoPingWhoseOutputBreaksOff(t *testing.T) {
 	t.Parallel()
-	s := newStrain(t)
+	s := newCappedEngine(t)
 	conn := s.dial()
-	_, err := io.WriteString(conn, target{path: s.ping + "/fail"}.head(length(1000))+"its last words")
+	_, err := io.WriteString(conn, target{path: s.ping + "/fail"}.head(length(1000))+"its partial output")
 	must(t, err)
 	must(t, conn.CloseWrite())
-	if status, body, err := exchange(conn); status != http.StatusOK {
+	status, body, err := exchange(conn)
+	if status != http.StatusOK {
 		t.Fatalf("the ping was answered %d %q, %v", status, body, err)
 	}
-	s.wantText("the page", s.awaitMail("duty", "Job reported a failure").Text, "its last words")
+	s.wantText("the page", s.awaitMail("duty", "Job reported a failure").Text, "its partial output")
 }
 
 func TestLimitsOfTextCutItAndStillPage(t *testing.T) {
 	t.Parallel()
-	s := newStrain(t)
+	s := newCappedEngine(t)
 	summary, details := strings.Repeat("é", 1025), strings.Repeat("é", 100_000)
 	wantCut := func(what, got string, size, limit int) {
 		t.Helper()
@@ -145,10 +146,10 @@ func TestLimitsOfTextCutItAndStillPage(t *testing.T) {
 
 func TestLimitsOfDefinitions(t *testing.T) {
 	t.Parallel()
-	s := newStrain(t)
+	s := newCappedEngine(t)
 	const stage = "kind: AlertEscalation\nname: Big\naddress: a@example.com\n"
 	revisions := s.run("history", "-o", "json")
-	for name, c := range map[string]struct{ yaml, told string }{
+	for name, c := range map[string]struct{ yaml, message string }{
 		"definitions": {numbered("kind: Role\nname: R%d.%d\n---\n", 20_001), "20000"},
 		"expression":  {stage + "nextExpression: =" + strings.Repeat("1+", 2048) + "1\n", "4 KiB"},
 		"script":      {stage + "postAlert: " + strings.Repeat("return;", 2400) + "\n", "16 KiB"},
@@ -160,8 +161,8 @@ func TestLimitsOfDefinitions(t *testing.T) {
 		"long alias":  {stage + "a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", 4000) + "]", "aliases expand"},
 		"own alias":   {stage + "a: &a {<<: *a}\n", "refers to itself"},
 	} {
-		s.post(target{"/v1/catalog/apply", s.secret}, asJSON(t, protocol.ApplyRequest{Files: []protocol.File{{Name: name, Content: c.yaml}}}), http.StatusUnprocessableEntity, c.told)
-		s.wantInvalid(c.yaml, c.told)
+		s.post(target{"/v1/catalog/apply", s.secret}, asJSON(t, protocol.ApplyRequest{Files: []protocol.File{{Name: name, Content: c.yaml}}}), http.StatusUnprocessableEntity, c.message)
+		s.wantInvalid(c.yaml, c.message)
 	}
 	s.wantInvalid("#"+strings.Repeat(" ", protocol.MaxBodyBytes), "4 MiB")
 
@@ -179,19 +180,19 @@ func TestLimitsOfDefinitions(t *testing.T) {
 	s.page("after it all")
 }
 
-func (s *strain) wantInvalid(definitions, told string) {
+func (s *cappedEngine) wantInvalid(definitions, message string) {
 	s.t.Helper()
 	validate := capped(memoryCap(), "validate", "-f", "-")
 	validate.Stdin = strings.NewReader(definitions)
 	said, err := validate.CombinedOutput()
-	if exitStatus(err) != 1 || !strings.Contains(string(said), told) {
-		s.t.Errorf("validate of %.100q: %v: %.500s\nwant status 1 and %q", definitions, err, said, told)
+	if exitStatus(err) != 1 || !strings.Contains(string(said), message) {
+		s.t.Errorf("validate of %.100q: %v: %.500s\nwant status 1 and %q", definitions, err, said, message)
 	}
 }
 
 func TestLimitOfActivitiesAbortsALoop(t *testing.T) {
 	t.Parallel()
-	s := newStrain(t)
+	s := newCappedEngine(t)
 	s.apply("kind: ProcessDefinition\nname: Loop\nactivities: [{name: Again, email: {to: a@example.com, subject: More, body: More}, onComplete: Again}]\n")
 	id := decode[protocol.Process](t, s.run("run", "Loop", "-o", "json")).ID
 	for sent := 100; sent <= 1000; sent += 100 {

@@ -88,7 +88,8 @@ func parseMail(r io.Reader) (parsed mail, err error) {
 	if err != nil {
 		return parsed, err
 	}
-	if parsed.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject")); err != nil {
+	parsed.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
+	if err != nil {
 		return parsed, err
 	}
 	_, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))

@@ -67,10 +67,12 @@ func (s suite) run() (status int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	if rouse, err = build(dir); err != nil {
+	rouse, err = build(dir)
+	if err != nil {
 		return 0, err
 	}
-	if shared, err = deployShared(dir); err != nil {
+	shared, err = deployShared(dir)
+	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, shared.Close()) }()
@@ -87,7 +89,8 @@ func build(dir string) (string, error) {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if out, err := exec.Command("go", append(args, "rouse/cmd/rouse")...).CombinedOutput(); err != nil {
+	out, err := exec.Command("go", append(args, "rouse/cmd/rouse")...).CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("building rouse: %w\n%s", err, out)
 	}
 	return path, nil

@@ -61,8 +61,8 @@ func (h helpPages) of(t *testing.T, words []string) string {
 	return h[name]
 }
 
-// judge says what the program would not know in a line of arguments.
-func (h helpPages) judge(t *testing.T, line string) error {
+// validate says what the program would not know in a line of arguments.
+func (h helpPages) validate(t *testing.T, line string) error {
 	t.Helper()
 	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" [(]", r) })
 	var path []string
@@ -95,7 +95,7 @@ func TestManualCommandsExist(t *testing.T) {
 	for _, page := range readManual(t) {
 		for _, line := range page.commandLines() {
 			count++
-			if err := help.judge(t, line.text); err != nil {
+			if err := help.validate(t, line.text); err != nil {
 				t.Errorf("%s: rouse %s: %v", line.place, line.text, err)
 			}
 		}
@@ -104,7 +104,7 @@ func TestManualCommandsExist(t *testing.T) {
 		t.Errorf("found only %d command lines", count)
 	}
 	for _, wrong := range []string{"alerts list", "alert lst", "alert list --stat OPEN", "raise Ops -z", "agent instal"} {
-		if help.judge(t, wrong) == nil {
+		if help.validate(t, wrong) == nil {
 			t.Errorf("rouse %s passes", wrong)
 		}
 	}

@@ -84,7 +84,8 @@ func runSampleTests(t *testing.T, definitions *catalog.Catalog, place, text stri
 			text += "---\n" + catalog.YAML(definition)
 		}
 	}
-	if out, err := runCLI("", "", text, "test", "-f", "-"); err != nil {
+	out, err := runCLI("", "", text, "test", "-f", "-")
+	if err != nil {
 		t.Errorf("%s: %v\n%s", place, err, out)
 	}
 }
@@ -92,7 +93,8 @@ func runSampleTests(t *testing.T, definitions *catalog.Catalog, place, text stri
 func TestManualExamplesWorkTogether(t *testing.T) {
 	t.Parallel()
 	for _, args := range [][]string{{"validate", "--strict"}, {"test"}} {
-		if out, err := runCLI("", "", "", append(args, "-f", "../examples")...); err != nil {
+		out, err := runCLI("", "", "", append(args, "-f", "../examples")...)
+		if err != nil {
 			t.Errorf("%v\n%s", err, out)
 		}
 	}

@@ -23,7 +23,7 @@ func startBrowser(t *testing.T) context.Context {
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
-	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*waitTimeout)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -35,7 +35,7 @@ func startBrowser(t *testing.T) context.Context {
 func TestPeerChromiumAcknowledgesFromAPhone(t *testing.T) {
 	t.Parallel()
 	const markup = `<script>document.forms[0].submit()</script>`
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	unbroken := strings.Repeat("W", 200)
 	id := s.raise("disk full "+markup+unbroken, "--details", markup+unbroken, "--label", "path="+unbroken).ID

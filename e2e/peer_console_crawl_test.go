@@ -33,8 +33,8 @@ const axeFindings = `axe.run({resultTypes: ["violations"]}).then((result) => res
 	.filter((violation) => ["serious", "critical"].includes(violation.impact))
 	.map((violation) => violation.id + ": " + violation.nodes.slice(0, 3).map((node) => node.html.slice(0, 200)).join(" | ")))`
 
-// stock fills a deployment with one of everything, and markup wherever text is free.
-func (s *scene) stock() (sessionID string) {
+// populate fills a deployment with one of everything, and markup wherever text is free.
+func (s *fixture) populate() (sessionID string) {
 	s.apply(oneOfEverything)
 	s.apply("kind: Queue\nname: People\nusers: [ana, ben]\ndescription: " + fmt.Sprintf("%q", markup))
 	s.run("raise", "Storage", "Volume 3 is 95% full", "--label", "team=storage", "--severity", "warning")
@@ -53,7 +53,7 @@ func (s *scene) stock() (sessionID string) {
 	return sessions.Items[0].ID
 }
 
-func (s *scene) post(path, format string, args ...any) {
+func (s *fixture) post(path, format string, args ...any) {
 	s.t.Helper()
 	request, err := http.NewRequest(http.MethodPost, s.on.URL()+path, strings.NewReader(fmt.Sprintf(format, args...)))
 	must(s.t, err)
@@ -67,8 +67,8 @@ func (s *scene) post(path, format string, args ...any) {
 }
 
 func TestConsoleCrawl(t *testing.T) {
-	s := ownScene(t)
-	sessionID := s.stock()
+	s := ownFixture(t)
+	sessionID := s.populate()
 	axe, err := os.ReadFile("../.tools/axe/node_modules/axe-core/axe.min.js")
 	if err != nil {
 		t.Fatalf("%v; make console-tools installs it", err)
@@ -85,7 +85,8 @@ func TestConsoleCrawl(t *testing.T) {
 	c.examine(strings.TrimPrefix(linkIn(t, mails[0]), s.on.URL()))
 	b.signIn()
 	for queue := []string{"/", "/sessions/order?order=Terminate&id=" + sessionID}; len(queue) > 0; queue = queue[1:] {
-		if c.isNew(queue[0]) {
+		admitted := c.admit(queue[0])
+		if admitted {
 			queue = append(queue, c.examine(queue[0])...)
 		}
 	}
@@ -120,8 +121,9 @@ func (c *crawler) watchPolicy() {
 // Names of definitions and kinds start with a capital here, and ids with a digit.
 var variablePart = regexp.MustCompile(`/[A-Z0-9][^/]*`)
 
-// isNew keeps the crawl finite, as a calendar's links are not.
-func (c *crawler) isNew(address string) bool {
+// admit counts a page as one to visit, unless enough of its shape have been.
+// That keeps the crawl finite, as a calendar's links are not.
+func (c *crawler) admit(address string) bool {
 	parsed, err := url.Parse(address)
 	must(c.t, err)
 	shape := variablePart.ReplaceAllString(parsed.Path, "/*") + "?" + strings.Join(slices.Sorted(maps.Keys(parsed.Query())), "&")
@@ -136,17 +138,18 @@ func (c *crawler) isNew(address string) bool {
 // examine holds a page to what all must meet, and returns its links.
 func (c *crawler) examine(address string) []string {
 	c.seen[address] = true
-	if status := c.open(address); status != http.StatusOK {
+	status := c.open(address)
+	if status != http.StatusOK {
 		c.t.Errorf("%s answered %d", address, status)
 	}
-	complain := func(what, expression string) {
+	wantNone := func(what, expression string) {
 		if found := evaluate[[]string](c.tab, expression); len(found) > 0 {
 			c.t.Errorf("%s has %s:\n%s", address, what, strings.Join(found, "\n"))
 		}
 	}
-	complain("what its policy refuses", "refused")
-	complain("markup from a user", `[...document.querySelectorAll(".planted, [href^='javascript:' i]")].map((element) => element.outerHTML)`)
-	complain("broken images", `[...document.images].filter((image) => !image.naturalWidth).map((image) => image.src)`)
+	wantNone("what its policy refuses", "refused")
+	wantNone("markup from a user", `[...document.querySelectorAll(".planted, [href^='javascript:' i]")].map((element) => element.outerHTML)`)
+	wantNone("broken images", `[...document.images].filter((image) => !image.naturalWidth).map((image) => image.src)`)
 	if strings.Contains(c.text(), markup) {
 		c.markupShown++
 	}
@@ -155,13 +158,13 @@ func (c *crawler) examine(address string) []string {
 		c.prefer(scheme)
 		c.resize(width)
 		c.wantNoSidewaysScroll()
-		complain("serious faults of accessibility, when "+scheme, axeFindings)
+		wantNone("serious faults of accessibility, when "+scheme, axeFindings)
 	}
-	c.photograph(address)
+	c.screenshot(address)
 	return evaluate[[]string](c.tab, `[...document.links].filter((link) => link.origin === location.origin).map((link) => link.pathname + link.search)`)
 }
 
-func (c *crawler) photograph(address string) {
+func (c *crawler) screenshot(address string) {
 	if *screenshots == "" {
 		return
 	}

@@ -16,11 +16,11 @@ const phoneWidth, deskWidth = 360, 1280
 
 // A tab is a page of Chromium, used as a person would.
 type tab struct {
-	*scene
+	*fixture
 	ctx context.Context
 }
 
-func newTab(s *scene, width int64) *tab {
+func newTab(s *fixture, width int64) *tab {
 	b := &tab{s, startBrowser(s.t)}
 	b.resize(width)
 	return b
@@ -82,7 +82,8 @@ func (b *tab) text() string { return evaluate[string](b, "document.body.innerTex
 
 func (b *tab) want(parts ...string) {
 	b.t.Helper()
-	if b.wantText("the page", b.text(), parts...); b.t.Failed() {
+	b.wantText("the page", b.text(), parts...)
+	if b.t.Failed() {
 		b.t.FailNow()
 	}
 }
@@ -112,14 +113,14 @@ func (b *tab) wantNoSidewaysScroll() {
 	}
 }
 
-func (s *scene) wantState(id, state string) {
+func (s *fixture) wantState(id, state string) {
 	s.t.Helper()
 	if got := s.alert(id).State; got != state {
 		s.t.Fatalf("the alert is %s, want %s", got, state)
 	}
 }
 
-func ownScene(t *testing.T) *scene {
+func ownFixture(t *testing.T) *fixture {
 	t.Parallel()
-	return newScene(t, ownBinary(t))
+	return newFixture(t, ownBinary(t))
 }

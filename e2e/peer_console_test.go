@@ -29,7 +29,7 @@ roles: [operator]
 // With the tag aws, this goes through the emulated API Gateway.
 func TestConsoleSignsInByMailAndRepliesFromAPhone(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(askingSource)
 	id := s.raise("the primary is gone").ID
 	phone := newTab(s, phoneWidth)
@@ -62,7 +62,7 @@ func TestConsoleSignsInByMailAndRepliesFromAPhone(t *testing.T) {
 }
 
 func TestConsoleWorksWithoutScripts(t *testing.T) {
-	s := ownScene(t)
+	s := ownFixture(t)
 	s.apply(oneStage)
 	disk, queue, fan := s.raise("disk full").ID, s.raise("queue full").ID, s.raise("fan stopped", "--label", "rack=7").ID
 	b := newTab(s, deskWidth)
@@ -92,7 +92,7 @@ func TestConsoleWorksWithoutScripts(t *testing.T) {
 }
 
 func TestConsoleManagesSessionsAndTheEngine(t *testing.T) {
-	s := ownScene(t)
+	s := ownFixture(t)
 	s.apply("kind: ProcessServer\nname: web-{id}\n")
 	s.startAgent(s.token("--server", "web-{id}"))
 	await(t, "the agent's session", func() bool { return regexp.MustCompile("ACTIVE").MatchString(s.run("session", "list")) })
@@ -116,7 +116,7 @@ func TestConsoleManagesSessionsAndTheEngine(t *testing.T) {
 }
 
 func TestConsoleRefreshesAllButWhatIsBeingRead(t *testing.T) {
-	s := ownScene(t)
+	s := ownFixture(t)
 	s.apply(oneStage)
 	s.raise("disk full")
 	b := newTab(s, deskWidth)
@@ -140,7 +140,7 @@ func TestConsoleRefreshesAllButWhatIsBeingRead(t *testing.T) {
 
 func TestConsoleOfTheDemoIsSignedIn(t *testing.T) {
 	t.Parallel()
-	b := newTab(newScene(t, shared), deskWidth)
+	b := newTab(newFixture(t, shared), deskWidth)
 	demo, _ := startDemo(t)
 	b.open(expect(t, demo, `Console +(\S+)\n`))
 	b.want("Overview", "Open the inbox")

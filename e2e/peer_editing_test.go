@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const nightShift = `
+const editedDefinitions = `
 {kind: User, name: ana, email: ana@example.com}
 ---
 {kind: User, name: ben, email: ben@example.com}
@@ -22,8 +22,8 @@ const nightShift = `
 `
 
 func startEditing(t *testing.T, width int64) *tab {
-	s := ownScene(t)
-	s.apply(nightShift)
+	s := ownFixture(t)
+	s.apply(editedDefinitions)
 	b := newTab(s, width)
 	b.signIn()
 	return b

@@ -24,7 +24,7 @@ receivers: [{name: rouse, ` + receiver + `}]
 }
 
 // startAlertmanager returns a function that gives it the named alert about a host.
-func startAlertmanager(s *scene, alertname, settings string) func(host string, ends time.Time) {
+func startAlertmanager(s *fixture, alertname, settings string) func(host string, ends time.Time) {
 	t, address, config := s.t, freeAddress(s.t), filepath.Join(s.dir, "alertmanager.yml")
 	must(t, os.WriteFile(config, []byte(settings), 0o600))
 	background(t, command(peer(t, "../.tools/alertmanager/usr/bin/prometheus-alertmanager"), nil,
@@ -45,7 +45,7 @@ func TestPeerAlertmanagerThroughItsWebhook(t *testing.T) {
 	for name, credential := range map[string]string{"bearer": "authorization: {credentials: %q}", "basic": "basic_auth: {username: rouse, password: %q}"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newScene(t, shared)
+			s := newFixture(t, shared)
 			s.apply(oneStage)
 			token := s.token("--source", "Ops-{id}")
 			report := startAlertmanager(s, "DiskFull", sendingTo(fmt.Sprintf("webhook_configs: [{url: %q, http_config: {"+credential+"}}]", s.on.URL()+"/v1/webhooks/alertmanager", token)))
@@ -68,7 +68,7 @@ func TestPeerAlertmanagerThroughItsWebhook(t *testing.T) {
 
 func TestPeerAlertmanagerThroughItsPagerDutyReceiver(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	token := s.token("--source", "Ops-{id}")
 	report := startAlertmanager(s, "DiskFull", sendingTo(fmt.Sprintf("pagerduty_configs: [{url: %q, routing_key: %q}]", s.on.URL()+"/v2/enqueue", token)))
@@ -83,7 +83,7 @@ func TestPeerAlertmanagerThroughItsPagerDutyReceiver(t *testing.T) {
 // TestPeerAlertmanagersWatchdog runs the manual's recipe, with seconds for its minutes.
 func TestPeerAlertmanagersWatchdog(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	heartbeat := "kind: Heartbeat\nname: Watchdog-{id}\nsource: Ops-{id}\n"
 	s.apply(oneStage + "---\n" + heartbeat + "every: 1d\n")
 	state := func() protocol.Heartbeat {

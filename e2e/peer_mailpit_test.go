@@ -83,8 +83,8 @@ func TestPeerMailpitReceivesThePageOfAFailedRepair(t *testing.T) {
 	on.smtp = "smtp://" + smtp
 	must(t, on.serve())
 
-	s := newScene(t, on)
-	s.toy.breakForGood()
+	s := newFixture(t, on)
+	s.toy.breakPermanently()
 	s.watch(restarting)
 	page := s.awaitMail("duty", "")
 	link := linkIn(t, page)

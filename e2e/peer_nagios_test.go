@@ -11,8 +11,8 @@ func TestPeerNagiosPluginsRunUnchanged(t *testing.T) {
 	t.Parallel()
 	const plugins = "/usr/lib/nagios/plugins/"
 	peer(t, plugins+"check_http")
-	s := newScene(t, shared)
-	s.toy.breakForGood()
+	s := newFixture(t, shared)
+	s.toy.breakPermanently()
 	_, port, _ := strings.Cut(strings.TrimPrefix(s.toy.url, "http://"), ":")
 	s.runChecks(strings.NewReplacer("PLUGINS/", plugins, "PORT", port).Replace(`
 kind: ProcessServer
@@ -34,7 +34,8 @@ checks:
 
 	for check, want := range map[string]string{"disk": "DISK OK", "port": "TCP OK", "page": "HTTP CRITICAL"} {
 		out, _ := s.try(s.on.AdminToken(), "", "check", "run", "web-{id}", check)
-		if wantText(t, check, out, want); strings.Contains(out, "|") {
+		wantText(t, check, out, want)
+		if strings.Contains(out, "|") {
 			t.Errorf("%s shows performance data:\n%s", check, out)
 		}
 	}

@@ -13,15 +13,15 @@ import (
 	"time"
 )
 
-// patience bounds every wait. It is long because it only ever ends a failing test.
-const patience = 90 * time.Second
+// waitTimeout bounds every wait. It is long because it only ever ends a failing test.
+const waitTimeout = 90 * time.Second
 
 // raceOptions makes a race fatal, and spares each exit the detector's pause.
 const raceOptions = "halt_on_error=1 atexit_sleep_ms=0"
 
 // eventually waits until done, and reports whether that came in time.
 func eventually(done func() bool) bool {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !done(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}
@@ -174,7 +174,7 @@ func (p *process) wait() error {
 	select {
 	case <-p.ended:
 		return p.err
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		return errors.Join(errors.New("it would not end"), p.cmd.Process.Kill())
 	}
 }

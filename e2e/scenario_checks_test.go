@@ -23,7 +23,7 @@ const checksPageDuty = `
 `
 
 // runChecks applies definitions that hold web-{id}, and starts its agent.
-func (s *scene) runChecks(definitions string) (agent *process, token string) {
+func (s *fixture) runChecks(definitions string) (agent *process, token string) {
 	s.t.Helper()
 	s.apply(definitions + checksPageDuty)
 	token = s.token("--server", "web-{id}")
@@ -31,7 +31,7 @@ func (s *scene) runChecks(definitions string) (agent *process, token string) {
 }
 
 // awaitStatuses waits until "rouse check list" gives web-{id}'s checks as name=status.
-func (s *scene) awaitStatuses(want string) {
+func (s *fixture) awaitStatuses(want string) {
 	s.t.Helper()
 	var listed string
 	if !eventually(func() bool {
@@ -46,7 +46,7 @@ func (s *scene) awaitStatuses(want string) {
 	}
 }
 
-func (s *scene) alertOfCheck(check string) (alert protocol.Alert) {
+func (s *fixture) alertOfCheck(check string) (alert protocol.Alert) {
 	s.t.Helper()
 	await(s.t, "an alert of "+check, func() bool {
 		return slices.ContainsFunc(s.checkAlerts(), func(a protocol.Alert) bool {
@@ -58,7 +58,7 @@ func (s *scene) alertOfCheck(check string) (alert protocol.Alert) {
 }
 
 // awaitReported waits until a section of "rouse report" has web-{id}'s checks once each.
-func (s *scene) awaitReported(section func(report.Report) report.Section, want ...string) {
+func (s *fixture) awaitReported(section func(report.Report) report.Section, want ...string) {
 	s.t.Helper()
 	await(s.t, fmt.Sprint(want, " in the report"), func() bool {
 		var got []string
@@ -73,7 +73,7 @@ func (s *scene) awaitReported(section func(report.Report) report.Section, want .
 
 func TestCheckStylesFromASetAndAServer(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.writeFile("plugin", "echo 'DISK OK | used=10%'")
 	s.writeFile("shop.log", "PANIC long ago\n")
 	must(t, os.Symlink("/bin/sleep", s.expand("{dir}/{id}-worker-daemon")))
@@ -116,7 +116,7 @@ checks:
 
 func TestCheckRunByHandReportsNothing(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	const definitions = `
 kind: ProcessServer
 name: web-{id}
@@ -140,7 +140,8 @@ checks:
 		"pages":            "did you mean page?",
 	} {
 		out, err := s.try(s.on.AdminToken(), definitions, strings.Fields("check run web-{id} "+arguments)...)
-		if s.wantText(arguments, fmt.Sprint(out, err), want); exitStatus(err) != 1 {
+		s.wantText(arguments, fmt.Sprint(out, err), want)
+		if exitStatus(err) != 1 {
 			t.Errorf("%s: want exit status 1, got %v", arguments, err)
 		}
 	}
@@ -149,7 +150,7 @@ checks:
 
 func TestHTTPCheckUsesAProxyButNotForThisMachine(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
 	defer proxy.Close()
 	for host, want := range map[string]string{"127.0.0.1": "200 OK", "localhost": "200 OK", "LocalHost": "200 OK", "shop.invalid": "202 Accepted"} {
@@ -163,7 +164,7 @@ func TestHTTPCheckUsesAProxyButNotForThisMachine(t *testing.T) {
 
 func TestSecretReachesACheckAndAScriptAndShowsNowhere(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	const value = "hunter2 {id} "
 	shown, err := s.try(s.on.AdminToken(), "\uFEFF"+value+"\r\n", "secret", "set", "password-{id}")
 	must(t, err)

@@ -10,7 +10,7 @@ import (
 
 // A rollback reaches every definition, so this test does not run in parallel.
 func TestDefinitionsChangeInRevisions(t *testing.T) {
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	first := decode[protocol.Revised](t, s.apply(threeStages, "-o", "json"))
 	original := s.run("get", "all", "-o", "yaml")
 	s.wantText("applying what get printed", s.apply(original), "No changes")

@@ -44,15 +44,15 @@ func stages(timeline []protocol.TimelineEntry) []protocol.TimelineEntry {
 
 func TestChainPagesUntilSomeoneAnswers(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(threeStages)
 	id := s.raise("disk full on 磁盘").ID
 
 	s.wantText("the first page", s.awaitMail("duty", "disk full on 磁盘").Text, "/a/")
 	s.awaitMail("backup", "disk full")
 	await(t, "the loop to come round", func() bool { return len(s.mails("manager", "disk full")) >= 2 })
-	if raised := stages(s.alert(id).Timeline); raised[1].At.Sub(raised[0].At) < 2*time.Second {
-		t.Errorf("the first stage waited %s, want 2s", raised[1].At.Sub(raised[0].At))
+	if entered := stages(s.alert(id).Timeline); entered[1].At.Sub(entered[0].At) < 2*time.Second {
+		t.Errorf("the first stage waited %s, want 2s", entered[1].At.Sub(entered[0].At))
 	}
 
 	open(t, http.MethodPost, linkIn(t, s.awaitMail("backup", "disk full")))
@@ -62,12 +62,12 @@ func TestChainPagesUntilSomeoneAnswers(t *testing.T) {
 	}
 
 	// By the time another alert has walked the chain, this one's next page was due.
-	witness := s.raise("witness")
-	s.awaitMail("manager", "witness")
-	s.run("alert", "resolve", witness.ID)
-	raisings := len(stages(answered.Timeline))
-	if now, pages := len(stages(s.alert(id).Timeline)), len(s.mails("manager", "disk full")); now != raisings || pages > raisings-2 {
-		t.Errorf("acknowledged after %d stages, it has had %d, and paged the manager %d times", raisings, now, pages)
+	control := s.raise("control")
+	s.awaitMail("manager", "control")
+	s.run("alert", "resolve", control.ID)
+	entered := len(stages(answered.Timeline))
+	if now, pages := len(stages(s.alert(id).Timeline)), len(s.mails("manager", "disk full")); now != entered || pages > entered-2 {
+		t.Errorf("acknowledged after %d stages, it has had %d, and paged the manager %d times", entered, now, pages)
 	}
 
 	s.run("alert", "resolve", id)
@@ -80,7 +80,7 @@ func TestChainPagesUntilSomeoneAnswers(t *testing.T) {
 
 func TestOpeningTheLinkChangesNothing(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	id, other := s.raise("<b>disk</b> full").ID, s.raise("another").ID
 	link := linkIn(t, s.awaitMail("duty", "full"))
@@ -93,7 +93,8 @@ func TestOpeningTheLinkChangesNothing(t *testing.T) {
 		open(t, http.MethodHead, link)
 		wantText(t, "the link's page", open(t, http.MethodGet, link), "&lt;b&gt;disk&lt;/b&gt; full", "<button")
 	}
-	if status, _ := visit(t, http.MethodPost, link[:len(link)-1]); status != http.StatusNotFound {
+	status, _ := visit(t, http.MethodPost, link[:len(link)-1])
+	if status != http.StatusNotFound {
 		t.Errorf("a cut link answered %d, want 404", status)
 	}
 	if after := s.alert(id); !reflect.DeepEqual(after, before) {
@@ -108,17 +109,19 @@ func TestOpeningTheLinkChangesNothing(t *testing.T) {
 
 func TestRepeatIsTheSameAlertUntilResolved(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	first := s.raise("disk full", "--key", "db1")
-	if repeat := s.raise("disk full", "--key", "db1"); repeat.ID != first.ID {
+	repeat := s.raise("disk full", "--key", "db1")
+	if repeat.ID != first.ID {
 		t.Errorf("the repeat is alert %s, want %s", repeat.ID, first.ID)
 	}
 	s.awaitMail("duty", "disk full")
 	s.run("alert", "resolve", first.ID)
 	s.awaitMail("duty", "RESOLVED")
 
-	if next := s.raise("full again", "--key", "db1"); next.ID == first.ID {
+	next := s.raise("full again", "--key", "db1")
+	if next.ID == first.ID {
 		t.Error("a resolved alert was raised again")
 	}
 	s.awaitMail("duty", "full again")
@@ -127,8 +130,8 @@ func TestRepeatIsTheSameAlertUntilResolved(t *testing.T) {
 
 func TestDoctorsTestMailArrives(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	// The verdict is not this test's: other scenes may have unrouted alerts.
+	s := newFixture(t, shared)
+	// The verdict is not this test's: other tests may have unrouted alerts.
 	findings, _ := s.try(s.on.AdminToken(), "", "doctor", "--test-mail", "me-{id}@example.com")
 	s.wantText("the findings", findings, "me-{id}@example.com")
 	s.awaitMail("me", "TEST")

@@ -22,7 +22,7 @@ address: manager-{id}@example.com
 
 func TestNextExpressionChoosesTheStage(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(forked + `delay: 1s
 next: One-{id}
 nextExpression: '=Logic.if(severity === "critical", "Manager-{id}", "Two-{id}")'
@@ -39,7 +39,7 @@ nextExpression: '=Logic.if(severity === "critical", "Manager-{id}", "Two-{id}")'
 
 func TestFaultyNextExpressionRaisesASystemAlert(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(forked + `delay: 1s
 nextExpression: "${labels.team}-{id}"
 ---
@@ -58,7 +58,7 @@ escalation: Manager-{id}
 
 func TestPostAlertScriptRunsAfterEachRaising(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage + `delay: 1s
 next: One-{id}
 actionSubject: automation-{id}
@@ -91,8 +91,8 @@ users: [automation-{id}]
 
 func TestSourcesReplyRunsItsReactionOnce(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	s.apply(strings.Replace(crew, "name: Ops-{id}\n", "name: Ops-{id}\nreplies: [{name: Fail over, run: \"Failover-{id}\"}, {name: Ignore}]\n", 1) + `---
+	s := newFixture(t, shared)
+	s.apply(strings.Replace(workerQueue, "name: Ops-{id}\n", "name: Ops-{id}\nreplies: [{name: Fail over, run: \"Failover-{id}\"}, {name: Ignore}]\n", 1) + `---
 kind: ProcessDefinition
 name: Failover-{id}
 reactionType: Any
@@ -122,7 +122,7 @@ script: toy {toy}/restart; echo "because of $Message"
 
 func TestEscalateRaisesTheNextStageNow(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(forked + "delay: 1h\nnext: Two-{id}\n")
 	id := s.raise("fire").ID
 	s.awaitMail("duty", "fire")

@@ -13,7 +13,7 @@ import (
 
 func TestFiftyFailingServersGetTenReactions(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	const servers = 50
 	definitions := []string{
 		`{kind: ProcessDefinition, name: "Fix-{id}", reactionType: Check, script: "true"}`,
@@ -56,7 +56,7 @@ func TestFiftyFailingServersGetTenReactions(t *testing.T) {
 
 func TestFlappingCheckStopsPaging(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(`{kind: ProcessServer, name: "web-{id}", checks: {name: up, command: "true", every: 1m}}` + checksPageDuty)
 	alerts := map[string]bool{}
 	for range 8 {

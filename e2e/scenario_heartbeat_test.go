@@ -7,7 +7,7 @@ import (
 
 func TestHeartbeatPagesUntilItsJobPings(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	heartbeat := "kind: Heartbeat\nname: Backup-{id}\nsource: Ops-{id}\n"
 	s.apply(oneStage + "---\n" + heartbeat + "every: 1s\n")
 	url := decode[struct{ PingURL string }](t, s.run("get", "heartbeat", "Backup-{id}", "-o", "json")).PingURL

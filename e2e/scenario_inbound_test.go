@@ -12,7 +12,7 @@ import (
 )
 
 // sendEvent makes the request of another monitoring system, and wants a status.
-func (s *scene) sendEvent(method, path, token, body string, want int) string {
+func (s *fixture) sendEvent(method, path, token, body string, want int) string {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.on.URL()+path, strings.NewReader(body))
 	must(s.t, err)
@@ -31,7 +31,7 @@ func (s *scene) sendEvent(method, path, token, body string, want int) string {
 }
 
 // awaitOwnAlerts waits until the alerts of a token's source are in the states, in any order.
-func (s *scene) awaitOwnAlerts(token string, states ...string) {
+func (s *fixture) awaitOwnAlerts(token string, states ...string) {
 	s.t.Helper()
 	await(s.t, fmt.Sprint("alerts that are ", states), func() bool {
 		var got []string
@@ -44,7 +44,7 @@ func (s *scene) awaitOwnAlerts(token string, states ...string) {
 
 func TestPagerDutySenderChangesOnlyItsURLAndKey(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	token := s.token("--source", "Ops-{id}")
 	enqueue := func(action, key, stamp string) string {
@@ -71,7 +71,7 @@ func TestPagerDutySenderChangesOnlyItsURLAndKey(t *testing.T) {
 func TestWebhooksRaiseAndResolveEachAlert(t *testing.T) {
 	t.Parallel()
 	for path, method := range map[string]string{"/v1/webhooks/alertmanager": http.MethodPost, "/v1/webhooks/grafana": http.MethodPut} {
-		s := newScene(t, shared)
+		s := newFixture(t, shared)
 		s.apply(oneStage)
 		token := s.token("--source", "Ops-{id}")
 		const body = `{"alerts": [{"status": %q, "labels": {"alertname": "Down", "host": "a"}}, {"status": "firing", "labels": {"alertname": "Down", "host": "b"}}]}`
@@ -86,7 +86,7 @@ func TestWebhooksRaiseAndResolveEachAlert(t *testing.T) {
 
 func TestRefusedEventShowsInDoctorAndMetrics(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	s.sendEvent(http.MethodPost, "/v1/webhooks/grafana", s.token("--source", "Ops-{id}"), "firing!", http.StatusBadRequest)
 

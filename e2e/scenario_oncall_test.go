@@ -29,14 +29,14 @@ const onCall = `
 {kind: AlertSource, name: Ops-{id}, escalation: One-{id}}
 `
 
-func (s *scene) awaitState(id, state string) {
+func (s *fixture) awaitState(id, state string) {
 	s.t.Helper()
 	await(s.t, "the alert to be "+state, func() bool { return s.alert(id).State == state })
 }
 
 func TestOverrideTakesThePagesOfASchedule(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.wantText("the dry run", s.apply(onCall, "--dry-run"), "ann-{id} gains 90d on call", "Ops-{id} would now page ann-{id}")
 	s.apply(onCall)
 	s.raise("before")
@@ -87,7 +87,7 @@ func (c hookCall) signedWith(key []byte) bool {
 
 func TestWebhookIsSignedAndItsLinkAcknowledges(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	calls := make(chan hookCall, 10)
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // A cut body fails its signature.
@@ -120,12 +120,12 @@ func TestWebhookIsSignedAndItsLinkAcknowledges(t *testing.T) {
 
 func TestEndedSilencePagesWhatIsStillBroken(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	silence := strings.TrimSpace(s.run("silence", "add", "--match", "source=Ops-{id}", "--match", "team=d*", "--for", "1h", "--comment", "Patching"))
 	held := s.raise("disk full", "--label", "team=db").ID
-	s.raise("witness", "--label", "team=web")
-	s.awaitMail("duty", "witness")
+	s.raise("control", "--label", "team=web")
+	s.awaitMail("duty", "control")
 	s.wantMails("duty", "disk full", 0)
 	s.wantText("the silences", s.run("silence", "list"), silence, "labels.team=d*", "Patching")
 	s.wantText("the alert", s.run("alert", "show", held), "SILENCED", "Silenced until", silence)
@@ -137,7 +137,7 @@ func TestEndedSilencePagesWhatIsStillBroken(t *testing.T) {
 
 func TestStormIsOnePageAndOneAnswer(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(strings.Replace(oneStage, "escalation:", "groupBy: labels.rack\nescalation:", 1))
 	var members []string
 	for i := range 3 {
@@ -164,11 +164,12 @@ func TestStormIsOnePageAndOneAnswer(t *testing.T) {
 
 func TestAcknowledgementRunsOut(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(strings.Replace(oneStage, "escalation:", "ackTimeout: 2s\nescalation:", 1))
 	id := s.raise("disk full").ID
 	s.awaitMail("duty", "disk full")
-	if answered := decode[protocol.Alert](t, s.run("alert", "ack", id, "-o", "json")); answered.ResumeAt.IsZero() {
+	answered := decode[protocol.Alert](t, s.run("alert", "ack", id, "-o", "json"))
+	if answered.ResumeAt.IsZero() {
 		t.Errorf("the acknowledgement has no end: %+v", answered)
 	}
 	await(t, "a second page", func() bool { return len(s.mails("duty", "disk full")) == 2 })

@@ -28,7 +28,7 @@ func webStage(name, more string) string {
 
 func TestEditorWorksWithinOneApplication(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(twoTeams)
 	token := s.token("--user", "ed-{id}")
 
@@ -55,7 +55,7 @@ func TestEditorWorksWithinOneApplication(t *testing.T) {
 
 func TestEditorGainsNoPrivileges(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(twoTeams)
 	token := s.token("--user", "ed-{id}")
 

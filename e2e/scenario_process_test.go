@@ -10,8 +10,8 @@ import (
 	"rouse/shared/protocol"
 )
 
-// crew has a server and a queue, whose work goes to the user worker-{id}.
-const crew = oneStage + `---
+// workerQueue has a server and a queue, whose work goes to the user worker-{id}.
+const workerQueue = oneStage + `---
 kind: ProcessServer
 name: web-{id}
 ---
@@ -23,11 +23,11 @@ name: People-{id}
 users: [worker-{id}]
 ---
 kind: ProcessDefinition
-name: Chore-{id}
+name: Task-{id}
 activities: [{name: ByHand, task: Change the tape, queue: "People-{id}"}]
 `
 
-const failover = crew + `---
+const failover = workerQueue + `---
 kind: ProcessDefinition
 name: Failover-{id}
 parameters: [{name: Cluster, required: true}]
@@ -55,25 +55,25 @@ activities:
 
 // A worker is a session of worker-{id}, driven call by call.
 type worker struct {
-	*scene
+	*fixture
 	own *client.Client
 	id  string
 }
 
-func (s *scene) newWorker() *worker {
+func (s *fixture) newWorker() *worker {
 	s.t.Helper()
 	own, err := client.New(s.on.URL(), s.token("--user", "worker-{id}"))
 	must(s.t, err)
 	session, err := own.OpenSession(s.t.Context(), protocol.OpenRequest{Name: s.expand("desk-{id}")})
 	must(s.t, err)
-	return &worker{scene: s, own: own, id: session.ID}
+	return &worker{fixture: s, own: own, id: session.ID}
 }
 
 func (w *worker) sync() protocol.Sync {
 	w.t.Helper()
-	news, err := w.own.Sync(w.t.Context(), w.id, protocol.SyncRequest{})
+	answer, err := w.own.Sync(w.t.Context(), w.id, protocol.SyncRequest{})
 	must(w.t, err)
-	return news
+	return answer
 }
 
 // offer returns the id of the process's activity that is on offer, or "".
@@ -105,7 +105,7 @@ func (w *worker) complete(activity protocol.Activity, output string) error {
 	return err
 }
 
-func (s *scene) wantConflict(what string, err error) {
+func (s *fixture) wantConflict(what string, err error) {
 	s.t.Helper()
 	if client.Status(err) != http.StatusConflict {
 		s.t.Errorf("%s gave %v, want 409", what, err)
@@ -113,13 +113,13 @@ func (s *scene) wantConflict(what string, err error) {
 }
 
 // start starts a process, and returns its id.
-func (s *scene) start(definition string) string {
+func (s *fixture) start(definition string) string {
 	s.t.Helper()
 	return decode[protocol.Process](s.t, s.run("run", definition, "-o", "json")).ID
 }
 
 // startAndWait leaves "rouse run --wait" running.
-func (s *scene) startAndWait(definition string, flags ...string) (waiting *process, id string) {
+func (s *fixture) startAndWait(definition string, flags ...string) (waiting *process, id string) {
 	s.t.Helper()
 	args := append([]string{"run", s.expand(definition), "--wait"}, flags...)
 	waiting = background(s.t, command(rouse, credentials(s.on.URL(), s.on.AdminToken()), args...))
@@ -128,14 +128,14 @@ func (s *scene) startAndWait(definition string, flags ...string) (waiting *proce
 	return waiting, id
 }
 
-func (s *scene) process(id string) protocol.Process {
+func (s *fixture) process(id string) protocol.Process {
 	s.t.Helper()
 	process, err := s.api.Process(s.t.Context(), id)
 	must(s.t, err)
 	return process
 }
 
-func (s *scene) awaitProcess(id, state string) protocol.Process {
+func (s *fixture) awaitProcess(id, state string) protocol.Process {
 	s.t.Helper()
 	if !eventually(func() bool { return s.process(id).State == state }) {
 		s.t.Fatalf("the process never became %s:\n%s", state, s.run("process", "show", id))
@@ -144,7 +144,7 @@ func (s *scene) awaitProcess(id, state string) protocol.Process {
 }
 
 // awaitRow waits until a command prints a line that holds all the parts.
-func (s *scene) awaitRow(args []string, parts ...string) {
+func (s *fixture) awaitRow(args []string, parts ...string) {
 	s.t.Helper()
 	var printed string
 	if !eventually(func() bool {
@@ -159,7 +159,7 @@ func (s *scene) awaitRow(args []string, parts ...string) {
 
 func TestProcessGoesThroughEveryTypeOfActivity(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(failover)
 	s.startAgent(s.token("--server", "web-{id}"))
 	waiting, id := s.startAndWait("Failover-{id}", "--param", "Cluster=eu=1")
@@ -191,8 +191,8 @@ func TestProcessGoesThroughEveryTypeOfActivity(t *testing.T) {
 
 func TestFailedProcessFailsTheWaitAndPages(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	s.apply(crew + `---
+	s := newFixture(t, shared)
+	s.apply(workerQueue + `---
 kind: ProcessDefinition
 name: Backup-{id}
 server: web-{id}
@@ -207,7 +207,8 @@ escalation: One-{id}
 	s.startAgent(s.token("--server", "web-{id}"))
 	waiting, _ := s.startAndWait("Backup-{id}")
 
-	if status := exitStatus(waiting.wait()); status != 1 {
+	status := exitStatus(waiting.wait())
+	if status != 1 {
 		t.Errorf("the wait ended with %d, want 1", status)
 	}
 	s.wantText("the end of the wait", waiting.said(), "ABORTED", "exit status 3", "│ the tape is full")
@@ -216,8 +217,8 @@ escalation: One-{id}
 
 func TestAbortStopsARunningScript(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	s.apply(crew + "---\nkind: ProcessDefinition\nname: Slow-{id}\nserver: web-{id}\nscript: toy {toy}/hang\n")
+	s := newFixture(t, shared)
+	s.apply(workerQueue + "---\nkind: ProcessDefinition\nname: Slow-{id}\nserver: web-{id}\nscript: toy {toy}/hang\n")
 	id := s.start("Slow-{id}")
 	s.startAgent(s.token("--server", "web-{id}"))
 	await(t, "the script to start", func() bool { return s.toy.hung.Load() == 1 })
@@ -230,13 +231,13 @@ func TestAbortStopsARunningScript(t *testing.T) {
 
 func TestHeldQueueOffersNothing(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	s.apply(crew)
+	s := newFixture(t, shared)
+	s.apply(workerQueue)
 	w := s.newWorker()
-	started := w.take(s.start("Chore-{id}"), "")
+	started := w.take(s.start("Task-{id}"), "")
 
 	s.wantText("the answer", s.run("queue", "hold", "People-{id}"), "HELD")
-	id := s.start("Chore-{id}")
+	id := s.start("Task-{id}")
 	s.awaitRow([]string{"queue", "list"}, "People-{id}", "HELD", "  2")
 	await(t, "the offer to be withheld", func() bool { return w.offer(id) == "" })
 	_, err := w.own.StartActivity(t.Context(), s.process(id).Activities[0].ID, protocol.StartRequest{Session: w.id})

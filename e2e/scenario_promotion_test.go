@@ -36,16 +36,16 @@ activities:
 `
 )
 
-// elsewhere is the scene, with the same {id}, on an instance of its own.
-func (s *scene) elsewhere() (*scene, *binary) {
+// onOwnBinary is the fixture, with the same {id}, on an instance of its own.
+func (s *fixture) onOwnBinary() (*fixture, *binary) {
 	b := ownBinary(s.t)
-	other := newScene(s.t, b)
+	other := newFixture(s.t, b)
 	other.expand = s.expand
 	return other, b
 }
 
-// connect lets the scene push to another, which it calls next-{id}. It returns the token.
-func (s *scene) connect(to *scene, more string) string {
+// connect lets the fixture push to another, which it calls next-{id}. It returns the token.
+func (s *fixture) connect(to *fixture, more string) string {
 	to.apply(importer)
 	token := to.token("--user", "promoter-{id}")
 	_, err := s.try(s.on.AdminToken(), token+"\n", "secret", "set", "next-{id}")
@@ -54,12 +54,12 @@ func (s *scene) connect(to *scene, more string) string {
 	return token
 }
 
-func (s *scene) promote(flags ...string) protocol.Promotion {
+func (s *fixture) promote(flags ...string) protocol.Promotion {
 	s.t.Helper()
 	return decode[protocol.Promotion](s.t, s.run(append([]string{"promote", "next-{id}", "--yes", "-o", "json"}, flags...)...))
 }
 
-func (s *scene) awaitPromotion(id, state string) (p protocol.Promotion) {
+func (s *fixture) awaitPromotion(id, state string) (p protocol.Promotion) {
 	s.t.Helper()
 	if !eventually(func() bool {
 		p, _ = s.api.Promotion(s.t.Context(), id)
@@ -71,7 +71,7 @@ func (s *scene) awaitPromotion(id, state string) (p protocol.Promotion) {
 }
 
 // approvalOf returns the question of the reaction that a promotion waits for.
-func (s *scene) approvalOf(id string) protocol.Alert {
+func (s *fixture) approvalOf(id string) protocol.Alert {
 	s.t.Helper()
 	run, err := s.api.Process(s.t.Context(), s.awaitPromotion(id, "CHECKING").Process)
 	must(s.t, err)
@@ -81,9 +81,9 @@ func (s *scene) approvalOf(id string) protocol.Alert {
 // The deployment under test is the middle one, so it both receives and sends.
 func TestPromotionThroughThreeInstances(t *testing.T) {
 	t.Parallel()
-	test := newScene(t, shared)
-	dev, devBinary := test.elsewhere()
-	prod, _ := test.elsewhere()
+	test := newFixture(t, shared)
+	dev, devBinary := test.onOwnBinary()
+	prod, _ := test.onOwnBinary()
 	dev.apply(promotedShop + `---
 {kind: ProcessServer, name: "web-{id}"}
 ---

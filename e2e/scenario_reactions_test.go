@@ -11,7 +11,7 @@ import (
 
 func TestTwoChecksShareOneRunOfTheirReaction(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.toy.down.Store(true)
 	s.runChecks(`
 kind: ProcessServer
@@ -37,7 +37,7 @@ script: until test -e {dir}/both; do sleep 0.1; done; toy {toy}/restart`)
 
 func TestObservedReactionPagesAndDoesNotRun(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.toy.down.Store(true)
 	s.runChecks(`
 {kind: ProcessServer, name: "web-{id}", checks: {name: page, http: "{toy}/health", every: 1s, reaction: "Restart-{id}"}}
@@ -52,7 +52,7 @@ func TestObservedReactionPagesAndDoesNotRun(t *testing.T) {
 
 func TestServerCallsAReactionOfTypeAny(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	_, token := s.runChecks(`
 {kind: ProcessServer, name: "web-{id}"}
 ---
@@ -77,7 +77,7 @@ func TestServerCallsAReactionOfTypeAny(t *testing.T) {
 
 func TestReactionThatOnlyNotifiesMakesOneAlert(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.toy.down.Store(true)
 	s.runChecks(`
 kind: ProcessServer

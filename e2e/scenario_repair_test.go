@@ -53,7 +53,7 @@ address: duty-{id}@example.com
 }
 
 // watch applies w and starts its agent.
-func (s *scene) watch(w watch) (agent *process, token string) {
+func (s *fixture) watch(w watch) (agent *process, token string) {
 	s.t.Helper()
 	s.apply(w.yaml())
 	token = s.token("--server", "web-{id}")
@@ -62,7 +62,7 @@ func (s *scene) watch(w watch) (agent *process, token string) {
 
 func TestReactionHealsAndNobodyIsPaged(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	w := restarting
 	w.script = "env > {dir}/env; " + w.script
 	_, token := s.watch(w)
@@ -90,8 +90,8 @@ func TestReactionHealsAndNobodyIsPaged(t *testing.T) {
 
 func TestFailedReactionPagesWithItsOutput(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	s.toy.breakForGood()
+	s := newFixture(t, shared)
+	s.toy.breakPermanently()
 	s.watch(restarting)
 
 	page := s.awaitMail("duty", "")
@@ -109,7 +109,7 @@ func TestFailedReactionPagesWithItsOutput(t *testing.T) {
 
 func TestReactionThatOnlyClaimsSuccessPages(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	w := restarting
 	w.script, w.settle = "echo all is well", "2s"
 	s.toy.down.Store(true)
@@ -121,7 +121,7 @@ func TestReactionThatOnlyClaimsSuccessPages(t *testing.T) {
 
 func TestBrokenCheckPagesAndRunsNoReaction(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	w := restarting
 	w.check += "; no-such-program"
 	s.watch(w)
@@ -130,7 +130,7 @@ func TestBrokenCheckPagesAndRunsNoReaction(t *testing.T) {
 	s.toy.awaitChecks(t, 2)
 	s.toy.wantRestarts(t, 0)
 
-	// The agent follows the mended definition.
+	// The agent follows the corrected definition.
 	s.apply(restarting.yaml())
 	s.awaitCheckAlert("RESOLVED")
 }
@@ -144,7 +144,7 @@ func TestReactionThatHangsIsEndedAndPages(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newScene(t, shared)
+			s := newFixture(t, shared)
 			w := restarting
 			w.script, w.timeout = "echo trying; "+script, "3s"
 			s.toy.down.Store(true)
@@ -160,10 +160,10 @@ func TestReactionThatHangsIsEndedAndPages(t *testing.T) {
 
 func TestAgentKilledInAScriptEndsItOnTimeAndNeverRunsItAgain(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	w := restarting
 	w.script, w.timeout = w.script+"; toy {toy}/hang", "10s"
-	s.toy.breakForGood()
+	s.toy.breakPermanently()
 	agent, token := s.watch(w)
 	await(t, "the script to start", func() bool { return s.toy.hung.Load() == 1 })
 	await(t, "the agent to note the script's process", func() bool {
@@ -184,14 +184,14 @@ func TestAgentKilledInAScriptEndsItOnTimeAndNeverRunsItAgain(t *testing.T) {
 
 func TestAcknowledgedFailureOutlastsTheAgentsRestart(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.restartDuringAcknowledgedFailure(func(agent *process) { must(t, agent.stop(syscall.SIGTERM)) })
 }
 
 // restartDuringAcknowledgedFailure calls disrupt, which must end the agent, and
 // wants the same alert, still acknowledged, and no second reaction.
-func (s *scene) restartDuringAcknowledgedFailure(disrupt func(agent *process)) {
-	s.toy.breakForGood()
+func (s *fixture) restartDuringAcknowledgedFailure(disrupt func(agent *process)) {
+	s.toy.breakPermanently()
 	agent, token := s.watch(restarting)
 	s.awaitMail("duty", "")
 	id := s.awaitCheckAlert("OPEN").ID
@@ -212,7 +212,7 @@ func (s *scene) restartDuringAcknowledgedFailure(disrupt func(agent *process)) {
 
 func TestRemoteSystemStartsAReactionOnce(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(`
 kind: ProcessDefinition
 name: Remote-{id}

@@ -11,8 +11,8 @@ import (
 func (w *worker) awaitEvent(event, state string) {
 	w.t.Helper()
 	await(w.t, event, func() bool {
-		news := w.sync()
-		return news.State == state && slices.ContainsFunc(news.Events, func(e protocol.Event) bool { return e.Type == event })
+		answer := w.sync()
+		return answer.State == state && slices.ContainsFunc(answer.Events, func(e protocol.Event) bool { return e.Type == event })
 	})
 }
 
@@ -31,10 +31,10 @@ func (w *worker) wantState(want string) {
 
 func TestSuspensionRetainsOrRemovesWork(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	s.apply(crew)
+	s := newFixture(t, shared)
+	s.apply(workerQueue)
 	w, colleague := s.newWorker(), s.newWorker()
-	retained, removed := w.take(s.start("Chore-{id}"), "retain"), w.take(s.start("Chore-{id}"), "remove")
+	retained, removed := w.take(s.start("Task-{id}"), "retain"), w.take(s.start("Task-{id}"), "remove")
 
 	preview := s.run("session", "suspend", w.id, "--dry-run")
 	s.wantText("the dry run", preview, "would be suspended", removed.Process, "READY")
@@ -56,27 +56,27 @@ func TestSuspensionRetainsOrRemovesWork(t *testing.T) {
 	w.awaitEvent(protocol.SessionReleased, protocol.Suspended)
 	s.wantConflict("an automatic reopen", w.reopen(true))
 	must(t, w.reopen(false))
-	w.take(s.start("Chore-{id}"), "")
+	w.take(s.start("Task-{id}"), "")
 }
 
 func TestTerminateListsItsCasualtiesAndAsks(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
-	s.apply(crew + `---
+	s := newFixture(t, shared)
+	s.apply(workerQueue + `---
 kind: ProcessDefinition
 name: Careful-{id}
 queue: People-{id}
 activities: [{name: Try, task: Try it, onAbort: Undo}, {name: Undo, task: Undo it}]
 `)
 	w := s.newWorker()
-	doomed, careful, offered := s.start("Chore-{id}"), s.start("Careful-{id}"), s.start("Chore-{id}")
-	w.take(doomed, "retain")
+	unhandled, careful, offered := s.start("Task-{id}"), s.start("Careful-{id}"), s.start("Task-{id}")
+	w.take(unhandled, "retain")
 	w.take(careful, "remove")
 
 	for _, answer := range []string{"", "\n", "n\n", "yes, but wait\n"} {
 		listed, err := s.try(s.on.AdminToken(), answer, "session", "terminate", w.id)
 		s.wantRefusal(err, "[y/N]", "no session was terminated")
-		s.wantText("the list", listed, "desk-{id}", "ByHand", doomed, "Chore-{id}", "the process is aborted", careful, "onAbort: Undo")
+		s.wantText("the list", listed, "desk-{id}", "ByHand", unhandled, "Task-{id}", "the process is aborted", careful, "onAbort: Undo")
 	}
 	s.run("session", "terminate", w.id, "--dry-run", "--yes")
 	_, err := s.try(s.on.AdminToken(), "", "session", "terminate", w.id, "nobody", "--yes")
@@ -91,7 +91,7 @@ activities: [{name: Try, task: Try it, onAbort: Undo}, {name: Undo, task: Undo i
 	w.awaitEvent(protocol.SessionTerminated, protocol.Terminated)
 	s.wantConflict("a reopen", w.reopen(false))
 	await(t, "the session to leave the list", func() bool { return !strings.Contains(s.run("session", "list"), w.id) })
-	s.wantText("the reason", s.awaitProcess(doomed, protocol.Aborted).Reason, "terminated")
+	s.wantText("the reason", s.awaitProcess(unhandled, protocol.Aborted).Reason, "terminated")
 
 	successor := s.newWorker()
 	s.wantText("the next task", successor.take(careful, "").Task, "Undo it")
@@ -101,7 +101,7 @@ activities: [{name: Try, task: Try it, onAbort: Undo}, {name: Undo, task: Undo i
 
 func TestAgentIsManagedByItsServersName(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(restarting.yaml() + "---\nkind: ProcessDefinition\nname: Bounce-{id}\nserver: web-{id}\nscript: toy {toy}/restart\n")
 	agent := s.startAgent(s.token("--server", "web-{id}"))
 	s.awaitRow([]string{"session", "list", "--server", "web-{id}"}, "server web-{id}", "ACTIVE")
@@ -116,7 +116,8 @@ func TestAgentIsManagedByItsServersName(t *testing.T) {
 	s.toy.wantRestarts(t, 1)
 
 	s.run("session", "terminate", "--server", "web-{id}", "--yes")
-	if status := exitStatus(agent.wait()); status <= 0 {
+	status := exitStatus(agent.wait())
+	if status <= 0 {
 		t.Errorf("the terminated agent ended with %d, want a status of failure", status)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 func TestSourceTokenReachesOnlyItsAlerts(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage + "---\nkind: AlertSource\nname: Other-{id}\nescalation: One-{id}\n")
 	foreign := s.raise("not theirs")
 	token := s.token("--source", "Other-{id}")
@@ -38,7 +38,7 @@ func TestSourceTokenReachesOnlyItsAlerts(t *testing.T) {
 
 func TestServerTokenReachesOnlyItsChecks(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(restarting.yaml() + "---\nkind: ProcessServer\nname: db-{id}\nchecks: [{name: shop, command: exit 0}]\n")
 	token := s.token("--server", "db-{id}")
 	api, err := client.New(s.on.URL(), token)
@@ -56,7 +56,8 @@ func TestServerTokenReachesOnlyItsChecks(t *testing.T) {
 	}
 
 	misplaced := s.startAgent(token)
-	if status := exitStatus(misplaced.wait()); status != 1 {
+	status := exitStatus(misplaced.wait())
+	if status != 1 {
 		t.Errorf("an agent with another server's token ended with %d, want 1", status)
 	}
 	s.wantText("the agent's refusal", misplaced.said(), "web-{id}", "db-{id}")
@@ -64,7 +65,7 @@ func TestServerTokenReachesOnlyItsChecks(t *testing.T) {
 
 func TestRevokedTokenIsRefused(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	s.apply(oneStage)
 	token := decode[protocol.Token](t, s.run("token", "create", "--source", "Ops-{id}", "-o", "json"))
 	_, err := s.try(token.Secret, "", "raise", "Ops-{id}", "before")

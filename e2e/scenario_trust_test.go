@@ -10,7 +10,7 @@ import (
 )
 
 // startScript starts a process of one script, and returns a function that waits for its end.
-func (s *scene) startScript(definition string, flags ...string) func() protocol.Activity {
+func (s *fixture) startScript(definition string, flags ...string) func() protocol.Activity {
 	s.t.Helper()
 	id := decode[protocol.Process](s.t, s.run(append([]string{"run", definition, "-o", "json"}, flags...)...)).ID
 	return func() protocol.Activity {
@@ -27,7 +27,7 @@ func (s *scene) startScript(definition string, flags ...string) func() protocol.
 
 func TestAdministratorCannotGetPastTrust(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, shared)
+	s := newFixture(t, shared)
 	const greet = `
 kind: ProcessDefinition
 name: Greet-{id}

@@ -14,8 +14,8 @@ import (
 // the command "toy URL". It counts what they do.
 type toy struct {
 	url string
-	// down fails /health until a restart, and beyondRepair fails the restart too.
-	down, beyondRepair atomic.Bool
+	// down fails /health until a restart, and restartFails fails the restart too.
+	down, restartFails atomic.Bool
 
 	checks, restarts atomic.Int32
 	// hung counts the calls of /hang, and released those whose caller has gone.
@@ -33,7 +33,7 @@ func startToy(t *testing.T) *toy {
 	})
 	routes.HandleFunc("/restart", func(w http.ResponseWriter, _ *http.Request) {
 		service.restarts.Add(1)
-		if service.beyondRepair.Load() {
+		if service.restartFails.Load() {
 			http.Error(w, "cannot start: the disk is full", http.StatusInternalServerError)
 			return
 		}
@@ -54,8 +54,8 @@ func startToy(t *testing.T) *toy {
 	return service
 }
 
-func (s *toy) breakForGood() {
-	s.beyondRepair.Store(true)
+func (s *toy) breakPermanently() {
+	s.restartFails.Store(true)
 	s.down.Store(true)
 }
 
@@ -88,7 +88,8 @@ func fetch(url string) error {
 		return err
 	}
 	defer response.Body.Close()
-	if _, err := io.Copy(os.Stdout, response.Body); err != nil || response.StatusCode == http.StatusOK {
+	_, err = io.Copy(os.Stdout, response.Body)
+	if err != nil || response.StatusCode == http.StatusOK {
 		return err
 	}
 	return fmt.Errorf("the service answered %s", response.Status)

@@ -33,10 +33,11 @@ func TestWineServiceRepairsAndIsRemoved(t *testing.T) {
 	drive := filepath.Join(os.Getenv("WINEPREFIX"), "drive_c")
 	build := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(drive, "Program Files", "rouse.exe"), "rouse/cmd/rouse")
 	build.Env = append(os.Environ(), "GOOS=windows", "GOARCH=amd64")
-	if out, err := build.CombinedOutput(); err != nil {
+	out, err := build.CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	s := newScene(t, ownBinary(t))
+	s := newFixture(t, ownBinary(t))
 	definitions := s.expand(watch{
 		check: `if exist C:\up (exit 0) else (exit 1)`, settle: "1m", timeout: "1m",
 		script: "setlocal EnableDelayedExpansion\necho [!Data!]\necho up>C:\\up\n",
@@ -46,7 +47,8 @@ func TestWineServiceRepairsAndIsRemoved(t *testing.T) {
 	token := s.token("--server", "web-{id}")
 	agent := func(args ...string) {
 		t.Helper()
-		if said, err := wine(t, token+"\r\n", append([]string{`C:\Program Files\rouse.exe`, "agent"}, args...)...); err != nil {
+		said, err := wine(t, token+"\r\n", append([]string{`C:\Program Files\rouse.exe`, "agent"}, args...)...)
+		if err != nil {
 			t.Fatalf("%s: %v\n%s", args, err, said)
 		}
 	}

@@ -26,7 +26,8 @@ func (s *Stack) runtimeAPI(function string) string {
 	return serve(s.t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/response") {
 			var err error
-			if r.Body, r.ContentLength, err = rewritten(r.Body, cookiesToHeader); err != nil {
+			r.Body, r.ContentLength, err = rewritten(r.Body, cookiesToHeader)
+			if err != nil {
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
 			}
@@ -41,7 +42,8 @@ func rewritten(body io.ReadCloser, change func(object)) (io.ReadCloser, int64, e
 	defer body.Close()
 	content, err := io.ReadAll(body)
 	var payload object
-	if err == nil && json.Unmarshal(content, &payload) == nil && payload != nil {
+	isObject := err == nil && json.Unmarshal(content, &payload) == nil && payload != nil
+	if isObject {
 		change(payload)
 		content, err = json.Marshal(payload)
 	}

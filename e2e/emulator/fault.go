@@ -15,7 +15,7 @@ import (
 type Fault struct {
 	// Caller and Action select the calls. An empty one matches all.
 	Caller, Action string
-	// Times is how many calls it strikes. Zero is until it is lifted.
+	// Times is how many calls it affects. Zero is until it is removed.
 	Times int
 
 	// Before runs while the call is held, on another goroutine than the test's.
@@ -33,9 +33,9 @@ type Fault struct {
 	Applied bool
 }
 
-// Inject adds a fault and returns the function that lifts it. A call meets only
+// Inject adds a fault and returns the function that removes it. A call meets only
 // the earliest fault that matches.
-func (p *Proxy) Inject(fault Fault) (lift func()) {
+func (p *Proxy) Inject(fault Fault) (remove func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.faults = append(p.faults, &fault)
@@ -51,12 +51,12 @@ func (p *Proxy) Inject(fault Fault) (lift func()) {
 func (s *Stack) Hold(caller, action string) (arrived func() bool, release func()) {
 	var held atomic.Bool
 	ctx, open := context.WithCancel(s.t.Context())
-	lift := s.Inject(Fault{Caller: caller, Action: action, Before: func(Call) {
+	remove := s.Inject(Fault{Caller: caller, Action: action, Before: func(Call) {
 		held.Store(true)
 		<-ctx.Done()
 	}})
 	return held.Load, func() {
-		lift()
+		remove()
 		open()
 	}
 }
@@ -68,7 +68,8 @@ func (p *Proxy) faultFor(call Call) Fault {
 		if cmp.Or(fault.Caller, call.Caller) != call.Caller || cmp.Or(fault.Action, call.Action) != call.Action {
 			continue
 		}
-		if fault.Times--; fault.Times == 0 {
+		fault.Times--
+		if fault.Times == 0 {
 			p.faults = slices.Delete(p.faults, i, i+1)
 		}
 		return *fault

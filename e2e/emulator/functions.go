@@ -54,7 +54,8 @@ var buildFunctions = sync.OnceValues(func() (string, error) {
 	folder := filepath.Join(root, ".tools", "functions") + string(os.PathSeparator)
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", folder, "./functions/...")
 	build.Dir = root
-	if output, err := build.CombinedOutput(); err != nil {
+	output, err := build.CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("building the functions: %w\n%s", err, output)
 	}
 	return folder, nil

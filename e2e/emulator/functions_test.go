@@ -20,34 +20,35 @@ import (
 )
 
 // post hands a function a request as the gateway would, whatever its route.
-func (n night) post(function, path, body string) (response events.APIGatewayV2HTTPResponse) {
-	n.t.Helper()
+func (f fixture) post(function, path, body string) (response events.APIGatewayV2HTTPResponse) {
+	f.t.Helper()
 	request := events.APIGatewayV2HTTPRequest{RawPath: path, Body: body, Headers: map[string]string{
-		"authorization": "Bearer " + n.token, "content-type": "application/json", "host": "other.example",
+		"authorization": "Bearer " + f.token, "content-type": "application/json", "host": "other.example",
 	}}
 	request.RequestContext.APIID, request.RequestContext.HTTP.Method = "a1b2c3", http.MethodPost
 	event, err := json.Marshal(request)
-	must(n.t, err)
-	answer, err := n.Invoke(function, event)
-	must(n.t, err)
-	must(n.t, json.Unmarshal(answer, &response))
+	must(f.t, err)
+	answer, err := f.Invoke(function, event)
+	must(f.t, err)
+	must(f.t, json.Unmarshal(answer, &response))
 	return response
 }
 
 func TestRoutesReachTheirOwnFunctions(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
-	_, err := n.client.ReportCheck(t.Context(), protocol.CheckResult{Server: "db1", Check: "postgres", Status: protocol.Fail})
+	f := newFixture(t, "1h", emulator.Options{})
+	_, err := f.client.ReportCheck(t.Context(), protocol.CheckResult{Server: "db1", Check: "postgres", Status: protocol.Fail})
 	must(t, err)
-	_, err = n.client.React(t.Context(), "Restart", protocol.ReactionRequest{})
+	_, err = f.client.React(t.Context(), "Restart", protocol.ReactionRequest{})
 	must(t, err)
-	n.AwaitMail(1)
+	f.AwaitMail(1)
 
 	for _, function := range []string{emulator.CheckResult, emulator.Reaction} {
-		if n.count(function, "dynamodb:TransactWriteItems") == 0 {
+		if f.count(function, "dynamodb:TransactWriteItems") == 0 {
 			t.Errorf("%s stored nothing", function)
 		}
-		if response := n.post(function, "/v1/alerts", `{"source":"Ops","summary":"x"}`); response.StatusCode != http.StatusNotFound {
+		response := f.post(function, "/v1/alerts", `{"source":"Ops","summary":"x"}`)
+		if response.StatusCode != http.StatusNotFound {
 			t.Errorf("%s answered another route with %+v", function, response)
 		}
 	}
@@ -55,9 +56,10 @@ func TestRoutesReachTheirOwnFunctions(t *testing.T) {
 
 func TestDecodedPathIsNotDecodedAgain(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
+	f := newFixture(t, "1h", emulator.Options{})
 	for _, name := range []string{"100%", "Restart?", "Re%73tart"} {
-		if response := n.post(emulator.Reaction, "/v1/reactions/"+name, "{}"); response.StatusCode != http.StatusNotFound {
+		response := f.post(emulator.Reaction, "/v1/reactions/"+name, "{}")
+		if response.StatusCode != http.StatusNotFound {
 			t.Errorf("%s: %+v", name, response)
 		}
 	}
@@ -65,11 +67,11 @@ func TestDecodedPathIsNotDecodedAgain(t *testing.T) {
 
 func TestLinksLeadToTheAPIByDefault(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{Parameters: map[string]string{"PublicUrl": ""}})
-	n.raise()
-	expectIn(t, n.AwaitMail(1)[0].Text, "https://"+n.Template.Name("HttpApi")+".execute-api.us-east-1.amazonaws.com/a/")
+	f := newFixture(t, "1h", emulator.Options{Parameters: map[string]string{"PublicUrl": ""}})
+	f.raise()
+	expectIn(t, f.AwaitMail(1)[0].Text, "https://"+f.Template.Name("HttpApi")+".execute-api.us-east-1.amazonaws.com/a/")
 
-	diagnosis := n.post(emulator.API, "/v1/doctor", "{}").Body
+	diagnosis := f.post(emulator.API, "/v1/doctor", "{}").Body
 	expectIn(t, diagnosis, `"ok":true`)
 	expectIn(t, diagnosis, ".execute-api.us-east-1.amazonaws.com")
 	if strings.Contains(diagnosis, "{apiId}") || strings.Contains(diagnosis, "other.example") {
@@ -82,13 +84,13 @@ func TestFunctionRecoversFromAFailedStart(t *testing.T) {
 	stack := emulator.Start(t, emulator.Options{})
 	admin, err := client.New(stack.URL, stack.Token())
 	must(t, err)
-	lift := stack.Inject(emulator.Fault{Caller: emulator.API, Code: "AccessDeniedException"})
+	remove := stack.Inject(emulator.Fault{Caller: emulator.API, Code: "AccessDeniedException"})
 	for range 4 {
 		if _, err := admin.Whoami(t.Context()); client.Status(err) != http.StatusServiceUnavailable {
 			t.Fatalf("without its store the API answered %v", err)
 		}
 	}
-	lift()
+	remove()
 	for range 4 {
 		_, err := admin.Whoami(t.Context())
 		must(t, err)
@@ -97,17 +99,17 @@ func TestFunctionRecoversFromAFailedStart(t *testing.T) {
 
 // expectMetric waits for a line from which CloudWatch would take the metric
 // that an alarm watches.
-func (n night) expectMetric(function, alarmID string) {
-	n.t.Helper()
+func (f fixture) expectMetric(function, alarmID string) {
+	f.t.Helper()
 	var alarm struct {
 		Namespace, MetricName string
 		Dimensions            []struct{ Name, Value string }
 	}
-	n.Template.Properties(alarmID, &alarm)
+	f.Template.Properties(alarmID, &alarm)
 	dimension := alarm.Dimensions[0]
 	line := fmt.Sprintf(`"CloudWatchMetrics":[{"Namespace":%q,"Dimensions":[[%q]],"Metrics":[{"Name":%q,"Unit":"Count"}]}]},%[2]q:%[4]q,%[3]q:`,
 		alarm.Namespace, dimension.Name, alarm.MetricName, dimension.Value)
-	emulator.Await(n.t, line, func() bool { return strings.Contains(n.Logs(function), line) })
+	emulator.Await(f.t, line, func() bool { return strings.Contains(f.Logs(function), line) })
 }
 
 func TestPagerIsWatched(t *testing.T) {
@@ -115,21 +117,21 @@ func TestPagerIsWatched(t *testing.T) {
 	var pings atomic.Int32
 	watcher := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { pings.Add(1) }))
 	t.Cleanup(watcher.Close)
-	n := newNight(t, "1h", emulator.Options{Parameters: map[string]string{"PingUrl": watcher.URL}})
-	must(t, n.Sweep())
-	n.expectMetric(emulator.Sweep, "SweepSilentAlarm")
-	n.expectMetric(emulator.Sweep, "OverdueAlarm")
+	f := newFixture(t, "1h", emulator.Options{Parameters: map[string]string{"PingUrl": watcher.URL}})
+	must(t, f.Sweep())
+	f.expectMetric(emulator.Sweep, "SweepSilentAlarm")
+	f.expectMetric(emulator.Sweep, "OverdueAlarm")
 
-	lift := n.Inject(emulator.Fault{Action: "ses:SendRawEmail", Code: "Throttling", Message: "Maximum sending rate exceeded."})
-	n.raise()
-	n.expectMetric(emulator.Escalate, "SendsFailingAlarm")
-	must(t, n.Sweep())
+	remove := f.Inject(emulator.Fault{Action: "ses:SendRawEmail", Code: "Throttling", Message: "Maximum sending rate exceeded."})
+	f.raise()
+	f.expectMetric(emulator.Escalate, "SendsFailingAlarm")
+	must(t, f.Sweep())
 	if pings.Load() != 1 {
 		t.Errorf("%d pings, want one from before mail began to fail", pings.Load())
 	}
 
-	lift()
-	n.AwaitMail(1)
-	n.PlaySchedule(100 * time.Millisecond)
+	remove()
+	f.AwaitMail(1)
+	f.PlaySchedule(100 * time.Millisecond)
 	emulator.Await(t, "pings to resume", func() bool { return pings.Load() > 1 })
 }

@@ -17,12 +17,13 @@ import (
 
 const alarmARN = "arn:aws:cloudwatch:us-east-1:000000000000:alarm:"
 
-func (n night) countAlerts(state string) (count int) {
-	n.t.Helper()
+func (f fixture) countAlerts(state string) (count int) {
+	f.t.Helper()
 	for paging := (client.Paging{Limit: 1000}); ; {
-		page, err := n.client.Alerts(n.t.Context(), state, paging)
-		must(n.t, err)
-		if count, paging.Cursor = count+len(page.Items), page.Next; page.Next == "" {
+		page, err := f.client.Alerts(f.t.Context(), state, paging)
+		must(f.t, err)
+		count, paging.Cursor = count+len(page.Items), page.Next
+		if page.Next == "" {
 			return count
 		}
 	}
@@ -30,36 +31,36 @@ func (n night) countAlerts(state string) (count int) {
 
 func TestCloudWatchAlarmsRaiseAndResolve(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{Parameters: map[string]string{"CloudWatchSource": "Ops", "CloudWatchEveryAlarm": "true"}})
+	f := newFixture(t, "1h", emulator.Options{Parameters: map[string]string{"CloudWatchSource": "Ops", "CloudWatchEveryAlarm": "true"}})
 	bySNS := func(name, state string, minute int) {
-		n.PublishAlarm(fmt.Sprintf(`{"AlarmName": %q, "AlarmArn": %q, "NewStateValue": %q, "StateChangeTime": "2026-03-02T10:%02d:00.000+0000"}`, name, alarmARN+name, state, minute))
+		f.PublishAlarm(fmt.Sprintf(`{"AlarmName": %q, "AlarmArn": %q, "NewStateValue": %q, "StateChangeTime": "2026-03-02T10:%02d:00.000+0000"}`, name, alarmARN+name, state, minute))
 	}
 	byBridge := func(name, operation, state string, minute int, open int) {
 		t.Helper()
-		_, err := n.Invoke(emulator.Events, fmt.Appendf(nil, `{"source": "aws.cloudwatch", "time": "2026-03-02T10:%02[5]d:00Z", "resources": [%[2]q],
+		_, err := f.Invoke(emulator.Events, fmt.Appendf(nil, `{"source": "aws.cloudwatch", "time": "2026-03-02T10:%02[5]d:00Z", "resources": [%[2]q],
 			"detail": {"alarmName": %[1]q, "operation": %[3]q, "state": {"value": %[4]q, "timestamp": "2026-03-02T10:%02[5]d:00.500+0000"}}}`, name, alarmARN+name, operation, state, minute))
 		must(t, err)
-		if got := n.countAlerts("OPEN"); got != open {
+		if got := f.countAlerts("OPEN"); got != open {
 			t.Fatalf("after %s %s of %s, %d alerts are open, want %d", operation, state, name, got, open)
 		}
 	}
 
 	bySNS("Latency", "ALARM", 5)
-	expectMailed(t, n.Stack, "Latency", "duty")
+	expectMailed(t, f.Stack, "Latency", "duty")
 	byBridge("Latency", "", "ALARM", 5, 1)
 	byBridge("Latency", "", "OK", 4, 1)
 	byBridge("Latency", "", "INSUFFICIENT_DATA", 6, 1)
 	byBridge("TargetTracking-web-AlarmLow-1", "", "ALARM", 6, 1)
 	bySNS("Latency", "OK", 7)
-	expectMailed(t, n.Stack, "[RESOLVED] Latency", "duty")
+	expectMailed(t, f.Stack, "[RESOLVED] Latency", "duty")
 	byBridge("Latency", "", "ALARM", 5, 0)
 
 	byBridge("Errors", "", "ALARM", 8, 1)
 	byBridge("Errors", "delete", "ALARM", 8, 0)
 
-	n.PublishAlarm("not an alarm")
+	f.PublishAlarm("not an alarm")
 	emulator.Await(t, "the doctor to tell of the refusal", func() bool {
-		diagnosis, err := n.client.Doctor(t.Context(), protocol.DoctorRequest{})
+		diagnosis, err := f.client.Doctor(t.Context(), protocol.DoctorRequest{})
 		must(t, err)
 		return slices.ContainsFunc(diagnosis.Findings, func(f protocol.Finding) bool {
 			return strings.Contains(f.Detail, "cloudwatch, sender AlertSource Ops at SNS")
@@ -84,9 +85,9 @@ func TestAlarmsAreTakenOnlyIfAskedFor(t *testing.T) {
 // taken, as Alertmanager would.
 func TestBodyOfTwoThousandAlerts(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
-	n.apply("{kind: AlertSource, name: Ops, escalation: StageOne, groupBy: summary}")
-	token, err := n.client.CreateToken(t.Context(), protocol.Subject{Source: "Ops"})
+	f := newFixture(t, "1h", emulator.Options{})
+	f.apply("{kind: AlertSource, name: Ops, escalation: StageOne, groupBy: summary}")
+	token, err := f.client.CreateToken(t.Context(), protocol.Subject{Source: "Ops"})
 	must(t, err)
 	alerts := make([]string, 2000)
 	for i := range alerts {
@@ -94,7 +95,7 @@ func TestBodyOfTwoThousandAlerts(t *testing.T) {
 	}
 	for range 2 {
 		emulator.Await(t, "the body to be taken", func() bool {
-			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, n.URL+"/v1/webhooks/alertmanager", strings.NewReader(`{"alerts": [`+strings.Join(alerts, ",")+`]}`))
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, f.URL+"/v1/webhooks/alertmanager", strings.NewReader(`{"alerts": [`+strings.Join(alerts, ",")+`]}`))
 			must(t, err)
 			request.SetBasicAuth("alertmanager", token.Secret)
 			began := time.Now()
@@ -105,8 +106,8 @@ func TestBodyOfTwoThousandAlerts(t *testing.T) {
 			return response.StatusCode == http.StatusOK
 		})
 	}
-	expectMailed(t, n.Stack, "Down", "duty")
-	if open := n.countAlerts("OPEN"); open != len(alerts) {
+	expectMailed(t, f.Stack, "Down", "duty")
+	if open := f.countAlerts("OPEN"); open != len(alerts) {
 		t.Errorf("%d alerts are open, want %d", open, len(alerts))
 	}
 }

@@ -22,7 +22,8 @@ func TestTemplatePassesCfnLint(t *testing.T) {
 	lint := exec.Command(emulator.Tool(t, "python/bin/python"), "-c", cfnLint, emulator.Path(t, "template.yaml"))
 	// It needs a region, and no service.
 	lint.Env = emulator.Kumo(t).Environment("Lint")
-	if output, err := lint.CombinedOutput(); err != nil {
+	output, err := lint.CombinedOutput()
+	if err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
@@ -30,7 +31,8 @@ func TestTemplatePassesCfnLint(t *testing.T) {
 func TestMachinePassesASLValidator(t *testing.T) {
 	t.Parallel()
 	validate := exec.Command(emulator.Tool(t, "node/node_modules/.bin/asl-validator"), "--json-definition", emulator.ReadTemplate(t, nil).Definition())
-	if output, err := validate.CombinedOutput(); err != nil {
+	output, err := validate.CombinedOutput()
+	if err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
 }

@@ -48,7 +48,8 @@ func TestSampleEventsEscalateUnderTheRuntimeInterfaceEmulator(t *testing.T) {
 		f := local.Template.Function(function)
 		event, err := os.ReadFile(filepath.Join(folder, path.Base(f.CodeURI)+".json"))
 		must(t, err)
-		if answer := emulator.UnderRIE(t, f, samEnvironment(t, f, local.Address))(event); !strings.HasPrefix(answer, want) && !strings.Contains(answer, ","+want) {
+		answer := emulator.UnderRIE(t, f, samEnvironment(t, f, local.Address))(event)
+		if !strings.HasPrefix(answer, want) && !strings.Contains(answer, ","+want) {
 			t.Fatalf("%s answered %s, want %s", function, answer, want)
 		}
 		untried = slices.DeleteFunc(untried, func(id string) bool { return id == function })

@@ -78,7 +78,8 @@ func (m *Mail) read(raw io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if m.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject")); err != nil {
+	m.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
+	if err != nil {
 		return err
 	}
 	mediaType, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))

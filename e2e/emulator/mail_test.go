@@ -13,47 +13,47 @@ import (
 )
 
 // handle delivers an event of SES, and returns when it has been dealt with.
-func (n night) handle(message string) {
-	n.t.Helper()
+func (f fixture) handle(message string) {
+	f.t.Helper()
 	event, err := json.Marshal(map[string]any{"Records": []any{map[string]any{"Sns": map[string]string{"Message": message}}}})
-	must(n.t, err)
-	_, err = n.Invoke(emulator.Events, event)
-	must(n.t, err)
+	must(f.t, err)
+	_, err = f.Invoke(emulator.Events, event)
+	must(f.t, err)
 }
 
 func TestOnlyAPermanentBounceEndsTheWait(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
-	id := n.raise()
-	page := n.AwaitMail(1)[0]
+	f := newFixture(t, "1h", emulator.Options{})
+	id := f.raise()
+	page := f.AwaitMail(1)[0]
 
-	n.handle("Successfully validated SNS topic for Amazon SES event publishing.")
-	n.handle(page.BounceEvent("Transient", "out of office"))
-	if alert := n.alert(id); alert.Escalation != "StageOne" || strings.Contains(fmt.Sprint(alert.Timeline), "out of office") {
+	f.handle("Successfully validated SNS topic for Amazon SES event publishing.")
+	f.handle(page.BounceEvent("Transient", "out of office"))
+	if alert := f.alert(id); alert.Escalation != "StageOne" || strings.Contains(fmt.Sprint(alert.Timeline), "out of office") {
 		t.Fatalf("an out-of-office reply led to %+v", alert)
 	}
 
-	n.PublishMailEvent(page.BounceEvent("Permanent", "550 user unknown"))
-	expectMailed(t, n.Stack, "", "duty", "backup")
-	expectIn(t, fmt.Sprint(n.alert(id).Timeline), "550 user unknown")
+	f.PublishMailEvent(page.BounceEvent("Permanent", "550 user unknown"))
+	expectMailed(t, f.Stack, "", "duty", "backup")
+	expectIn(t, fmt.Sprint(f.alert(id).Timeline), "550 user unknown")
 }
 
 func TestBounceLeavesTheWaitIfSomebodyElseWasReached(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
-	n.apply("{kind: AlertEscalation, name: StageOne, address: [duty@example.com, deputy@example.com], delay: 1h, next: StageTwo}")
-	id := n.raise()
-	pages := n.AwaitMail(2)
+	f := newFixture(t, "1h", emulator.Options{})
+	f.apply("{kind: AlertEscalation, name: StageOne, address: [duty@example.com, deputy@example.com], delay: 1h, next: StageTwo}")
+	id := f.raise()
+	pages := f.AwaitMail(2)
 
 	// SNS may deliver an event twice.
 	for range 2 {
-		n.handle(pages[0].BounceEvent("Permanent", "550 user unknown"))
+		f.handle(pages[0].BounceEvent("Permanent", "550 user unknown"))
 	}
-	expectIn(t, fmt.Sprint(n.alert(id).Timeline), "550 user unknown")
-	n.expectStages(id, "StageOne")
+	expectIn(t, fmt.Sprint(f.alert(id).Timeline), "550 user unknown")
+	f.expectStages(id, "StageOne")
 
-	n.handle(pages[1].BounceEvent("Permanent", "550 user unknown"))
-	if to := n.AwaitMail(3)[2].To; to != "backup@example.com" {
+	f.handle(pages[1].BounceEvent("Permanent", "550 user unknown"))
+	if to := f.AwaitMail(3)[2].To; to != "backup@example.com" {
 		t.Errorf("after both had bounced, %s was mailed", to)
 	}
 }
@@ -66,13 +66,13 @@ func TestOutageOfSESSkipsNobody(t *testing.T) {
 	} {
 		t.Run(code, func(t *testing.T) {
 			t.Parallel()
-			n := newNight(t, "1h", emulator.Options{})
-			n.Inject(emulator.Fault{Action: send, Times: 2, Code: code, Message: message})
-			id := n.raise()
+			f := newFixture(t, "1h", emulator.Options{})
+			f.Inject(emulator.Fault{Action: send, Times: 2, Code: code, Message: message})
+			id := f.raise()
 
-			expectMailed(t, n.Stack, "", "duty")
-			n.expectStages(id, "StageOne")
-			expectIn(t, fmt.Sprint(n.alert(id).Timeline), message)
+			expectMailed(t, f.Stack, "", "duty")
+			f.expectStages(id, "StageOne")
+			expectIn(t, fmt.Sprint(f.alert(id).Timeline), message)
 		})
 	}
 }
@@ -86,17 +86,18 @@ activities: [{name: Tell, email: {to: owner@example.com, subject: Failed over, b
 
 func TestEmailActivityHasItsOwnExecution(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
-	n.apply(tellOwner)
-	n.Inject(emulator.Fault{Action: send, Times: 1, Code: "Throttling", Message: "Maximum sending rate exceeded."})
-	process, err := n.client.React(t.Context(), "TellOwner", protocol.ReactionRequest{Message: "db2 är primär"})
+	f := newFixture(t, "1h", emulator.Options{})
+	f.apply(tellOwner)
+	f.Inject(emulator.Fault{Action: send, Times: 1, Code: "Throttling", Message: "Maximum sending rate exceeded."})
+	process, err := f.client.React(t.Context(), "TellOwner", protocol.ReactionRequest{Message: "db2 är primär"})
 	must(t, err)
 
-	execution := n.awaitEnd(process.Activities[0].ID + "-1")
+	execution := f.awaitEnd(process.Activities[0].ID + "-1")
 	expectIn(t, execution.Output, "ChainEnded")
-	expectMailed(t, n.Stack, "Failed over", "owner")
-	expectIn(t, n.Mail()[0].Text, "db2 är primär")
-	if process, err = n.client.Process(t.Context(), process.ID); err != nil || process.State != protocol.Completed {
+	expectMailed(t, f.Stack, "Failed over", "owner")
+	expectIn(t, f.Mail()[0].Text, "db2 är primär")
+	process, err = f.client.Process(t.Context(), process.ID)
+	if err != nil || process.State != protocol.Completed {
 		t.Errorf("the process is %s, %v", process.State, err)
 	}
 }

@@ -29,7 +29,8 @@ func TestOnlyTheOwnerOfATableIsPrimary(t *testing.T) {
 		deployment.Do(func(t emulator.T) {
 			emulator.ReadTemplate(t, map[string]string{"ExistingTable": c.table, "UnitName": c.unit})
 		})
-		if err := deployment.Close(); (err == nil) != (c.refusal == "") {
+		err := deployment.Close()
+		if (err == nil) != (c.refusal == "") {
 			t.Errorf("%+v gave %v", c, err)
 		} else {
 			expectIn(t, fmt.Sprint(err), c.refusal)
@@ -37,19 +38,19 @@ func TestOnlyTheOwnerOfATableIsPrimary(t *testing.T) {
 	}
 }
 
-func (n night) partner(unit string) night {
-	n.t.Helper()
-	n.Stack = emulator.Start(n.t, emulator.Options{
-		Beside: n.Stack, Parameters: map[string]string{"ExistingTable": n.Template.Outputs()["TableName"], "UnitName": unit},
+func (f fixture) partner(unit string) fixture {
+	f.t.Helper()
+	f.Stack = emulator.Start(f.t, emulator.Options{
+		Beside: f.Stack, Parameters: map[string]string{"ExistingTable": f.Template.Outputs()["TableName"], "UnitName": unit},
 	})
-	n.client = n.as(n.token)
-	return n
+	f.client = f.as(f.token)
+	return f
 }
 
-func (n night) as(token string) *client.Client {
-	n.t.Helper()
-	c, err := client.New(n.URL, token)
-	must(n.t, err)
+func (f fixture) as(token string) *client.Client {
+	f.t.Helper()
+	c, err := client.New(f.URL, token)
+	must(f.t, err)
 	return c
 }
 
@@ -60,18 +61,18 @@ func expectStandby(t *testing.T, err error) {
 	}
 }
 
-func (n night) expectUnit(unit, state, online string) {
-	n.t.Helper()
-	status, err := n.client.Engine(n.t.Context())
-	must(n.t, err)
+func (f fixture) expectUnit(unit, state, online string) {
+	f.t.Helper()
+	status, err := f.client.Engine(f.t.Context())
+	must(f.t, err)
 	if status.Unit != unit || status.State != state || status.Online != online {
-		n.t.Errorf("the engine is %+v, want %s in %s and %s ONLINE", status, unit, state, online)
+		f.t.Errorf("the engine is %+v, want %s in %s and %s ONLINE", status, unit, state, online)
 	}
 }
 
 func TestPartnerInStandbyPagesAndOpensNoSession(t *testing.T) {
 	t.Parallel()
-	primary := newNight(t, "1s", emulator.Options{})
+	primary := newFixture(t, "1s", emulator.Options{})
 	partner := primary.partner("partner")
 	primary.expectUnit("primary", protocol.Online, "primary")
 	partner.expectUnit("partner", protocol.Standby, "primary")
@@ -88,7 +89,7 @@ func TestPartnerInStandbyPagesAndOpensNoSession(t *testing.T) {
 
 func TestOnlineSwapsTheUnits(t *testing.T) {
 	t.Parallel()
-	ctx, primary := t.Context(), newNight(t, "1h", emulator.Options{})
+	ctx, primary := t.Context(), newFixture(t, "1h", emulator.Options{})
 	partner := primary.partner("partner")
 	tokens := map[string]string{}
 	for range 3 {
@@ -96,11 +97,12 @@ func TestOnlineSwapsTheUnits(t *testing.T) {
 		tokens[session] = token
 	}
 
-	if _, err := primary.client.Online(ctx, "partner"); client.Status(err) != http.StatusNotFound {
+	_, err := primary.client.Online(ctx, "partner")
+	if client.Status(err) != http.StatusNotFound {
 		t.Fatalf("naming a unit before its first sweep gave %v", err)
 	}
 	must(t, partner.Sweep())
-	_, err := primary.client.Online(ctx, "partner")
+	_, err = primary.client.Online(ctx, "partner")
 	must(t, err)
 	primary.expectUnit("primary", protocol.Standby, "partner")
 	partner.expectUnit("partner", protocol.Online, "partner")
@@ -114,10 +116,12 @@ func TestOnlineSwapsTheUnits(t *testing.T) {
 		}
 		_, err = primary.as(token).ReopenSession(ctx, id, protocol.ReopenRequest{})
 		expectStandby(t, err)
-		if _, err := partner.as(token).ReopenSession(ctx, id, protocol.ReopenRequest{Automatic: true}); client.Status(err) != http.StatusConflict {
+		_, err = partner.as(token).ReopenSession(ctx, id, protocol.ReopenRequest{Automatic: true})
+		if client.Status(err) != http.StatusConflict {
 			t.Errorf("an automatic reopen gave %v", err)
 		}
-		if session, err := partner.as(token).ReopenSession(ctx, id, protocol.ReopenRequest{}); err != nil || session.State != protocol.Active {
+		session, err := partner.as(token).ReopenSession(ctx, id, protocol.ReopenRequest{})
+		if err != nil || session.State != protocol.Active {
 			t.Errorf("on the partner the session is %q, %v", session.State, err)
 		}
 	}
@@ -125,7 +129,8 @@ func TestOnlineSwapsTheUnits(t *testing.T) {
 	process, err := partner.client.React(ctx, "Restart", protocol.ReactionRequest{})
 	must(t, err)
 	for id, token := range tokens {
-		if news, err := partner.as(token).Sync(ctx, id, protocol.SyncRequest{}); err != nil || len(news.Activities) != 1 || news.Activities[0].Process != process.ID {
+		news, err := partner.as(token).Sync(ctx, id, protocol.SyncRequest{})
+		if err != nil || len(news.Activities) != 1 || news.Activities[0].Process != process.ID {
 			t.Errorf("the partner offers %+v, %v", news.Activities, err)
 		}
 	}

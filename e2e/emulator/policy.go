@@ -104,7 +104,7 @@ func grantsOf(encoded []byte) (grants Policy, err error) {
 	return grants, nil
 }
 
-// deny plays IAM, which neither emulator does. It returns nil for a call that is
+// deny emulates IAM, which neither emulator does. It returns nil for a call that is
 // allowed, or that comes from outside the stack.
 func (s *Stack) deny(call Call) http.Handler {
 	policy, ours := s.policies[call.Caller]

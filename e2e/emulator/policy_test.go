@@ -19,36 +19,36 @@ import (
 const grouped = "{kind: AlertSource, name: Storm, escalation: StageTwo, groupBy: severity}\n"
 
 // exercise has each function do all that it has a permission for.
-func (n night) exercise() {
-	t, ctx := n.t, n.t.Context()
-	n.apply(grouped + "---" + tellOwner)
+func (f fixture) exercise() {
+	t, ctx := f.t, f.t.Context()
+	f.apply(grouped + "---" + tellOwner)
 	raise := func(source, summary string) string {
-		alert, err := n.client.Raise(ctx, protocol.RaiseRequest{Source: source, Summary: summary})
+		alert, err := f.client.Raise(ctx, protocol.RaiseRequest{Source: source, Summary: summary})
 		must(t, err)
 		return alert.ID
 	}
 
 	// One is left to the sweep, and one to an execution that rolls over.
-	lift := n.Inject(emulator.Fault{Action: start, Code: "ExecutionLimitExceeded"})
+	remove := f.Inject(emulator.Fault{Action: start, Code: "ExecutionLimitExceeded"})
 	lost, old := raise("Ops", "lost"), raise("Ops", "worn out")
-	lift()
-	n.StartExecution(old+"-1", `{"id":"`+old+`","generation":1,"loops":800}`)
-	n.awaitEnd(old + "-1")
-	n.handle(n.AwaitMail(1)[0].BounceEvent("Permanent", "550 user unknown"))
-	n.PlaySchedule(time.Second)
+	remove()
+	f.StartExecution(old+"-1", `{"id":"`+old+`","generation":1,"loops":800}`)
+	f.awaitEnd(old + "-1")
+	f.handle(f.AwaitMail(1)[0].BounceEvent("Permanent", "550 user unknown"))
+	f.PlaySchedule(time.Second)
 
 	raise("Storm", "first")
-	_, err := n.client.Resolve(ctx, raise("Storm", "second"))
+	_, err := f.client.Resolve(ctx, raise("Storm", "second"))
 	must(t, err)
-	_, err = n.client.ReportCheck(ctx, protocol.CheckResult{Server: "db1", Check: "postgres", Status: protocol.Fail})
+	_, err = f.client.ReportCheck(ctx, protocol.CheckResult{Server: "db1", Check: "postgres", Status: protocol.Fail})
 	must(t, err)
-	_, err = n.client.React(ctx, "TellOwner", protocol.ReactionRequest{})
+	_, err = f.client.React(ctx, "TellOwner", protocol.ReactionRequest{})
 	must(t, err)
-	_, err = n.client.Doctor(ctx, protocol.DoctorRequest{TestMail: "me@example.com"})
+	_, err = f.client.Doctor(ctx, protocol.DoctorRequest{TestMail: "me@example.com"})
 	must(t, err)
 
 	emulator.Await(t, "the sweep to take over", func() bool {
-		return slices.ContainsFunc(n.Calls(), func(call emulator.Call) bool {
+		return slices.ContainsFunc(f.Calls(), func(call emulator.Call) bool {
 			return call.Caller == emulator.Sweep && call.Action == start && strings.Contains(string(call.Request), lost)
 		})
 	})
@@ -56,13 +56,13 @@ func (n night) exercise() {
 
 func TestPoliciesAllowEveryCallAndNoMore(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
-	n.exercise()
+	f := newFixture(t, "1h", emulator.Options{})
+	f.exercise()
 
-	policies := n.Template.Policies()
+	policies := f.Template.Policies()
 	needsOf := map[string][]emulator.Permission{}
 	var needsOfAll []emulator.Permission
-	for _, call := range n.Calls() {
+	for _, call := range f.Calls() {
 		if _, ours := policies[call.Caller]; ours {
 			needsOf[call.Caller] = append(needsOf[call.Caller], call.Needs...)
 			needsOfAll = append(needsOfAll, call.Needs...)

@@ -24,10 +24,10 @@ const (
 	Account = "000000000000"
 )
 
-// An Endpoint is the loopback URL of something that plays AWS.
+// An Endpoint is the loopback URL of something that emulates AWS.
 type Endpoint string
 
-// Kumo starts kumo, which bears races and runs functions, but validates little.
+// Kumo starts kumo, which handles concurrent calls and runs functions, but validates little.
 func Kumo(t T) Endpoint {
 	t.Helper()
 	port := freePort(t)

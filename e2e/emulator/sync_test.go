@@ -14,17 +14,17 @@ import (
 // It syncs far more often than it is told to, until a heartbeat is stored.
 func TestIdleSyncIsCheapAndSilent(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
+	f := newFixture(t, "1h", emulator.Options{})
 	began := time.Now()
-	agent, _, session := n.agent()
+	agent, _, session := f.agent()
 	sync := func() (read, written float64) {
-		before := len(n.Calls())
+		before := len(f.Calls())
 		news, err := agent.Sync(t.Context(), session, protocol.SyncRequest{})
 		must(t, err)
 		if news.NextSyncIn < 27 || news.NextSyncIn > 33 {
 			t.Errorf("the next sync is in %v s", news.NextSyncIn)
 		}
-		for _, call := range n.Calls()[before:] {
+		for _, call := range f.Calls()[before:] {
 			read, written = read+call.ReadUnits, written+call.WriteUnits
 		}
 		return read, written
@@ -33,7 +33,7 @@ func TestIdleSyncIsCheapAndSilent(t *testing.T) {
 	for range 10 {
 		sync()
 	}
-	logged := n.Logs(emulator.API)
+	logged := f.Logs(emulator.API)
 
 	emulator.Await(t, "a heartbeat to be stored", func() bool {
 		time.Sleep(time.Second)
@@ -46,24 +46,25 @@ func TestIdleSyncIsCheapAndSilent(t *testing.T) {
 	if after := time.Since(began); after < time.Minute {
 		t.Errorf("a heartbeat was stored after %v", after)
 	}
-	if _, written := sync(); written > 0 {
+	_, written := sync()
+	if written > 0 {
 		t.Error("the sync after a heartbeat wrote again")
 	}
-	if said := strings.TrimPrefix(n.Logs(emulator.API), logged); said != "" {
+	if said := strings.TrimPrefix(f.Logs(emulator.API), logged); said != "" {
 		t.Errorf("the syncs logged %q", said)
 	}
 }
 
 func TestSweepEndsALeaseThatHasRunOut(t *testing.T) {
 	t.Parallel()
-	n := newNight(t, "1h", emulator.Options{})
+	f := newFixture(t, "1h", emulator.Options{})
 	settings := protocol.File{Name: "settings.yaml", Content: "{kind: Settings, name: default, sessionLease: 1s}"}
-	_, err := n.client.Apply(t.Context(), protocol.ApplyRequest{Files: []protocol.File{settings}})
+	_, err := f.client.Apply(t.Context(), protocol.ApplyRequest{Files: []protocol.File{settings}})
 	must(t, err)
-	_, _, id := n.agent()
+	_, _, id := f.agent()
 	emulator.Await(t, "the session to be suspended", func() bool {
-		must(t, n.Sweep())
-		session, err := n.client.Session(t.Context(), id)
+		must(t, f.Sweep())
+		session, err := f.client.Session(t.Context(), id)
 		must(t, err)
 		return session.State == protocol.Suspended
 	})

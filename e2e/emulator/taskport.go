@@ -37,7 +37,8 @@ func shareTaskPort(t T, stackName string, handler http.Handler) {
 	t.Cleanup(func() {
 		users.Lock()
 		defer users.Unlock()
-		if delete(users.stacks, stackName); len(users.stacks) == 0 {
+		delete(users.stacks, stackName)
+		if len(users.stacks) == 0 {
 			users.server.Close()
 		}
 	})

@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// patience is how long a condition may take on a small, busy machine.
-const patience = 2 * time.Minute
+// waitTimeout is how long a condition may take on a small, busy machine.
+const waitTimeout = 2 * time.Minute
 
 // T is the part of testing.TB that the emulators use. A Program is one too.
 type T interface {
@@ -39,9 +39,9 @@ func must(t T, err error) {
 // Await returns once done is true, and fails the test if that takes too long.
 func Await(t T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !done(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %v for %s", patience, what)
+			t.Fatalf("waited %v for %s", waitTimeout, what)
 		}
 	}
 }
@@ -113,7 +113,8 @@ func launch(t T, output *transcript, env []string, program string, args ...strin
 		close(ended)
 	}()
 	t.Cleanup(func() {
-		if err := cmd.Process.Kill(); errors.Is(err, os.ErrProcessDone) {
+		err := cmd.Process.Kill()
+		if errors.Is(err, os.ErrProcessDone) {
 			t.Errorf("%s ended by itself", program)
 		}
 		<-ended

@@ -7,7 +7,8 @@ func (s *Stack) createSubscriptions() {
 	s.t.Helper()
 	for _, id := range s.Template.Resources("AWS::SNS::Subscription") {
 		var subscription struct{ TopicArn, Protocol, Endpoint string }
-		if s.Template.Properties(id, &subscription); subscription.Protocol == "lambda" {
+		s.Template.Properties(id, &subscription)
+		if subscription.Protocol == "lambda" {
 			s.sns("Subscribe", url.Values{"TopicArn": {subscription.TopicArn}, "Protocol": {"lambda"}, "Endpoint": {subscription.Endpoint}})
 		}
 	}

@@ -1,4 +1,4 @@
-// Local is `make local`: it plays AWS for `sam local`, and prints the mail.
+// Local is `make local`: it emulates AWS for `sam local`, and prints the mail.
 package main
 
 import (

@@ -16,10 +16,10 @@ import (
 	"rouse/shared/protocol"
 )
 
-// A scene is one test's corner of a deployment. In whatever text it is given,
+// A fixture is one test's share of a deployment. In whatever text it is given,
 // {id} is a word that no other test uses, {dir} a folder of its own, and {toy}
 // the URL of its toy service.
-type scene struct {
+type fixture struct {
 	t      *testing.T
 	on     deployment
 	api    *client.Client
@@ -28,16 +28,16 @@ type scene struct {
 	expand func(string) string
 }
 
-func newScene(t *testing.T, on deployment) *scene {
+func newFixture(t *testing.T, on deployment) *fixture {
 	api, err := client.New(on.URL(), on.AdminToken())
 	must(t, err)
-	s := &scene{t: t, on: on, api: api, dir: t.TempDir(), toy: startToy(t)}
+	s := &fixture{t: t, on: on, api: api, dir: t.TempDir(), toy: startToy(t)}
 	s.expand = strings.NewReplacer("{id}", "x"+strings.ToLower(rand.Text()[:8]), "{dir}", s.dir, "{toy}", s.toy.url).Replace
 	return s
 }
 
 // try runs the command line with a token.
-func (s *scene) try(token, stdin string, args ...string) (string, error) {
+func (s *fixture) try(token, stdin string, args ...string) (string, error) {
 	expanded := make([]string, len(args))
 	for i, arg := range args {
 		expanded[i] = s.expand(arg)
@@ -46,22 +46,22 @@ func (s *scene) try(token, stdin string, args ...string) (string, error) {
 }
 
 // run runs the command line as the administrator, and returns what it printed.
-func (s *scene) run(args ...string) string {
+func (s *fixture) run(args ...string) string {
 	s.t.Helper()
 	out, err := s.try(s.on.AdminToken(), "", args...)
 	must(s.t, err)
 	return out
 }
 
-func (s *scene) apply(definitions string, flags ...string) string {
+func (s *fixture) apply(definitions string, flags ...string) string {
 	s.t.Helper()
 	out, err := s.try(s.on.AdminToken(), definitions, append([]string{"apply", "-f", "-"}, flags...)...)
 	must(s.t, err)
 	return out
 }
 
-// writeFile puts a private file in the scene's folder, and returns its path.
-func (s *scene) writeFile(name, content string) string {
+// writeFile puts a private file in the fixture's folder, and returns its path.
+func (s *fixture) writeFile(name, content string) string {
 	s.t.Helper()
 	path := filepath.Join(s.dir, name)
 	must(s.t, os.WriteFile(path, []byte(s.expand(content)), 0o600))
@@ -74,24 +74,24 @@ func decode[Answer any](t *testing.T, printed string) (answer Answer) {
 	return answer
 }
 
-func (s *scene) raise(summary string, flags ...string) protocol.Alert {
+func (s *fixture) raise(summary string, flags ...string) protocol.Alert {
 	s.t.Helper()
 	return decode[protocol.Alert](s.t, s.run(append([]string{"raise", "Ops-{id}", summary, "-o", "json"}, flags...)...))
 }
 
-func (s *scene) token(flag, name string) string {
+func (s *fixture) token(flag, name string) string {
 	s.t.Helper()
 	return strings.TrimSpace(s.run("token", "create", flag, name))
 }
 
 // startAgent starts the agent of web-{id}, always in the same folder.
-func (s *scene) startAgent(token string) *process {
+func (s *fixture) startAgent(token string) *process {
 	s.t.Helper()
 	return background(s.t, command(rouse, credentials(s.on.URL(), token),
 		"agent", "--server", s.expand("web-{id}"), "--data", filepath.Join(s.dir, "agent")))
 }
 
-func (s *scene) alert(id string) protocol.Alert {
+func (s *fixture) alert(id string) protocol.Alert {
 	s.t.Helper()
 	alert, err := s.api.Alert(s.t.Context(), id, "")
 	must(s.t, err)
@@ -99,14 +99,14 @@ func (s *scene) alert(id string) protocol.Alert {
 }
 
 // checkAlerts returns the alerts of web-{id}, newest first.
-func (s *scene) checkAlerts() []protocol.Alert {
+func (s *fixture) checkAlerts() []protocol.Alert {
 	s.t.Helper()
 	all := decode[protocol.Page[protocol.Alert]](s.t, s.run("alert", "list", "-o", "json")).Items
 	return slices.DeleteFunc(all, func(a protocol.Alert) bool { return a.Server != s.expand("web-{id}") })
 }
 
 // awaitCheckAlert waits until the one alert of web-{id} is in the state.
-func (s *scene) awaitCheckAlert(state string) protocol.Alert {
+func (s *fixture) awaitCheckAlert(state string) protocol.Alert {
 	s.t.Helper()
 	var alerts []protocol.Alert
 	await(s.t, "the check's alert", func() bool {
@@ -124,7 +124,7 @@ func (s *scene) awaitCheckAlert(state string) protocol.Alert {
 }
 
 // mails returns the mail to person-{id}@example.com whose subject holds about.
-func (s *scene) mails(person, about string) []mail {
+func (s *fixture) mails(person, about string) []mail {
 	s.t.Helper()
 	all, err := s.on.Mails()
 	must(s.t, err)
@@ -133,20 +133,20 @@ func (s *scene) mails(person, about string) []mail {
 	})
 }
 
-func (s *scene) awaitMail(person, about string) mail {
+func (s *fixture) awaitMail(person, about string) mail {
 	s.t.Helper()
 	await(s.t, "mail to "+person+" about "+about, func() bool { return len(s.mails(person, about)) > 0 })
 	return s.mails(person, about)[0]
 }
 
-func (s *scene) wantMails(person, about string, want int) {
+func (s *fixture) wantMails(person, about string, want int) {
 	s.t.Helper()
 	if got := s.mails(person, about); len(got) != want {
 		s.t.Errorf("%s has %d mails about %q, want %d: %v", person, len(got), about, want, got)
 	}
 }
 
-func (s *scene) wantText(what, text string, parts ...string) {
+func (s *fixture) wantText(what, text string, parts ...string) {
 	s.t.Helper()
 	for _, part := range parts {
 		wantText(s.t, what, text, s.expand(part))
@@ -154,7 +154,7 @@ func (s *scene) wantText(what, text string, parts ...string) {
 }
 
 // wantRefusal wants the command line to have ended with status 1, saying the parts.
-func (s *scene) wantRefusal(err error, parts ...string) {
+func (s *fixture) wantRefusal(err error, parts ...string) {
 	s.t.Helper()
 	if exitStatus(err) != 1 {
 		s.t.Fatalf("want exit status 1, got: %v", err)

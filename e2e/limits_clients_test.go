@@ -15,7 +15,7 @@ import (
 // The timeouts that end such clients are tested on a fake clock, in infra/standalone.
 func TestLimitsHoldAgainstACrowd(t *testing.T) {
 	t.Parallel()
-	s := newStrain(t)
+	s := newCappedEngine(t)
 	alerts := target{"/v1/alerts", s.source}
 	for range 100 {
 		for _, start := range []string{
@@ -29,9 +29,9 @@ func TestLimitsHoldAgainstACrowd(t *testing.T) {
 		}
 	}
 	for range 10 {
-		deaf := s.dial()
-		must(t, deaf.SetReadBuffer(1024))
-		_, err := io.WriteString(deaf, strings.Repeat("GET /openapi.json HTTP/1.1\r\nHost: rouse\r\n\r\n", 200))
+		neverReads := s.dial()
+		must(t, neverReads.SetReadBuffer(1024))
+		_, err := io.WriteString(neverReads, strings.Repeat("GET /openapi.json HTTP/1.1\r\nHost: rouse\r\n\r\n", 200))
 		must(t, err)
 	}
 	s.page("among slow clients")
@@ -54,7 +54,8 @@ func TestLimitsHoldAgainstACrowd(t *testing.T) {
 	}
 	s.page("among large bodies")
 	for range count - inRoom {
-		if answer := <-answers; !strings.Contains(answer, "many large requests are in hand") {
+		answer := <-answers
+		if !strings.Contains(answer, "many large requests are in hand") {
 			t.Fatalf("a large body was answered %.300q", answer)
 		}
 	}
@@ -75,11 +76,12 @@ func TestLimitsHoldWithFewOpenFiles(t *testing.T) {
 	b, err := newBinary(t.TempDir())
 	must(t, err)
 	b.serveAs(t, command("sh", nil, append([]string{"-c", `ulimit -n 256 && exec "$0" "$@"`, rouse}, b.serveArgs()...)...))
-	s := &strain{scene: newScene(t, b), binary: b}
+	s := &cappedEngine{fixture: newFixture(t, b), binary: b}
 	s.apply(oneStage)
-	// Each is answered, and then stays for longer than the test's patience.
+	// Each is answered, and then stays for longer than the test's timeout.
 	for range 300 {
-		if status, _, err := exchange(s.dial(), "GET /v1/whoami HTTP/1.1\r\nHost: rouse\r\n\r\n"); status != http.StatusUnauthorized {
+		status, _, err := exchange(s.dial(), "GET /v1/whoami HTTP/1.1\r\nHost: rouse\r\n\r\n")
+		if status != http.StatusUnauthorized {
 			t.Fatalf("a new client was answered %d, %v", status, err)
 		}
 	}
@@ -88,7 +90,7 @@ func TestLimitsHoldWithFewOpenFiles(t *testing.T) {
 
 func TestLimitsHoldAgainstManyCostlyApplies(t *testing.T) {
 	t.Parallel()
-	s := newStrain(t)
+	s := newCappedEngine(t)
 	// This is a small body, and its YAML takes hundreds of times its size to read.
 	dense := asJSON(t, protocol.ApplyRequest{Files: []protocol.File{{Name: "dense", Content: "[" + strings.Repeat("a:,", 21_000) + "]"}}})
 	count := 40

@@ -51,18 +51,18 @@ func (b *binary) serveAs(t *testing.T, cmd *exec.Cmd) {
 	b.address, b.secret = address, strings.TrimSpace(string(token))
 }
 
-// A strain is a scene on a capped engine, with a credential for each kind of route.
-type strain struct {
-	*scene
+// A cappedEngine is a fixture on an engine with limited memory, with a credential for each kind of route.
+type cappedEngine struct {
+	*fixture
 	*binary
 	source, ping, link string
 }
 
-func newStrain(t *testing.T) *strain {
+func newCappedEngine(t *testing.T) *cappedEngine {
 	b, err := newBinary(t.TempDir())
 	must(t, err)
 	b.serveAs(t, capped(memoryCap(), b.serveArgs()...))
-	s := &strain{scene: newScene(t, b), binary: b}
+	s := &cappedEngine{fixture: newFixture(t, b), binary: b}
 	s.apply(oneStage + "---\nkind: Heartbeat\nname: Job\nsource: Ops-{id}\nevery: 1d\n")
 	s.source = s.token("--source", "Ops-{id}")
 	s.ping = strings.TrimPrefix(decode[struct{ PingURL string }](t, s.run("get", "heartbeat", "Job", "-o", "json")).PingURL, b.URL())
@@ -71,18 +71,18 @@ func newStrain(t *testing.T) *strain {
 }
 
 // page shows that an ordinary alert gets through.
-func (s *strain) page(summary string) mail {
+func (s *cappedEngine) page(summary string) mail {
 	s.t.Helper()
 	s.raise(summary)
 	return s.awaitMail("duty", summary)
 }
 
-func (s *strain) dial() *net.TCPConn {
+func (s *cappedEngine) dial() *net.TCPConn {
 	s.t.Helper()
 	conn, err := net.Dial("tcp", s.address)
 	must(s.t, err)
 	s.t.Cleanup(func() { conn.Close() })
-	must(s.t, conn.SetDeadline(time.Now().Add(patience)))
+	must(s.t, conn.SetDeadline(time.Now().Add(waitTimeout)))
 	return conn.(*net.TCPConn)
 }
 
@@ -118,7 +118,7 @@ func exchange(conn net.Conn, parts ...string) (status int, body string, err erro
 }
 
 // want sends a request in parts, and wants a status and some words in the answer.
-func (s *strain) want(status int, words string, parts ...string) string {
+func (s *cappedEngine) want(status int, words string, parts ...string) string {
 	s.t.Helper()
 	conn := s.dial()
 	defer conn.Close()
@@ -129,7 +129,7 @@ func (s *strain) want(status int, words string, parts ...string) string {
 	return body
 }
 
-func (s *strain) post(to target, body string, status int, words string) string {
+func (s *cappedEngine) post(to target, body string, status int, words string) string {
 	s.t.Helper()
 	return s.want(status, words, to.head(length(len(body))), body)
 }

@@ -45,47 +45,47 @@ server: db1
 script: "true"
 `
 
-// A night is a stack with a two-stage chain, and its administrator.
-type night struct {
+// A fixture is a stack with a two-stage chain, and its administrator.
+type fixture struct {
 	*emulator.Stack
 	t      *testing.T
 	token  string
 	client *client.Client
 }
 
-func newNight(t *testing.T, delay string, options emulator.Options) night {
+func newFixture(t *testing.T, delay string, options emulator.Options) fixture {
 	t.Helper()
-	n := night{Stack: emulator.Start(t, options), t: t}
-	n.token = n.Token()
+	f := fixture{Stack: emulator.Start(t, options), t: t}
+	f.token = f.Token()
 	var err error
-	n.client, err = client.New(n.URL, n.token)
+	f.client, err = client.New(f.URL, f.token)
 	must(t, err)
-	n.apply(fmt.Sprintf(chain, delay))
-	return n
+	f.apply(fmt.Sprintf(chain, delay))
+	return f
 }
 
-func (n night) apply(definitions string) {
-	n.t.Helper()
-	_, err := n.client.Apply(n.t.Context(), protocol.ApplyRequest{Files: []protocol.File{{Name: "night.yaml", Content: definitions}}})
-	must(n.t, err)
+func (f fixture) apply(definitions string) {
+	f.t.Helper()
+	_, err := f.client.Apply(f.t.Context(), protocol.ApplyRequest{Files: []protocol.File{{Name: "definitions.yaml", Content: definitions}}})
+	must(f.t, err)
 }
 
 // agent returns a client with a new token of db1, and the id of its new session.
-func (n night) agent() (agent *client.Client, token, session string) {
-	n.t.Helper()
-	created, err := n.client.CreateToken(n.t.Context(), protocol.Subject{Server: "db1"})
-	must(n.t, err)
-	agent, err = client.New(n.URL, created.Secret)
-	must(n.t, err)
-	opened, err := agent.OpenSession(n.t.Context(), protocol.OpenRequest{Name: "db1"})
-	must(n.t, err)
+func (f fixture) agent() (agent *client.Client, token, session string) {
+	f.t.Helper()
+	created, err := f.client.CreateToken(f.t.Context(), protocol.Subject{Server: "db1"})
+	must(f.t, err)
+	agent, err = client.New(f.URL, created.Secret)
+	must(f.t, err)
+	opened, err := agent.OpenSession(f.t.Context(), protocol.OpenRequest{Name: "db1"})
+	must(f.t, err)
 	return agent, created.Secret, opened.ID
 }
 
-func (n night) alert(id string) protocol.Alert {
-	n.t.Helper()
-	alert, err := n.client.Alert(n.t.Context(), id, "")
-	must(n.t, err)
+func (f fixture) alert(id string) protocol.Alert {
+	f.t.Helper()
+	alert, err := f.client.Alert(f.t.Context(), id, "")
+	must(f.t, err)
 	return alert
 }
 
@@ -107,23 +107,23 @@ func expectMailed(t *testing.T, stack *emulator.Stack, subject string, want ...s
 	}
 }
 
-func (n night) raise() string {
-	n.t.Helper()
-	alert, err := n.client.Raise(n.t.Context(), protocol.RaiseRequest{Source: "Ops", Summary: "disk full"})
-	must(n.t, err)
+func (f fixture) raise() string {
+	f.t.Helper()
+	alert, err := f.client.Raise(f.t.Context(), protocol.RaiseRequest{Source: "Ops", Summary: "disk full"})
+	must(f.t, err)
 	return alert.ID
 }
 
 var legalName = regexp.MustCompile(`^[\w-]{1,80}$`)
 
 // awaitEnd returns the execution with the name, once it has ended.
-func (n night) awaitEnd(name string) (ended emulator.Execution) {
-	n.t.Helper()
-	emulator.Await(n.t, "execution "+name+" to end", func() bool {
-		for _, ended = range n.Executions() {
+func (f fixture) awaitEnd(name string) (ended emulator.Execution) {
+	f.t.Helper()
+	emulator.Await(f.t, "execution "+name+" to end", func() bool {
+		for _, ended = range f.Executions() {
 			if ended.Name == name {
 				if !legalName.MatchString(name) {
-					n.t.Fatalf("Step Functions would refuse the name %q", name)
+					f.t.Fatalf("Step Functions would refuse the name %q", name)
 				}
 				return ended.Status != "RUNNING"
 			}
@@ -133,8 +133,8 @@ func (n night) awaitEnd(name string) (ended emulator.Execution) {
 	return ended
 }
 
-func (n night) count(caller, action string) (calls int) {
-	for _, call := range n.Calls() {
+func (f fixture) count(caller, action string) (calls int) {
+	for _, call := range f.Calls() {
 		if call.Caller == caller && call.Action == action {
 			calls++
 		}

@@ -47,55 +47,55 @@ name: web-{id}
 checks:`
 )
 
-// Breakages make each check of web-{id} fail anew as soon as the engine has seen
+// failingChecks make each check of web-{id} fail again as soon as the engine has seen
 // its last failure end. They fix by hand what has paged.
-type breakages struct {
-	*scene
+type failingChecks struct {
+	*fixture
 	// current holds each check's newest failure.
 	current  map[string]string
 	failures int
 	paged    map[string]bool
 }
 
-func newBreakages(s *scene) *breakages {
-	b := &breakages{scene: s, current: map[string]string{}, paged: map[string]bool{}}
+func newFailingChecks(s *fixture) *failingChecks {
+	b := &failingChecks{fixture: s, current: map[string]string{}, paged: map[string]bool{}}
 	must(s.t, os.Mkdir(b.path("fixed"), 0o700))
 	var checks, reactions strings.Builder
 	for i := range brokenChecks {
 		name := fmt.Sprint("check", i)
 		fmt.Fprintf(&checks, breakableCheck, name)
 		fmt.Fprintf(&reactions, breakableReaction, name)
-		must(s.t, b.breakAnew(name))
+		must(s.t, b.failAgain(name))
 	}
 	s.apply(reactions.String() + breakableServer + checks.String())
 	return b
 }
 
-func (b *breakages) path(name string) string { return filepath.Join(b.dir, name) }
+func (b *failingChecks) path(name string) string { return filepath.Join(b.dir, name) }
 
-func (b *breakages) lines(file string) []string {
+func (b *failingChecks) lines(file string) []string {
 	content, _ := os.ReadFile(b.path(file)) // The first script makes it.
 	return strings.Fields(string(content))
 }
 
-func (b *breakages) breakAnew(check string) error {
+func (b *failingChecks) failAgain(check string) error {
 	b.failures++
 	b.current[check] = fmt.Sprint("failure-", b.failures)
 	return errors.Join(os.WriteFile(b.path("next"), []byte(b.current[check]+"\n"), 0o600), os.Rename(b.path("next"), b.path(check)))
 }
 
-func (b *breakages) run(ctx context.Context) {
+func (b *failingChecks) run(ctx context.Context) {
 	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		for _, check := range b.tend() {
-			if err := b.breakAnew(check); err != nil {
+		for _, check := range b.fixPaged() {
+			if err := b.failAgain(check); err != nil {
 				b.t.Error(err)
 			}
 		}
 	}
 }
 
-// tend fixes what has paged, and returns the checks whose failure is over.
-func (b *breakages) tend() (healthy []string) {
+// fixPaged fixes what has paged, and returns the checks whose failure is over.
+func (b *failingChecks) fixPaged() (healthy []string) {
 	states, _ := b.api.CheckStates(b.t.Context(), b.expand("web-{id}"), client.Paging{}) // The engine may be down.
 	for _, state := range states.Items {
 		switch failure := b.current[state.Check]; {
@@ -113,7 +113,7 @@ func (b *breakages) tend() (healthy []string) {
 }
 
 // holdScript returns once a script is running that will go on until release.
-func (b *breakages) holdScript() (release func()) {
+func (b *failingChecks) holdScript() (release func()) {
 	must(b.t, os.Mkdir(b.path("hold"), 0o700))
 	await(b.t, "a script to hold", func() bool {
 		held, _ := os.ReadDir(b.path("hold"))
@@ -123,11 +123,12 @@ func (b *breakages) holdScript() (release func()) {
 }
 
 // verify is for after run. A failure ends only by its script or by paging.
-func (b *breakages) verify() {
-	await(b.t, "every failure to end", func() bool { return len(b.tend()) == brokenChecks })
+func (b *failingChecks) verify() {
+	await(b.t, "every failure to end", func() bool { return len(b.fixPaged()) == brokenChecks })
 	runs := map[string]int{}
 	for _, failure := range b.lines("started") {
-		if runs[failure]++; runs[failure] > 1 {
+		runs[failure]++
+		if runs[failure] > 1 {
 			b.t.Errorf("the script of %s was started again", failure)
 		}
 	}
