@@ -11,13 +11,17 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 func TestReactionStartsWithoutASync(t *testing.T) {
 	t.Parallel()
-	own := startStack(t)
+	own := deploy.StartStack(t)
 	gateway, err := url.Parse(own.URL())
-	must(t, err)
+	testutil.Must(t, err)
 	forward := httputil.NewSingleHostReverseProxy(gateway)
 	var syncsHang atomic.Bool
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -30,13 +34,13 @@ func TestReactionStartsWithoutASync(t *testing.T) {
 		<-r.Context().Done()
 	}))
 	t.Cleanup(front.Close)
-	own.url = front.URL
+	own.ClientURL = front.URL
 
-	s := newFixture(t, own)
-	s.watch(restarting)
-	s.toy.awaitChecks(t, 1)
+	f := fixture.New(t, own)
+	f.Watch(fixture.Restarting)
+	f.Toy.AwaitChecks(t, 1)
 	syncsHang.Store(true)
-	s.toy.down.Store(true)
-	s.awaitCheckAlert("RESOLVED")
-	s.toy.wantRestarts(t, 1)
+	f.Toy.Down.Store(true)
+	f.AwaitCheckAlert("RESOLVED")
+	f.Toy.WantRestarts(t, 1)
 }

@@ -6,25 +6,29 @@ import (
 
 	"rouse/client"
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 // This shortens the lease, so it has a deployment of its own.
 func TestLostAgentPagesUntilItIsBack(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, ownBinary(t))
-	s.apply("kind: Settings\nname: default\nsessionLease: 3s")
-	s.apply(restarting.yaml() + `---
+	f := fixture.New(t, deploy.StartBinary(t))
+	f.Apply("kind: Settings\nname: default\nsessionLease: 3s")
+	f.Apply(fixture.Restarting.YAML() + `---
 {kind: AlertSource, name: Agents, type: server, when: state == "LOST", escalation: "Duty-{id}"}`)
-	agent, token, _ := s.workingAgent()
+	agent, token, _ := f.WorkingAgent()
 
-	agent.kill()
-	s.awaitMail("duty", s.expand("The agent of web-{id} is lost"))
+	agent.Kill()
+	f.AwaitMail("duty", f.Expand("The agent of web-{id} is lost"))
 
-	s.startAgent(token)
-	s.awaitMail("duty", "RESOLVED")
-	page, err := s.api.Sessions(t.Context(), client.Paging{})
-	must(t, err)
-	if len(page.Items) != 1 || slices.ContainsFunc(s.checkAlerts(), func(a protocol.Alert) bool { return a.State != "RESOLVED" }) {
-		t.Errorf("the sessions are %+v, and the alerts %+v", page.Items, s.checkAlerts())
+	f.StartAgent(token)
+	f.AwaitMail("duty", "RESOLVED")
+	page, err := f.API.Sessions(t.Context(), client.Paging{})
+	testutil.Must(t, err)
+	if len(page.Items) != 1 || slices.ContainsFunc(f.CheckAlerts(), func(a protocol.Alert) bool { return a.State != "RESOLVED" }) {
+		t.Errorf("the sessions are %+v, and the alerts %+v", page.Items, f.CheckAlerts())
 	}
 }

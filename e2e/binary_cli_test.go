@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/program"
 )
 
 // TestCommandLine runs the scripts in testdata/cli. Besides testscript's own
@@ -30,28 +33,29 @@ func TestCommandLine(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "cli"),
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("PATH", filepath.Dir(rouse)+string(os.PathListSeparator)+env.Getenv("PATH"))
-			env.Setenv("GORACE", raceOptions)
+			env.Setenv("PATH", filepath.Dir(program.Path)+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("GORACE", program.RaceOptions)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("WRONG_SERVER", wrongServer.URL)
-			env.Values[scriptEngine{}] = new(binary)
+			env.Values[scriptEngine{}] = new(deploy.Binary)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve": scriptServe, "exits": scriptExits, "capture": scriptCapture,
-			"mail-down": func(ts *testscript.TestScript, _ bool, _ []string) { engineOf(ts).down.Store(true) },
+			"mail-down": func(ts *testscript.TestScript, _ bool, _ []string) { engineOf(ts).MailServer.Down.Store(true) },
 		},
 	})
 }
 
 type scriptEngine struct{}
 
-func engineOf(ts *testscript.TestScript) *binary { return ts.Value(scriptEngine{}).(*binary) }
+func engineOf(ts *testscript.TestScript) *deploy.Binary {
+	return ts.Value(scriptEngine{}).(*deploy.Binary)
+}
 
 func scriptServe(ts *testscript.TestScript, _ bool, _ []string) {
-	b, err := newBinary(ts.Getenv("WORK"))
+	b, err := deploy.LaunchBinary(ts.Getenv("WORK"))
 	ts.Check(err)
-	ts.Check(b.serve())
 	ts.Defer(func() { ts.Check(b.Close()) })
 	*engineOf(ts) = *b
 	ts.Setenv("ROUSE_URL", b.URL())
@@ -59,7 +63,7 @@ func scriptServe(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func scriptExits(ts *testscript.TestScript, _ bool, args []string) {
-	if got := strconv.Itoa(exitStatus(ts.Exec(rouse, args[1:]...))); got != args[0] {
+	if got := strconv.Itoa(program.ExitStatus(ts.Exec(program.Path, args[1:]...))); got != args[0] {
 		ts.Fatalf("exit status %s, want %s", got, args[0])
 	}
 }

@@ -5,42 +5,46 @@ import (
 	"testing"
 
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 func TestStandbyStopsRepairsAndStillPages(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, ownBinary(t))
-	s.apply(workerQueue)
-	s.watch(restarting)
-	w := s.newWorker()
-	s.toy.awaitChecks(t, 1)
+	f := fixture.New(t, deploy.StartBinary(t))
+	f.Apply(fixture.WorkerQueue)
+	f.Watch(fixture.Restarting)
+	w := f.NewWorker()
+	f.Toy.AwaitChecks(t, 1)
 
-	s.wantText("the answer", s.run("engine", "standby"), "STANDBY", "rouse engine online")
-	w.awaitEvent(protocol.SessionSuspended, protocol.Suspended)
-	s.awaitRow([]string{"session", "list"}, "server web-{id}", "SUSPENDED", "standby")
-	s.wantConflict("a reopen in STANDBY", w.reopen(false))
-	s.toy.down.Store(true)
-	s.wantText("the page", s.awaitMail("duty", "").Text, "STANDBY")
-	s.toy.wantRestarts(t, 0)
+	f.WantText("the answer", f.Run("engine", "standby"), "STANDBY", "rouse engine online")
+	w.AwaitEvent(protocol.SessionSuspended, protocol.Suspended)
+	f.AwaitRow([]string{"session", "list"}, "server web-{id}", "SUSPENDED", "standby")
+	f.WantConflict("a reopen in STANDBY", w.Reopen(false))
+	f.Toy.Down.Store(true)
+	f.WantText("the page", f.AwaitMail("duty", "").Text, "STANDBY")
+	f.Toy.WantRestarts(t, 0)
 
-	s.wantText("the answer", s.run("engine", "online"), "ONLINE")
-	s.awaitRow([]string{"session", "list"}, "server web-{id}", "ACTIVE")
-	w.wantState(protocol.Suspended)
-	must(t, w.reopen(false))
+	f.WantText("the answer", f.Run("engine", "online"), "ONLINE")
+	f.AwaitRow([]string{"session", "list"}, "server web-{id}", "ACTIVE")
+	w.WantState(protocol.Suspended)
+	testutil.Must(t, w.Reopen(false))
 }
 
 func TestWaitRidesOutTheEnginesRestart(t *testing.T) {
 	t.Parallel()
-	b := ownBinary(t)
-	s := newFixture(t, b)
-	s.apply(workerQueue)
-	waiting, id := s.startAndWait("Task-{id}")
+	b := deploy.StartBinary(t)
+	f := fixture.New(t, b)
+	f.Apply(fixture.WorkerQueue)
+	waiting, id := f.StartAndWait("Task-{id}")
 
-	must(t, b.engine.stop(syscall.SIGTERM))
-	_, err := waiting.expect("still waiting")
-	must(t, err)
-	must(t, b.serve())
-	w := s.newWorker()
-	must(t, w.complete(w.take(id, ""), ""))
-	must(t, waiting.wait())
+	testutil.Must(t, b.Engine.Stop(syscall.SIGTERM))
+	_, err := waiting.Expect("still waiting")
+	testutil.Must(t, err)
+	testutil.Must(t, b.Serve())
+	w := f.NewWorker()
+	testutil.Must(t, w.Complete(w.Take(id, ""), ""))
+	testutil.Must(t, waiting.Wait())
 }

@@ -13,12 +13,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 // tool runs a program in dir, with the user's environment, which Go needs.
-func tool(t *testing.T, dir, program string, args ...string) string {
+func tool(t *testing.T, dir, executable string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command(program, args...)
+	cmd := exec.Command(executable, args...)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -58,23 +61,23 @@ func onlyMatch(t *testing.T, dir, pattern string) string {
 func watchDemo(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	demo := background(t, cmd)
+	demo := program.Background(t, cmd)
 	defer func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) // If it has ended, expect has said so.
-		_ = demo.wait()                                    // make fails when it is interrupted.
+		_ = demo.Wait()                                    // make fails when it is interrupted.
 	}()
-	expect(t, demo, `(?s)RestartShop completed.*RESOLVED.*RestartShop failed.*StageOne.*StageTwo.*StageThree`)
+	demo.MustExpect(t, `(?s)RestartShop completed.*RESOLVED.*RestartShop failed.*StageOne.*StageTwo.*StageThree`)
 }
 
 func TestDistInstallsOutsideTheCheckout(t *testing.T) {
 	clone, out := freshClone(t), t.TempDir()
 	tool(t, clone, "make", "dist", "DIST="+out, "PLATFORMS=linux-"+runtime.GOARCH)
-	wantText(t, "the checksums", tool(t, out, "sha256sum", "--check", "--strict", "SHA256SUMS"), ".tar.gz: OK", ".deb: OK")
+	testutil.WantText(t, "the checksums", tool(t, out, "sha256sum", "--check", "--strict", "SHA256SUMS"), ".tar.gz: OK", ".deb: OK")
 	commit := runGit(t, clone, "rev-parse", "HEAD")[:12]
-	runProgram := func(t *testing.T, program, manual string) {
-		wantText(t, "the version", tool(t, manual, program, "version"), "rouse v0.0.0-", commit+" (")
-		tool(t, manual, program, "test", "-f", "examples")
-		watchDemo(t, command(program, nil, "demo", "--listen", "127.0.0.1:0"))
+	runProgram := func(t *testing.T, executable, manual string) {
+		testutil.WantText(t, "the version", tool(t, manual, executable, "version"), "rouse v0.0.0-", commit+" (")
+		tool(t, manual, executable, "test", "-f", "examples")
+		watchDemo(t, program.Command(executable, nil, "demo", "--listen", "127.0.0.1:0"))
 	}
 	root := t.TempDir()
 	tool(t, out, "dpkg-deb", "--extract", onlyMatch(t, out, "*.deb"), root)
@@ -107,26 +110,26 @@ func TestDistInstallsOutsideTheCheckout(t *testing.T) {
 
 // runUnits starts the package's engine and agent, and waits until a check has passed.
 func runUnits(t *testing.T, root string) {
-	engine := background(t, unitCommand(t, root, "rouse.service",
+	engine := program.Background(t, unitCommand(t, root, "rouse.service",
 		"ROUSE_SMTP=inbox:", "ROUSE_FROM=Rouse <rouse@example.com>", "ROUSE_FALLBACK=ops@example.com", "ROUSE_FLAGS=--listen 127.0.0.1:0"))
-	url := expect(t, engine, `serving at (\S+)\n`)
+	url := engine.MustExpect(t, `serving at (\S+)\n`)
 	admin := tool(t, root, "cat", "var/lib/rouse/admin.token")
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url+"/metrics", nil)
-	must(t, err)
+	testutil.Must(t, err)
 	request.Header.Set("Authorization", "Bearer "+admin)
 	response, err := http.DefaultClient.Do(request)
-	must(t, err)
+	testutil.Must(t, err)
 	defer response.Body.Close()
 	metrics, err := io.ReadAll(response.Body)
-	must(t, err)
-	wantText(t, "the metrics", string(metrics), `,version="v0.0.0-`)
-	_, err = runCLI(url, admin, "{kind: ProcessServer, name: db1, checks: {name: up, command: echo all is well}}", "apply", "-f", "-")
-	must(t, err)
-	token, err := runCLI(url, admin, "", "token", "create", "--server", "db1")
-	must(t, err)
-	background(t, unitCommand(t, root, "rouse-agent.service", append(credentials(url, strings.TrimSpace(token)), "ROUSE_SERVER=db1")...))
-	await(t, "the check's result", func() bool {
-		list, err := runCLI(url, admin, "", "check", "list")
+	testutil.Must(t, err)
+	testutil.WantText(t, "the metrics", string(metrics), `,version="v0.0.0-`)
+	_, err = program.Run(url, admin, "{kind: ProcessServer, name: db1, checks: {name: up, command: echo all is well}}", "apply", "-f", "-")
+	testutil.Must(t, err)
+	token, err := program.Run(url, admin, "", "token", "create", "--server", "db1")
+	testutil.Must(t, err)
+	program.Background(t, unitCommand(t, root, "rouse-agent.service", append(program.Credentials(url, strings.TrimSpace(token)), "ROUSE_SERVER=db1")...))
+	testutil.Await(t, "the check's result", func() bool {
+		list, err := program.Run(url, admin, "", "check", "list")
 		return err == nil && strings.Contains(list, "all is well")
 	})
 }
@@ -150,7 +153,7 @@ func unitCommand(t *testing.T, root, name string, settings ...string) *exec.Cmd 
 	// systemd makes one word of ${NAME} and splits $NAME, as a shell does with and without quotes.
 	line := regexp.MustCompile(`\$\{\w+\}`).ReplaceAllString(field("ExecStart"), `"$0"`)
 	line = strings.ReplaceAll(" "+line, " /", ` "$ROOT"/`)
-	return command("sh", append(settings, "ROOT="+root), "-c", "exec"+line)
+	return program.Command("sh", append(settings, "ROOT="+root), "-c", "exec"+line)
 }
 
 func TestDistVersionIsTheSameInACloneAndInItsArchive(t *testing.T) {
@@ -176,6 +179,6 @@ func TestDistVersionIsTheSameInACloneAndInItsArchive(t *testing.T) {
 			t.Errorf("after git %s: %q in the clone and %q in its archive, want %s", step.git, got, archived, step.want)
 		}
 	}
-	must(t, os.WriteFile(clone+"/README.md", nil, 0o600))
-	wantText(t, "the version of a changed clone", tool(t, clone, "packaging/version"), "+dirty ")
+	testutil.Must(t, os.WriteFile(clone+"/README.md", nil, 0o600))
+	testutil.WantText(t, "the version of a changed clone", tool(t, clone, "packaging/version"), "+dirty ")
 }

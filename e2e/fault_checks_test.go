@@ -11,6 +11,9 @@ import (
 
 	"rouse/client"
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 const brokenChecks = 8
@@ -50,62 +53,62 @@ checks:`
 // failingChecks make each check of web-{id} fail again as soon as the engine has seen
 // its last failure end. They fix by hand what has paged.
 type failingChecks struct {
-	*fixture
+	*fixture.Fixture
 	// current holds each check's newest failure.
 	current  map[string]string
 	failures int
 	paged    map[string]bool
 }
 
-func newFailingChecks(s *fixture) *failingChecks {
-	b := &failingChecks{fixture: s, current: map[string]string{}, paged: map[string]bool{}}
-	must(s.t, os.Mkdir(b.path("fixed"), 0o700))
+func newFailingChecks(f *fixture.Fixture) *failingChecks {
+	c := &failingChecks{Fixture: f, current: map[string]string{}, paged: map[string]bool{}}
+	testutil.Must(f.T, os.Mkdir(c.path("fixed"), 0o700))
 	var checks, reactions strings.Builder
 	for i := range brokenChecks {
 		name := fmt.Sprint("check", i)
 		fmt.Fprintf(&checks, breakableCheck, name)
 		fmt.Fprintf(&reactions, breakableReaction, name)
-		must(s.t, b.failAgain(name))
+		testutil.Must(f.T, c.failAgain(name))
 	}
-	s.apply(reactions.String() + breakableServer + checks.String())
-	return b
+	f.Apply(reactions.String() + breakableServer + checks.String())
+	return c
 }
 
-func (b *failingChecks) path(name string) string { return filepath.Join(b.dir, name) }
+func (c *failingChecks) path(name string) string { return filepath.Join(c.Dir, name) }
 
-func (b *failingChecks) lines(file string) []string {
-	content, _ := os.ReadFile(b.path(file)) // The first script makes it.
+func (c *failingChecks) lines(file string) []string {
+	content, _ := os.ReadFile(c.path(file)) // The first script makes it.
 	return strings.Fields(string(content))
 }
 
-func (b *failingChecks) failAgain(check string) error {
-	b.failures++
-	b.current[check] = fmt.Sprint("failure-", b.failures)
-	return errors.Join(os.WriteFile(b.path("next"), []byte(b.current[check]+"\n"), 0o600), os.Rename(b.path("next"), b.path(check)))
+func (c *failingChecks) failAgain(check string) error {
+	c.failures++
+	c.current[check] = fmt.Sprint("failure-", c.failures)
+	return errors.Join(os.WriteFile(c.path("next"), []byte(c.current[check]+"\n"), 0o600), os.Rename(c.path("next"), c.path(check)))
 }
 
-func (b *failingChecks) run(ctx context.Context) {
+func (c *failingChecks) run(ctx context.Context) {
 	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		for _, check := range b.fixPaged() {
-			if err := b.failAgain(check); err != nil {
-				b.t.Error(err)
+		for _, check := range c.fixPaged() {
+			if err := c.failAgain(check); err != nil {
+				c.T.Error(err)
 			}
 		}
 	}
 }
 
 // fixPaged fixes what has paged, and returns the checks whose failure is over.
-func (b *failingChecks) fixPaged() (healthy []string) {
-	states, _ := b.api.CheckStates(b.t.Context(), b.expand("web-{id}"), client.Paging{}) // The engine may be down.
+func (c *failingChecks) fixPaged() (healthy []string) {
+	states, _ := c.API.CheckStates(c.T.Context(), c.Expand("web-{id}"), client.Paging{}) // The engine may be down.
 	for _, state := range states.Items {
-		switch failure := b.current[state.Check]; {
+		switch failure := c.current[state.Check]; {
 		case !strings.Contains(state.Output, "["+failure+"]"):
 		case state.Status == protocol.Pass && state.Alert == "":
 			healthy = append(healthy, state.Check)
 		case state.AlertState == "OPEN":
-			b.paged[failure] = true
-			if err := os.WriteFile(b.path("fixed/"+failure), nil, 0o600); err != nil {
-				b.t.Error(err)
+			c.paged[failure] = true
+			if err := os.WriteFile(c.path("fixed/"+failure), nil, 0o600); err != nil {
+				c.T.Error(err)
 			}
 		}
 	}
@@ -113,24 +116,24 @@ func (b *failingChecks) fixPaged() (healthy []string) {
 }
 
 // holdScript returns once a script is running that will go on until release.
-func (b *failingChecks) holdScript() (release func()) {
-	must(b.t, os.Mkdir(b.path("hold"), 0o700))
-	await(b.t, "a script to hold", func() bool {
-		held, _ := os.ReadDir(b.path("hold"))
+func (c *failingChecks) holdScript() (release func()) {
+	testutil.Must(c.T, os.Mkdir(c.path("hold"), 0o700))
+	testutil.Await(c.T, "a script to hold", func() bool {
+		held, _ := os.ReadDir(c.path("hold"))
 		return len(held) > 0
 	})
-	return func() { must(b.t, os.Rename(b.path("hold"), filepath.Join(b.t.TempDir(), "released"))) }
+	return func() { testutil.Must(c.T, os.Rename(c.path("hold"), filepath.Join(c.T.TempDir(), "released"))) }
 }
 
 // verify is for after run. A failure ends only by its script or by paging.
-func (b *failingChecks) verify() {
-	await(b.t, "every failure to end", func() bool { return len(b.fixPaged()) == brokenChecks })
+func (c *failingChecks) verify() {
+	testutil.Await(c.T, "every failure to end", func() bool { return len(c.fixPaged()) == brokenChecks })
 	runs := map[string]int{}
-	for _, failure := range b.lines("started") {
+	for _, failure := range c.lines("started") {
 		runs[failure]++
 		if runs[failure] > 1 {
-			b.t.Errorf("the script of %s was started again", failure)
+			c.T.Errorf("the script of %s was started again", failure)
 		}
 	}
-	b.t.Logf("%d failures; %d scripts started, %d ended; %d failures paged", b.failures, len(runs), len(b.lines("ended")), len(b.paged))
+	c.T.Logf("%d failures; %d scripts started, %d ended; %d failures paged", c.failures, len(runs), len(c.lines("ended")), len(c.paged))
 }

@@ -7,6 +7,10 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 var (
@@ -35,11 +39,11 @@ func planKills(rounds int, random *rand.Rand) (kills []kill) {
 func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
 	t.Parallel()
 	t.Logf("-kills %d -seed %d", *killRounds, *killSeed)
-	b := ownBinary(t)
-	s := newFixture(t, b)
-	alerts, repairs := newTraffic(s), newFailingChecks(s)
-	token := s.token("--server", "web-{id}")
-	agent := s.startAgent(token)
+	b := deploy.StartBinary(t)
+	f := fixture.New(t, b)
+	alerts, repairs := newTraffic(f), newFailingChecks(f)
+	token := f.CreateToken("--server", "web-{id}")
+	agent := f.StartAgent(token)
 
 	ctx, stop := context.WithCancel(t.Context())
 	var load sync.WaitGroup
@@ -51,7 +55,7 @@ func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
 	duringScript := 0
 	for _, kill := range planKills(*killRounds, rand.New(rand.NewPCG(*killSeed, 0))) {
 		accepted, started := alerts.count(), len(repairs.lines("started"))
-		await(t, "more alerts and scripts", func() bool { return alerts.count() > accepted && len(repairs.lines("started")) > started })
+		testutil.Await(t, "more alerts and scripts", func() bool { return alerts.count() > accepted && len(repairs.lines("started")) > started })
 		release := func() {}
 		if kill.inScript {
 			release = repairs.holdScript()
@@ -61,13 +65,13 @@ func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
 			duringScript++
 		}
 		if kill.engine {
-			b.engine.mustKill(t)
-			must(t, b.serve())
+			b.Engine.MustKill(t)
+			testutil.Must(t, b.Serve())
 		} else {
-			agent.mustKill(t)
-			agent = s.startAgent(token)
-			_, err := agent.expect("running checks")
-			must(t, err)
+			agent.MustKill(t)
+			agent = f.StartAgent(token)
+			_, err := agent.Expect("running checks")
+			testutil.Must(t, err)
 		}
 		release()
 	}
@@ -80,13 +84,4 @@ func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
 	if duringScript < *killRounds/4*2 {
 		t.Error("too few kills came while a script ran")
 	}
-}
-
-// mustKill fails the test if the process had ended by itself.
-func (p *process) mustKill(t *testing.T) {
-	t.Helper()
-	if !p.running() {
-		t.Fatalf("%s had ended before it was killed:\n%s", p.cmd.Args[:2], p.said())
-	}
-	p.kill()
 }

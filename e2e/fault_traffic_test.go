@@ -11,10 +11,13 @@ import (
 
 	"rouse/client"
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 // twoStages pages duty, and a second later backup.
-const twoStages = oneStage + `delay: 1s
+const twoStages = fixture.OneStage + `delay: 1s
 next: Two-{id}
 ---
 kind: AlertEscalation
@@ -29,7 +32,7 @@ var fireName = regexp.MustCompile(`fire-\d+-\d+`)
 // Traffic raises alerts, acknowledges half of them around the end of their first
 // stage, and remembers what the engine promised.
 type traffic struct {
-	*fixture
+	*fixture.Fixture
 	unanswered atomic.Int32
 
 	mu       sync.Mutex
@@ -38,9 +41,9 @@ type traffic struct {
 	acknowledgedIn map[string]string
 }
 
-func newTraffic(s *fixture) *traffic {
-	s.apply(twoStages)
-	return &traffic{fixture: s, acknowledgedIn: map[string]string{}}
+func newTraffic(f *fixture.Fixture) *traffic {
+	f.Apply(twoStages)
+	return &traffic{Fixture: f, acknowledgedIn: map[string]string{}}
 }
 
 // run raises until ctx ends, and returns when all acknowledgements are answered.
@@ -63,11 +66,11 @@ func (tr *traffic) run(ctx context.Context, seed uint64) {
 }
 
 func (tr *traffic) fire(summary string) (id string, accepted bool) {
-	raised, err := tr.api.Raise(tr.t.Context(), protocol.RaiseRequest{Source: tr.expand("Ops-{id}"), Summary: summary})
+	raised, err := tr.API.Raise(tr.T.Context(), protocol.RaiseRequest{Source: tr.Expand("Ops-{id}"), Summary: summary})
 	if err != nil {
 		tr.unanswered.Add(1)
 		if client.Status(err) != 0 {
-			tr.t.Errorf("raising %s: %v", summary, err)
+			tr.T.Errorf("raising %s: %v", summary, err)
 		}
 		return "", false
 	}
@@ -81,12 +84,12 @@ func (tr *traffic) acknowledge(id string, after time.Duration) {
 	time.Sleep(after)
 	var answer protocol.Alert
 	var err error
-	eventually(func() bool {
-		answer, err = tr.api.Acknowledge(tr.t.Context(), id)
+	testutil.Eventually(func() bool {
+		answer, err = tr.API.Acknowledge(tr.T.Context(), id)
 		return client.Status(err) != 0 || err == nil
 	})
 	if err != nil {
-		tr.t.Errorf("acknowledging %s: %v", id, err)
+		tr.T.Errorf("acknowledging %s: %v", id, err)
 		return
 	}
 	tr.mu.Lock()
@@ -103,7 +106,7 @@ func (tr *traffic) count() int {
 // pages counts a person's mail by the summary of its alert.
 func (tr *traffic) pages(person string) map[string]int {
 	counts := map[string]int{}
-	for _, m := range tr.mails(person, "fire-") {
+	for _, m := range tr.MailsTo(person, "fire-") {
 		counts[fireName.FindString(m.Subject)]++
 	}
 	return counts
@@ -114,30 +117,30 @@ func (tr *traffic) verify() {
 	// This alert's stages come after any that the others could wrongly be given.
 	_, accepted := tr.fire("fire-99-0")
 	if !accepted {
-		tr.t.Fatal("the last alert was not accepted")
+		tr.T.Fatal("the last alert was not accepted")
 	}
-	if !eventually(func() bool { return len(tr.unpaged()) == 0 }) {
-		tr.t.Errorf("accepted, and not mailed at both stages: %v", tr.unpaged())
+	if !testutil.Eventually(func() bool { return len(tr.unpaged()) == 0 }) {
+		tr.T.Errorf("accepted, and not mailed at both stages: %v", tr.unpaged())
 	}
 	duty, backup := tr.pages("duty"), tr.pages("backup")
 	stoppedEarly := 0
 	for _, raised := range tr.accepted {
-		stored := tr.alert(raised.ID)
+		stored := tr.Alert(raised.ID)
 		stage, acknowledged := tr.acknowledgedIn[raised.ID]
-		early := stage == tr.expand("One-{id}")
+		early := stage == tr.Expand("One-{id}")
 		switch {
 		case stored.Summary != raised.Summary || acknowledged != (stored.State == "ACKNOWLEDGED"):
-			tr.t.Errorf("%s (acknowledged: %t) is stored as %s, %s", raised.Summary, acknowledged, stored.Summary, stored.State)
+			tr.T.Errorf("%s (acknowledged: %t) is stored as %s, %s", raised.Summary, acknowledged, stored.Summary, stored.State)
 		case early && (stored.Escalation != stage || backup[raised.Summary] > 0):
-			tr.t.Errorf("%s escalated after its acknowledgement: %v", raised.Summary, stored.Timeline)
+			tr.T.Errorf("%s escalated after its acknowledgement: %v", raised.Summary, stored.Timeline)
 		case early:
 			stoppedEarly++
 		}
 	}
 	if stoppedEarly == 0 {
-		tr.t.Error("no acknowledgement came in time to stop a stage")
+		tr.T.Error("no acknowledgement came in time to stop a stage")
 	}
-	tr.t.Logf("%d alerts accepted, %d raises unanswered; %d acknowledged, %d of them in the first stage; %d pages, and %d repeats",
+	tr.T.Logf("%d alerts accepted, %d raises unanswered; %d acknowledged, %d of them in the first stage; %d pages, and %d repeats",
 		len(tr.accepted), tr.unanswered.Load(), len(tr.acknowledgedIn), stoppedEarly, len(duty)+len(backup), repeats(duty)+repeats(backup))
 }
 

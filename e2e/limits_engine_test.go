@@ -8,26 +8,23 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/mailserver"
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 const mebibyte = 1 << 20
 
-func underRaceDetector() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
 // memoryCap is in MiB. The race detector keeps a shadow of all memory.
 func memoryCap() int {
-	if underRaceDetector() {
+	if program.HasRaceDetector() {
 		return 2048
 	}
 	return 512
@@ -36,53 +33,40 @@ func memoryCap() int {
 // capped prepares rouse under RLIMIT_DATA, so that it dies if it asks for more.
 func capped(mebibytes int, args ...string) *exec.Cmd {
 	script := fmt.Sprintf(`ulimit -d %d && exec "$0" "$@"`, mebibytes<<10)
-	return command("sh", []string{"GOMAXPROCS=2"}, append([]string{"-c", script, rouse}, args...)...)
-}
-
-// serveAs starts a binary from a command that the test has changed.
-func (b *binary) serveAs(t *testing.T, cmd *exec.Cmd) {
-	t.Helper()
-	t.Cleanup(func() { b.server.Close() })
-	b.engine = background(t, cmd)
-	address, err := b.engine.expect(`serving at http://(\S+)\n`)
-	must(t, err)
-	token, err := os.ReadFile(filepath.Join(b.dataDir, "admin.token"))
-	must(t, err)
-	b.address, b.secret = address, strings.TrimSpace(string(token))
+	return program.Command("sh", []string{"GOMAXPROCS=2"}, append([]string{"-c", script, program.Path}, args...)...)
 }
 
 // A cappedEngine is a fixture on an engine with limited memory, with a credential for each kind of route.
 type cappedEngine struct {
-	*fixture
-	*binary
+	*fixture.Fixture
+	*deploy.Binary
 	source, ping, link string
 }
 
 func newCappedEngine(t *testing.T) *cappedEngine {
-	b, err := newBinary(t.TempDir())
-	must(t, err)
-	b.serveAs(t, capped(memoryCap(), b.serveArgs()...))
-	s := &cappedEngine{fixture: newFixture(t, b), binary: b}
-	s.apply(oneStage + "---\nkind: Heartbeat\nname: Job\nsource: Ops-{id}\nevery: 1d\n")
-	s.source = s.token("--source", "Ops-{id}")
-	s.ping = strings.TrimPrefix(decode[struct{ PingURL string }](t, s.run("get", "heartbeat", "Job", "-o", "json")).PingURL, b.URL())
-	s.link = strings.TrimPrefix(linkIn(t, s.page("the first alert")), b.URL())
-	return s
+	b := deploy.PrepareBinary(t)
+	b.ServeAs(t, capped(memoryCap(), b.ServeArgs()...))
+	e := &cappedEngine{Fixture: fixture.New(t, b), Binary: b}
+	e.Apply(fixture.OneStage + "---\nkind: Heartbeat\nname: Job\nsource: Ops-{id}\nevery: 1d\n")
+	e.source = e.CreateToken("--source", "Ops-{id}")
+	e.ping = strings.TrimPrefix(testutil.Decode[struct{ PingURL string }](t, e.Run("get", "heartbeat", "Job", "-o", "json")).PingURL, b.URL())
+	e.link = strings.TrimPrefix(fixture.LinkIn(t, e.page("the first alert")), b.URL())
+	return e
 }
 
 // page shows that an ordinary alert gets through.
-func (s *cappedEngine) page(summary string) mail {
-	s.t.Helper()
-	s.raise(summary)
-	return s.awaitMail("duty", summary)
+func (e *cappedEngine) page(summary string) mailserver.Mail {
+	e.T.Helper()
+	e.Raise(summary)
+	return e.AwaitMail("duty", summary)
 }
 
-func (s *cappedEngine) dial() *net.TCPConn {
-	s.t.Helper()
-	conn, err := net.Dial("tcp", s.address)
-	must(s.t, err)
-	s.t.Cleanup(func() { conn.Close() })
-	must(s.t, conn.SetDeadline(time.Now().Add(waitTimeout)))
+func (e *cappedEngine) dial() *net.TCPConn {
+	e.T.Helper()
+	conn, err := net.Dial("tcp", e.Address)
+	testutil.Must(e.T, err)
+	e.T.Cleanup(func() { conn.Close() })
+	testutil.Must(e.T, conn.SetDeadline(time.Now().Add(testutil.Timeout)))
 	return conn.(*net.TCPConn)
 }
 
@@ -118,18 +102,18 @@ func exchange(conn net.Conn, parts ...string) (status int, body string, err erro
 }
 
 // want sends a request in parts, and wants a status and some words in the answer.
-func (s *cappedEngine) want(status int, words string, parts ...string) string {
-	s.t.Helper()
-	conn := s.dial()
+func (e *cappedEngine) want(status int, words string, parts ...string) string {
+	e.T.Helper()
+	conn := e.dial()
 	defer conn.Close()
 	got, body, err := exchange(conn, parts...)
 	if err != nil || got != status || !strings.Contains(body, words) {
-		s.t.Errorf("%.200q\nwas answered %d %.300q, %v; want %d and %q", parts[0], got, body, err, status, words)
+		e.T.Errorf("%.200q\nwas answered %d %.300q, %v; want %d and %q", parts[0], got, body, err, status, words)
 	}
 	return body
 }
 
-func (s *cappedEngine) post(to target, body string, status int, words string) string {
-	s.t.Helper()
-	return s.want(status, words, to.head(length(len(body))), body)
+func (e *cappedEngine) post(to target, body string, status int, words string) string {
+	e.T.Helper()
+	return e.want(status, words, to.head(length(len(body))), body)
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -18,10 +17,13 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/emersion/go-sasl"
-	"github.com/emersion/go-smtp"
-
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/mailserver"
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 const secretive = `
@@ -52,36 +54,10 @@ checks: [{name: login, command: 'echo $PASSWORD; exit 1', failures: 1, reaction:
 {kind: ProcessDefinition, name: Repair, reactionType: Check, script: 'echo $PASSWORD >&2; exit 1', secrets: {PASSWORD: db}}
 `
 
-// A passwordSession asks for a password, and turns it down while the server is down.
-type passwordSession struct{ *mailSession }
-
-func (passwordSession) AuthMechanisms() []string { return []string{sasl.Plain} }
-
-func (s passwordSession) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, _, _ string) error {
-		if s.server.down.Load() {
-			return smtp.ErrAuthFailed
-		}
-		return nil
-	}), nil
-}
-
-func startPasswordServer(t *testing.T) *mailServer {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	m := &mailServer{url: "smtp://" + listener.Addr().String()}
-	m.server = smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
-		return passwordSession{&mailSession{server: m}}, nil
-	}))
-	m.server.AllowInsecureAuth = true
-	go func() { _ = m.server.Serve(listener) }()
-	return m
-}
-
 // A secretTracker uses each kind of credential, rightly and wrongly, and remembers it.
 type secretTracker struct {
-	*fixture
-	*binary
+	*fixture.Fixture
+	*deploy.Binary
 	secrets []string
 }
 
@@ -92,13 +68,13 @@ func (s *secretTracker) keep(secret string) string {
 
 // follow uses a URL that is a credential, and near misses of it.
 func (s *secretTracker) follow(link string) {
-	s.t.Helper()
+	s.T.Helper()
 	name := strings.TrimSuffix(path.Base(link), ".ics")
 	s.keep(name[len(name)-16 : len(name)-1])
-	open(s.t, http.MethodGet, link)
+	testutil.Open(s.T, http.MethodGet, link)
 	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {
 		for _, ending := range []string{"x", "/x", "//x", ""} {
-			visit(s.t, method, link+ending)
+			testutil.Visit(s.T, method, link+ending)
 		}
 	}
 }
@@ -114,48 +90,51 @@ func TestLogsHoldNoSecret(t *testing.T) {
 	hangsUp := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer hangsUp.Close()
 
-	b := &binary{mailServer: startPasswordServer(t), dataDir: filepath.Join(t.TempDir(), "data"), address: "127.0.0.1:0"}
-	b.down.Store(true)
-	s := &secretTracker{binary: b}
-	b.smtp = strings.Replace(b.url, "//", "//rouse:"+s.keep("smtp-password")+"@", 1)
+	mails, err := mailserver.StartWithPassword()
+	testutil.Must(t, err)
+	t.Cleanup(func() { mails.Close() })
+	b := deploy.NewBinary(t.TempDir(), mails)
+	b.MailServer.Down.Store(true)
+	s := &secretTracker{Binary: b}
+	b.SMTP = strings.Replace(b.SMTP, "//", "//rouse:"+s.keep("smtp-password")+"@", 1)
 	s.keep(base64.StdEncoding.EncodeToString([]byte("\x00rouse\x00smtp-password")))
 	verbose := []string{"--log-level", "debug", "--log-format", "json"}
-	b.serveAs(t, command(rouse, nil, append(append(b.serveArgs(), "--ping-url", hangsUp.URL+"/"+s.keep("outside-key")), verbose...)...))
-	s.fixture = newFixture(t, b)
-	s.keep(b.secret)
+	b.ServeAs(t, program.Command(program.Path, nil, append(append(b.ServeArgs(), "--ping-url", hangsUp.URL+"/"+s.keep("outside-key")), verbose...)...))
+	s.Fixture = fixture.New(t, b)
+	s.keep(b.AdminToken())
 	for name, value := range map[string]string{
 		"db": s.keep("db-password"), "hook": service.URL + "/" + s.keep("hook-path") + "?key=" + s.keep("hook-key"), "gone": hangsUp.URL + "/" + s.keep("gone-path"),
 		"phone": "ntfy://:" + s.keep("ntfy-token") + "@" + service.Listener.Addr().String() + "/" + s.keep("ntfy-topic") + "?disabletls=yes",
 	} {
-		_, err := s.try(b.secret, value, "secret", "set", name)
-		must(t, err)
+		_, err := s.Try(b.AdminToken(), value, "secret", "set", name)
+		testutil.Must(t, err)
 	}
-	s.apply(secretive)
+	s.Apply(secretive)
 
-	s.raise("disk full")
-	s.awaitLog(b.engine, `not sent.*duty-x`, `not sent.*Hook`, `not sent.*Phone`, `not sent.*Gone`, `outside URL was not pinged`)
-	b.down.Store(false)
-	s.raise("mail is back")
-	s.follow(linkIn(t, s.awaitMail("duty", "mail is back")))
-	s.follow(decode[struct{ PingURL string }](t, s.run("get", "heartbeat", "Job", "-o", "json")).PingURL)
-	s.follow(decode[protocol.Calendar](t, s.run("oncall", "--calendar", "--user", "duty", "-o", "json")).URL)
+	s.Raise("disk full")
+	s.awaitLog(b.Engine, `not sent.*duty-x`, `not sent.*Hook`, `not sent.*Phone`, `not sent.*Gone`, `outside URL was not pinged`)
+	b.MailServer.Down.Store(false)
+	s.Raise("mail is back")
+	s.follow(fixture.LinkIn(t, s.AwaitMail("duty", "mail is back")))
+	s.follow(testutil.Decode[struct{ PingURL string }](t, s.Run("get", "heartbeat", "Job", "-o", "json")).PingURL)
+	s.follow(testutil.Decode[protocol.Calendar](t, s.Run("oncall", "--calendar", "--user", "duty", "-o", "json")).URL)
 	s.signIn()
 	s.sendEvents()
 
-	token := s.keep(s.token("--server", "web"))
-	agent := background(t, command(rouse, credentials(b.URL(), token), append([]string{"agent", "--server", "web", "--data", filepath.Join(s.dir, "agent")}, verbose...)...))
+	token := s.keep(s.CreateToken("--server", "web"))
+	agent := program.Background(t, program.Command(program.Path, program.Credentials(b.URL(), token), append([]string{"agent", "--server", "web", "--data", filepath.Join(s.Dir, "agent")}, verbose...)...))
 	s.awaitLog(agent, "reported an outcome")
-	s.wantText("the metrics", s.sendEvent(http.MethodGet, "/metrics", b.secret, "", http.StatusOK), "\nprocess_resident_memory_bytes ",
+	s.WantText("the metrics", s.SendEvent(http.MethodGet, "/metrics", b.AdminToken(), "", http.StatusOK), "\nprocess_resident_memory_bytes ",
 		`rouse_http_requests_total{route="POST /v1/alerts",status="200"} 2`, `rouse_http_requests_total{route="POST /v1/alerts",status="401"} 1`)
 	s.wantCounted(`notifications_total{kind="mail",result="sent"}`, `notifications_total{kind="mail",result="failed"}`,
 		`notifications_total{kind="channel",result="failed"}`, `notifications_failing`, `store_commits_total{result="committed"}`)
-	metrics := s.sendEvent(http.MethodGet, "/metrics", b.secret, "", http.StatusOK)
-	must(t, b.engine.stop(syscall.SIGTERM))
+	metrics := s.SendEvent(http.MethodGet, "/metrics", b.AdminToken(), "", http.StatusOK)
+	testutil.Must(t, b.Engine.Stop(syscall.SIGTERM))
 	s.awaitLog(agent, `"level":"WARN"`)
-	must(t, agent.stop(syscall.SIGTERM))
+	testutil.Must(t, agent.Stop(syscall.SIGTERM))
 
-	s.awaitLog(b.engine, `"route":"POST /a/{token}","status":200`)
-	for line := range strings.Lines(b.engine.said() + agent.said() + metrics) {
+	s.awaitLog(b.Engine, `"route":"POST /a/{token}","status":200`)
+	for line := range strings.Lines(b.Engine.Output() + agent.Output() + metrics) {
 		if strings.Contains(line, "level=") || strings.HasPrefix(line, "{") && !json.Valid([]byte(line)) {
 			t.Errorf("this line is not JSON: %s", line)
 		}
@@ -167,49 +146,49 @@ func TestLogsHoldNoSecret(t *testing.T) {
 	}
 }
 
-func (s *secretTracker) awaitLog(p *process, patterns ...string) {
-	s.t.Helper()
+func (s *secretTracker) awaitLog(p *program.Process, patterns ...string) {
+	s.T.Helper()
 	for _, pattern := range patterns {
-		_, err := p.expect(pattern)
-		must(s.t, err)
+		_, err := p.Expect(pattern)
+		testutil.Must(s.T, err)
 	}
 }
 
 func (s *secretTracker) wantCounted(series ...string) {
-	s.t.Helper()
+	s.T.Helper()
 	for _, name := range series {
 		above0 := regexp.MustCompile(`\nrouse_` + regexp.QuoteMeta(name) + ` [1-9]`)
-		await(s.t, name, func() bool {
-			return above0.MatchString(s.sendEvent(http.MethodGet, "/metrics", s.secret, "", http.StatusOK))
+		testutil.Await(s.T, name, func() bool {
+			return above0.MatchString(s.SendEvent(http.MethodGet, "/metrics", s.AdminToken(), "", http.StatusOK))
 		})
 	}
 }
 
 func (s *secretTracker) signIn() {
 	submit := func(path, field, value string) {
-		request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL()+path, strings.NewReader(url.Values{field: {value}}.Encode()))
-		must(s.t, err)
+		request, err := http.NewRequestWithContext(s.T.Context(), http.MethodPost, s.URL()+path, strings.NewReader(url.Values{field: {value}}.Encode()))
+		testutil.Must(s.T, err)
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		response, err := http.DefaultTransport.RoundTrip(request)
-		must(s.t, err)
+		testutil.Must(s.T, err)
 		defer response.Body.Close()
 		for _, cookie := range response.Cookies() {
 			s.keep(cookie.Value)
 		}
 	}
-	submit("/signin/token", "token", s.secret)
+	submit("/signin/token", "token", s.AdminToken())
 	submit("/signin/token", "token", s.keep("a-mistyped-token"))
-	submit("/signin/mail", "address", s.expand("duty-{id}@example.com"))
-	s.follow(regexp.MustCompile(`http://\S+/signin/\S+`).FindString(s.awaitMail("duty", "Sign in").Text))
+	submit("/signin/mail", "address", s.Expand("duty-{id}@example.com"))
+	s.follow(regexp.MustCompile(`http://\S+/signin/\S+`).FindString(s.AwaitMail("duty", "Sign in").Text))
 }
 
 func (s *secretTracker) sendEvents() {
-	source, unknown := s.keep(s.token("--source", "Ops-{id}")), s.keep(strings.Repeat("ab", 16))
+	source, unknown := s.keep(s.CreateToken("--source", "Ops-{id}")), s.keep(strings.Repeat("ab", 16))
 	const event = `{"routing_key": %q, "event_action": "trigger", "payload": {"summary": "an event"}}`
-	s.sendEvent(http.MethodPost, "/v2/enqueue", "", fmt.Sprintf(event, source), http.StatusAccepted)
-	s.sendEvent(http.MethodPost, "/v2/enqueue", "", fmt.Sprintf(event, unknown), http.StatusBadRequest)
-	s.sendEvent(http.MethodPost, "/v2/enqueue", "", fmt.Sprintf(event, source)+"x", http.StatusBadRequest)
-	s.sendEvent(http.MethodPost, "/v1/webhooks/alertmanager", source, "{", http.StatusBadRequest)
-	s.sendEvent(http.MethodPost, "/v1/webhooks/grafana?token="+source, unknown, "{}", http.StatusUnauthorized)
-	s.sendEvent(http.MethodPost, "/v1/alerts", unknown, "{}", http.StatusUnauthorized)
+	s.SendEvent(http.MethodPost, "/v2/enqueue", "", fmt.Sprintf(event, source), http.StatusAccepted)
+	s.SendEvent(http.MethodPost, "/v2/enqueue", "", fmt.Sprintf(event, unknown), http.StatusBadRequest)
+	s.SendEvent(http.MethodPost, "/v2/enqueue", "", fmt.Sprintf(event, source)+"x", http.StatusBadRequest)
+	s.SendEvent(http.MethodPost, "/v1/webhooks/alertmanager", source, "{", http.StatusBadRequest)
+	s.SendEvent(http.MethodPost, "/v1/webhooks/grafana?token="+source, unknown, "{}", http.StatusUnauthorized)
+	s.SendEvent(http.MethodPost, "/v1/alerts", unknown, "{}", http.StatusUnauthorized)
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 var (
@@ -54,8 +57,8 @@ func (h helpPages) of(t *testing.T, words []string) string {
 	t.Helper()
 	name := strings.Join(words, " ")
 	if h[name] == "" {
-		out, err := runCLI("", "", "", append(slices.Clone(words), "--help")...)
-		must(t, err)
+		out, err := program.Run("", "", "", append(slices.Clone(words), "--help")...)
+		testutil.Must(t, err)
 		_, h[name], _ = strings.Cut(out, "Usage:")
 	}
 	return h[name]

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"rouse/e2e/internal/testutil"
 )
 
 // A manualPage is a Markdown file, parted into its fenced blocks and the rest.
@@ -45,7 +47,7 @@ func readManual(t *testing.T) []manualPage {
 func readManualPage(t *testing.T, path string) manualPage {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	must(t, err)
+	testutil.Must(t, err)
 	page := manualPage{path: path}
 	var block *passage
 	for i, line := range strings.Split(string(content), "\n") {
@@ -111,7 +113,7 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 func TestManualIndexHasEveryPage(t *testing.T) {
 	t.Parallel()
 	index, err := os.ReadFile("../README.md")
-	must(t, err)
+	testutil.Must(t, err)
 	for _, page := range readManual(t) {
 		if path := strings.TrimPrefix(page.path, "../"); strings.HasPrefix(path, "docs/") && !strings.Contains(string(index), "("+path+")") {
 			t.Errorf("README.md does not link to %s", path)

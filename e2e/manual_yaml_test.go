@@ -9,6 +9,9 @@ import (
 
 	"rouse/infra/simulator/policytest"
 	"rouse/shared/catalog"
+
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 var (
@@ -26,11 +29,11 @@ func exampleCatalog(t *testing.T) *catalog.Catalog {
 	var files []catalog.File
 	for _, name := range []string{"three-stage", "self-healing", "on-call", "failover", "expressions"} {
 		content, err := os.ReadFile("../examples/" + name + ".yaml")
-		must(t, err)
+		testutil.Must(t, err)
 		files = append(files, catalog.File{Name: name, Content: string(content)})
 	}
 	examples, _, err := catalog.Empty().Apply(files, catalog.Prune{})
-	must(t, err)
+	testutil.Must(t, err)
 	return examples
 }
 
@@ -84,7 +87,7 @@ func runSampleTests(t *testing.T, definitions *catalog.Catalog, place, text stri
 			text += "---\n" + catalog.YAML(definition)
 		}
 	}
-	out, err := runCLI("", "", text, "test", "-f", "-")
+	out, err := program.Run("", "", text, "test", "-f", "-")
 	if err != nil {
 		t.Errorf("%s: %v\n%s", place, err, out)
 	}
@@ -93,7 +96,7 @@ func runSampleTests(t *testing.T, definitions *catalog.Catalog, place, text stri
 func TestManualExamplesWorkTogether(t *testing.T) {
 	t.Parallel()
 	for _, args := range [][]string{{"validate", "--strict"}, {"test"}} {
-		out, err := runCLI("", "", "", append(args, "-f", "../examples")...)
+		out, err := program.Run("", "", "", append(args, "-f", "../examples")...)
 		if err != nil {
 			t.Errorf("%v\n%s", err, out)
 		}

@@ -19,6 +19,10 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"rouse/client"
+
+	"rouse/e2e/internal/browser"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of each crawled page in this `folder`")
@@ -34,55 +38,55 @@ const axeFindings = `axe.run({resultTypes: ["violations"]}).then((result) => res
 	.map((violation) => violation.id + ": " + violation.nodes.slice(0, 3).map((node) => node.html.slice(0, 200)).join(" | ")))`
 
 // populate fills a deployment with one of everything, and markup wherever text is free.
-func (s *fixture) populate() (sessionID string) {
-	s.apply(oneOfEverything)
-	s.apply("kind: Queue\nname: People\nusers: [ana, ben]\ndescription: " + fmt.Sprintf("%q", markup))
-	s.run("raise", "Storage", "Volume 3 is 95% full", "--label", "team=storage", "--severity", "warning")
-	s.run("raise", "Storage", "Volume 4 is 97% full", "--label", "team=storage", "--severity", "warning")
+func populate(f *fixture.Fixture) (sessionID string) {
+	f.Apply(oneOfEverything)
+	f.Apply("kind: Queue\nname: People\nusers: [ana, ben]\ndescription: " + fmt.Sprintf("%q", markup))
+	f.Run("raise", "Storage", "Volume 3 is 95% full", "--label", "team=storage", "--severity", "warning")
+	f.Run("raise", "Storage", "Volume 4 is 97% full", "--label", "team=storage", "--severity", "warning")
 	unbroken := strings.Repeat("W", 200)
-	s.run("raise", "Databases", markup+unbroken, "--details", markup+unbroken, "--data", markup, "--key", markup, "--label", "path="+markup)
-	s.run("raise", "Databases", "Replication lag is 14 minutes", "--label", "team=db")
-	s.run("silence", "add", "--match", "server=web*"+markup, "--for", "2h")
-	s.run("run", "Failover", "--param", "Message="+markup)
-	s.post("/v1/checks/results", `{"server": "db1", "check": "disk", "status": "fail", "output": %q}`, markup)
-	s.post("/v2/enqueue", `{"routing_key": %q, "event_action": "trigger", "links": [{"href": "javascript:alert(1)", "text": "Runbook"}],
-		"payload": {"summary": "Checkout is slow", "source": "shop", "severity": "error"}}`, s.token("--source", "Databases"))
-	s.post("/v1/sessions", `{"name": %q}`, "<img class=planted src=x>")
-	sessions, err := s.api.Sessions(s.t.Context(), client.Paging{})
-	must(s.t, err)
+	f.Run("raise", "Databases", markup+unbroken, "--details", markup+unbroken, "--data", markup, "--key", markup, "--label", "path="+markup)
+	f.Run("raise", "Databases", "Replication lag is 14 minutes", "--label", "team=db")
+	f.Run("silence", "add", "--match", "server=web*"+markup, "--for", "2h")
+	f.Run("run", "Failover", "--param", "Message="+markup)
+	post(f, "/v1/checks/results", `{"server": "db1", "check": "disk", "status": "fail", "output": %q}`, markup)
+	post(f, "/v2/enqueue", `{"routing_key": %q, "event_action": "trigger", "links": [{"href": "javascript:alert(1)", "text": "Runbook"}],
+		"payload": {"summary": "Checkout is slow", "source": "shop", "severity": "error"}}`, f.CreateToken("--source", "Databases"))
+	post(f, "/v1/sessions", `{"name": %q}`, "<img class=planted src=x>")
+	sessions, err := f.API.Sessions(f.T.Context(), client.Paging{})
+	testutil.Must(f.T, err)
 	return sessions.Items[0].ID
 }
 
-func (s *fixture) post(path, format string, args ...any) {
-	s.t.Helper()
-	request, err := http.NewRequest(http.MethodPost, s.on.URL()+path, strings.NewReader(fmt.Sprintf(format, args...)))
-	must(s.t, err)
-	request.Header.Set("Authorization", "Bearer "+s.on.AdminToken())
+func post(f *fixture.Fixture, path, format string, args ...any) {
+	f.T.Helper()
+	request, err := http.NewRequest(http.MethodPost, f.Deployment.URL()+path, strings.NewReader(fmt.Sprintf(format, args...)))
+	testutil.Must(f.T, err)
+	request.Header.Set("Authorization", "Bearer "+f.Deployment.AdminToken())
 	response, err := http.DefaultClient.Do(request)
-	must(s.t, err)
+	testutil.Must(f.T, err)
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		s.t.Fatalf("%s answered %s", path, response.Status)
+		f.T.Fatalf("%s answered %s", path, response.Status)
 	}
 }
 
 func TestConsoleCrawl(t *testing.T) {
-	s := ownFixture(t)
-	sessionID := s.populate()
+	f := ownFixture(t)
+	sessionID := populate(f)
 	axe, err := os.ReadFile("../.tools/axe/node_modules/axe-core/axe.min.js")
 	if err != nil {
 		t.Fatalf("%v; make console-tools installs it", err)
 	}
-	b := newTab(s, deskWidth)
+	b := newTab(f, browser.DeskWidth)
 	evaluate[int](b, "0") // Starts the browser, so that it can be listened to.
 	c := &crawler{tab: b, axe: string(axe), seen: map[string]bool{}, shapes: map[string]int{}}
 	c.watchPolicy()
 
 	c.examine("/signin")
 	c.examine("/signin/sent")
-	await(t, "a page", func() bool { mails, _ := s.on.Mails(); return len(mails) > 0 })
-	mails, _ := s.on.Mails()
-	c.examine(strings.TrimPrefix(linkIn(t, mails[0]), s.on.URL()))
+	testutil.Await(t, "a page", func() bool { mails, _ := f.Deployment.Mails(); return len(mails) > 0 })
+	mails, _ := f.Deployment.Mails()
+	c.examine(strings.TrimPrefix(fixture.LinkIn(t, mails[0]), f.Deployment.URL()))
 	b.signIn()
 	for queue := []string{"/", "/sessions/order?order=Terminate&id=" + sessionID}; len(queue) > 0; queue = queue[1:] {
 		admitted := c.admit(queue[0])
@@ -115,7 +119,7 @@ func (c *crawler) watchPolicy() {
 		window.refused = [];
 		addEventListener("securitypolicyviolation", (event) => refused.push(event.violatedDirective + " " + event.blockedURI));
 		addEventListener("error", (event) => refused.push(event.message));`})
-	must(c.t, err)
+	testutil.Must(c.T, err)
 }
 
 // Names of definitions and kinds start with a capital here, and ids with a digit.
@@ -125,7 +129,7 @@ var variablePart = regexp.MustCompile(`/[A-Z0-9][^/]*`)
 // That keeps the crawl finite, as a calendar's links are not.
 func (c *crawler) admit(address string) bool {
 	parsed, err := url.Parse(address)
-	must(c.t, err)
+	testutil.Must(c.T, err)
 	shape := variablePart.ReplaceAllString(parsed.Path, "/*") + "?" + strings.Join(slices.Sorted(maps.Keys(parsed.Query())), "&")
 	// Each alert has other things to show, and the markup is in only some.
 	if c.seen[address] || c.shapes[shape] >= maxAlike && shape != "/alerts/*?" || strings.HasSuffix(parsed.Path, ".svg") {
@@ -140,11 +144,11 @@ func (c *crawler) examine(address string) []string {
 	c.seen[address] = true
 	status := c.open(address)
 	if status != http.StatusOK {
-		c.t.Errorf("%s answered %d", address, status)
+		c.T.Errorf("%s answered %d", address, status)
 	}
 	wantNone := func(what, expression string) {
 		if found := evaluate[[]string](c.tab, expression); len(found) > 0 {
-			c.t.Errorf("%s has %s:\n%s", address, what, strings.Join(found, "\n"))
+			c.T.Errorf("%s has %s:\n%s", address, what, strings.Join(found, "\n"))
 		}
 	}
 	wantNone("what its policy refuses", "refused")
@@ -154,7 +158,7 @@ func (c *crawler) examine(address string) []string {
 		c.markupShown++
 	}
 	evaluate[int](c.tab, c.axe+";0")
-	for scheme, width := range map[string]int64{"light": deskWidth, "dark": phoneWidth} {
+	for scheme, width := range map[string]int64{"light": browser.DeskWidth, "dark": browser.PhoneWidth} {
 		c.prefer(scheme)
 		c.resize(width)
 		c.wantNoSidewaysScroll()
@@ -170,12 +174,12 @@ func (c *crawler) screenshot(address string) {
 	}
 	name := regexp.MustCompile(`\W+`).ReplaceAllString("page"+address, "-")
 	for _, scheme := range []string{"light", "dark"} {
-		for _, width := range []int64{deskWidth, phoneWidth} {
+		for _, width := range []int64{browser.DeskWidth, browser.PhoneWidth} {
 			c.prefer(scheme)
 			c.resize(width)
 			picture, err := chromedp.Run(c.ctx, chromedp.FullScreenshot(100))
-			must(c.t, err)
-			must(c.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%.80s-%s-%d.png", name, scheme, width)), picture, 0o600))
+			testutil.Must(c.T, err)
+			testutil.Must(c.T, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%.80s-%s-%d.png", name, scheme, width)), picture, 0o600))
 		}
 	}
 }

@@ -8,6 +8,12 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"rouse/e2e/internal/browser"
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 const askingSource = `
@@ -29,19 +35,19 @@ roles: [operator]
 // With the tag aws, this goes through the emulated API Gateway.
 func TestConsoleSignsInByMailAndRepliesFromAPhone(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(askingSource)
-	id := s.raise("the primary is gone").ID
-	phone := newTab(s, phoneWidth)
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(askingSource)
+	id := f.Raise("the primary is gone").ID
+	phone := newTab(f, browser.PhoneWidth)
 
-	phone.open(linkIn(t, s.awaitMail("duty", "the primary is gone")))
+	phone.open(fixture.LinkIn(t, f.AwaitMail("duty", "the primary is gone")))
 	phone.press("Sign in to reply: Fail over, Wait")
 	phone.fill("address", "Duty-{id}@example.com")
 	phone.press("Mail me a link")
 	phone.want("Check your mail")
 
-	link := regexp.MustCompile(`http\S+`).FindString(s.awaitMail("duty", "Sign in").Text)
-	open(t, "GET", link) // As a mail scanner does.
+	link := regexp.MustCompile(`http\S+`).FindString(f.AwaitMail("duty", "Sign in").Text)
+	testutil.Open(t, "GET", link) // As a mail scanner does.
 	phone.open(link)
 	phone.press("Sign in as duty-{id}")
 	if cookies := evaluate[string](phone, "document.cookie"); cookies != "" {
@@ -52,7 +58,7 @@ func TestConsoleSignsInByMailAndRepliesFromAPhone(t *testing.T) {
 	}
 	phone.press("Fail over")
 	phone.want("Replied to the alert.", "duty-{id} replied Fail over")
-	s.wantState(id, "ACKNOWLEDGED")
+	wantState(f, id, "ACKNOWLEDGED")
 
 	phone.press("Sign out")
 	phone.open(link)
@@ -62,10 +68,10 @@ func TestConsoleSignsInByMailAndRepliesFromAPhone(t *testing.T) {
 }
 
 func TestConsoleWorksWithoutScripts(t *testing.T) {
-	s := ownFixture(t)
-	s.apply(oneStage)
-	disk, queue, fan := s.raise("disk full").ID, s.raise("queue full").ID, s.raise("fan stopped", "--label", "rack=7").ID
-	b := newTab(s, deskWidth)
+	f := ownFixture(t)
+	f.Apply(fixture.OneStage)
+	disk, queue, fan := f.Raise("disk full").ID, f.Raise("queue full").ID, f.Raise("fan stopped", "--label", "rack=7").ID
+	b := newTab(f, browser.DeskWidth)
 	b.forbidScripts()
 	b.signIn()
 
@@ -77,26 +83,26 @@ func TestConsoleWorksWithoutScripts(t *testing.T) {
 	b.tick("[value='" + queue + "']")
 	b.do(chromedp.Focus(chromedp.CSS("button[value=resolve]")))
 	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(kb.Enter))
-	must(t, err)
+	testutil.Must(t, err)
 	b.want("Resolved 2 alerts.")
-	s.wantState(disk, "RESOLVED")
-	s.wantState(queue, "RESOLVED")
+	wantState(f, disk, "RESOLVED")
+	wantState(f, queue, "RESOLVED")
 
 	b.press("Overview")
 	b.press("fan stopped")
 	b.press("Silence…")
 	_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS("button.primary")))
-	must(t, err)
+	testutil.Must(t, err)
 	b.want("Silenced labels.rack=7 source=Ops-{id} for 1h.")
-	s.wantState(fan, "SILENCED")
+	wantState(f, fan, "SILENCED")
 }
 
 func TestConsoleManagesSessionsAndTheEngine(t *testing.T) {
-	s := ownFixture(t)
-	s.apply("kind: ProcessServer\nname: web-{id}\n")
-	s.startAgent(s.token("--server", "web-{id}"))
-	await(t, "the agent's session", func() bool { return regexp.MustCompile("ACTIVE").MatchString(s.run("session", "list")) })
-	b := newTab(s, deskWidth)
+	f := ownFixture(t)
+	f.Apply("kind: ProcessServer\nname: web-{id}\n")
+	f.StartAgent(f.CreateToken("--server", "web-{id}"))
+	testutil.Await(t, "the agent's session", func() bool { return regexp.MustCompile("ACTIVE").MatchString(f.Run("session", "list")) })
+	b := newTab(f, browser.DeskWidth)
 	b.signIn()
 
 	b.press("Sessions")
@@ -104,7 +110,7 @@ func TestConsoleManagesSessionsAndTheEngine(t *testing.T) {
 	b.press("Suspend…")
 	b.want("Suspend 1 session?", "Nothing is aborted.")
 	b.press("Suspend")
-	s.wantText("the sessions", s.run("session", "list"), "SUSPENDED")
+	f.WantText("the sessions", f.Run("session", "list"), "SUSPENDED")
 
 	b.press("Go to STANDBY…")
 	b.press("Go to STANDBY")
@@ -116,15 +122,15 @@ func TestConsoleManagesSessionsAndTheEngine(t *testing.T) {
 }
 
 func TestConsoleRefreshesAllButWhatIsBeingRead(t *testing.T) {
-	s := ownFixture(t)
-	s.apply(oneStage)
-	s.raise("disk full")
-	b := newTab(s, deskWidth)
+	f := ownFixture(t)
+	f.Apply(fixture.OneStage)
+	f.Raise("disk full")
+	b := newTab(f, browser.DeskWidth)
 	b.signIn()
 
 	b.do(chromedp.Focus(chromedp.CSS("#unanswered button")))
-	s.raise("fan stopped")
-	await(t, "the new count", func() bool {
+	f.Raise("fan stopped")
+	testutil.Await(t, "the new count", func() bool {
 		b.do(chromedp.KeyEvent(kb.Shift))
 		return evaluate[string](b, "document.title") == "(2) Overview · Rouse"
 	})
@@ -134,18 +140,18 @@ func TestConsoleRefreshesAllButWhatIsBeingRead(t *testing.T) {
 	b.do(chromedp.Focus(chromedp.CSS(".brand")))
 	b.awaitText("fan stopped")
 
-	s.on.(*binary).engine.kill()
+	f.Deployment.(*deploy.Binary).Engine.Kill()
 	b.awaitText("could not refresh")
 }
 
 func TestConsoleOfTheDemoIsSignedIn(t *testing.T) {
 	t.Parallel()
-	b := newTab(newFixture(t, shared), deskWidth)
-	demo, _ := startDemo(t)
-	b.open(expect(t, demo, `Console +(\S+)\n`))
+	b := newTab(fixture.New(t, deploy.Shared(t)), browser.DeskWidth)
+	demo, _ := program.StartDemo(t)
+	b.open(demo.MustExpect(t, `Console +(\S+)\n`))
 	b.want("Overview", "Open the inbox")
 	b.awaitText("RestartShop ·")
 	b.awaitText("To it-manager@example.com")
 	b.press("Acknowledge")
-	expect(t, demo, `(?s)Acknowledged by admin.*The alert is ACKNOWLEDGED`)
+	demo.MustExpect(t, `(?s)Acknowledged by admin.*The alert is ACKNOWLEDGED`)
 }

@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"rouse/e2e/internal/browser"
+	"rouse/e2e/internal/testutil"
 )
 
 const editedDefinitions = `
@@ -22,22 +25,22 @@ const editedDefinitions = `
 `
 
 func startEditing(t *testing.T, width int64) *tab {
-	s := ownFixture(t)
-	s.apply(editedDefinitions)
-	b := newTab(s, width)
+	f := ownFixture(t)
+	f.Apply(editedDefinitions)
+	b := newTab(f, width)
 	b.signIn()
 	return b
 }
 
 // retype replaces what a field holds, by the keyboard.
 func (b *tab) retype(name, text string) {
-	b.t.Helper()
+	b.T.Helper()
 	evaluate[int](b, fmt.Sprintf(`document.getElementsByName(%q)[0].select(); 0`, name))
 	b.fill(name, text)
 }
 
 func TestConsoleCreatesAnEscalationWithItsNextStage(t *testing.T) {
-	b := startEditing(t, phoneWidth)
+	b := startEditing(t, browser.PhoneWidth)
 	b.forbidScripts()
 	b.open("/escalations")
 	b.press("New")
@@ -57,7 +60,7 @@ func TestConsoleCreatesAnEscalationWithItsNextStage(t *testing.T) {
 	b.retype("delay", "10m")
 	b.press("Save")
 	b.want("Saved Manager and Night in revision 2.")
-	b.wantText("the stage", b.run("get", "escalation", "Night", "-o", "yaml"), "- user:ana\n", "- ops@example.com\n", "next: Manager")
+	b.WantText("the stage", b.Run("get", "escalation", "Night", "-o", "yaml"), "- user:ana\n", "- ops@example.com\n", "next: Manager")
 	b.press("Simulation")
 	b.press("Simulate")
 	b.want("+10m", "ben@example.com")
@@ -65,21 +68,21 @@ func TestConsoleCreatesAnEscalationWithItsNextStage(t *testing.T) {
 }
 
 func TestConsoleShowsTheOtherEditorsChange(t *testing.T) {
-	b := startEditing(t, deskWidth)
+	b := startEditing(t, browser.DeskWidth)
 	b.open("/escalations/First")
 	b.retype("delay", "5m")
-	b.apply(`{kind: AlertEscalation, name: First, address: "schedule:Primary", delay: 45m}`)
+	b.Apply(`{kind: AlertEscalation, name: First, address: "schedule:Primary", delay: 45m}`)
 	b.press("Save")
 	b.want("Since you opened this, admin changed it", "+ delay: 45m")
-	b.wantText("the stage", b.run("get", "escalation", "First", "-o", "yaml"), "delay: 45m")
+	b.WantText("the stage", b.Run("get", "escalation", "First", "-o", "yaml"), "delay: 45m")
 
 	b.press("Save over their change")
-	b.wantText("the stage", b.run("get", "escalation", "First", "-o", "yaml"), "delay: 5m")
+	b.WantText("the stage", b.Run("get", "escalation", "First", "-o", "yaml"), "delay: 5m")
 	b.press("History")
 	b.press("Revision 3")
 	b.press("Roll back to 2")
 	b.press("Roll back")
-	b.wantText("the stage", b.run("get", "escalation", "First", "-o", "yaml"), "delay: 45m")
+	b.WantText("the stage", b.Run("get", "escalation", "First", "-o", "yaml"), "delay: 45m")
 
 	b.open("/escalations/First/delete")
 	b.want("cannot be deleted")
@@ -88,7 +91,7 @@ func TestConsoleShowsTheOtherEditorsChange(t *testing.T) {
 }
 
 func TestConsoleTakesTheCaretToAnErrorInYAML(t *testing.T) {
-	b := startEditing(t, deskWidth)
+	b := startEditing(t, browser.DeskWidth)
 	b.open("/definitions/AlertSource/Ops")
 	b.retype("yaml", "kind: AlertSource\nname: Ops\nescalation: First\nackTimeout: h\n")
 	b.press("Save")
@@ -97,24 +100,24 @@ func TestConsoleTakesTheCaretToAnErrorInYAML(t *testing.T) {
 	b.tick("a[data-line]")
 	b.do(chromedp.KeyEvent("4"))
 	b.press("Save")
-	b.wantText("the source", b.run("get", "source", "Ops", "-o", "yaml"), "ackTimeout: 4h")
+	b.WantText("the source", b.Run("get", "source", "Ops", "-o", "yaml"), "ackTimeout: 4h")
 }
 
 func TestConsoleAddsAndRemovesAnOverrideFromAPhone(t *testing.T) {
-	b := startEditing(t, phoneWidth)
+	b := startEditing(t, browser.PhoneWidth)
 	b.open("/schedules/Primary")
 	b.wantNoSidewaysScroll()
 	// A day that is still to come, whenever this runs.
 	const day = ".calendar > :nth-child(10)"
 	noon := evaluate[string](b, `document.querySelector("`+day+` time").dateTime`) + " 12:00"
 	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(day+" a")))
-	must(t, err)
+	testutil.Must(t, err)
 	b.fill("user", "ben")
 	b.press("Add override")
 	b.want("ben covers from", "all day, override")
 	wantOnCall := func(user string) {
 		t.Helper()
-		if users := decode[struct{ Users []string }](t, b.run("oncall", "Primary", "--at", noon, "-o", "json")).Users; len(users) != 1 || users[0] != user {
+		if users := testutil.Decode[struct{ Users []string }](t, b.Run("oncall", "Primary", "--at", noon, "-o", "json")).Users; len(users) != 1 || users[0] != user {
 			t.Fatalf("%v are on call, want %s", users, user)
 		}
 	}

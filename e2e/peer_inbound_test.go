@@ -13,6 +13,11 @@ import (
 	"time"
 
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 // sendingTo returns Alertmanager's settings for one receiver.
@@ -24,14 +29,14 @@ receivers: [{name: rouse, ` + receiver + `}]
 }
 
 // startAlertmanager returns a function that gives it the named alert about a host.
-func startAlertmanager(s *fixture, alertname, settings string) func(host string, ends time.Time) {
-	t, address, config := s.t, freeAddress(s.t), filepath.Join(s.dir, "alertmanager.yml")
-	must(t, os.WriteFile(config, []byte(settings), 0o600))
-	background(t, command(peer(t, "../.tools/alertmanager/usr/bin/prometheus-alertmanager"), nil,
-		"--config.file="+config, "--storage.path="+s.dir, "--web.listen-address="+address, "--cluster.listen-address="))
+func startAlertmanager(f *fixture.Fixture, alertname, settings string) func(host string, ends time.Time) {
+	t, address, config := f.T, freeAddress(f.T), filepath.Join(f.Dir, "alertmanager.yml")
+	testutil.Must(t, os.WriteFile(config, []byte(settings), 0o600))
+	program.Background(t, program.Command(testutil.RequireProgram(t, "../.tools/alertmanager/usr/bin/prometheus-alertmanager"), nil,
+		"--config.file="+config, "--storage.path="+f.Dir, "--web.listen-address="+address, "--cluster.listen-address="))
 	began := time.Now().Add(-time.Minute).Format(time.RFC3339)
 	return func(host string, ends time.Time) {
-		await(t, "Alertmanager to take an alert", func() bool {
+		testutil.Await(t, "Alertmanager to take an alert", func() bool {
 			response, err := http.Post("http://"+address+"/api/v2/alerts", "application/json", strings.NewReader(fmt.Sprintf(
 				`[{"labels": {"alertname": %q, "instance": %q}, "startsAt": %q, "endsAt": %q,
 				"annotations": {"summary": "DiskFull", "runbook_url": "https://wiki.example.com/disk"}}]`, alertname, host, began, ends.Format(time.RFC3339Nano))))
@@ -45,66 +50,66 @@ func TestPeerAlertmanagerThroughItsWebhook(t *testing.T) {
 	for name, credential := range map[string]string{"bearer": "authorization: {credentials: %q}", "basic": "basic_auth: {username: rouse, password: %q}"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newFixture(t, shared)
-			s.apply(oneStage)
-			token := s.token("--source", "Ops-{id}")
-			report := startAlertmanager(s, "DiskFull", sendingTo(fmt.Sprintf("webhook_configs: [{url: %q, http_config: {"+credential+"}}]", s.on.URL()+"/v1/webhooks/alertmanager", token)))
+			f := fixture.New(t, deploy.Shared(t))
+			f.Apply(fixture.OneStage)
+			token := f.CreateToken("--source", "Ops-{id}")
+			report := startAlertmanager(f, "DiskFull", sendingTo(fmt.Sprintf("webhook_configs: [{url: %q, http_config: {"+credential+"}}]", f.Deployment.URL()+"/v1/webhooks/alertmanager", token)))
 
 			report("db1", time.Now().Add(time.Hour))
 			report("db2", time.Now().Add(time.Hour))
-			s.awaitOwnAlerts(token, "OPEN", "OPEN")
-			s.wantText("the page", s.awaitMail("duty", "[CRITICAL] DiskFull").Text, "instance=db", "runbook_url: https://wiki.example.com/disk")
+			f.AwaitOwnAlerts(token, "OPEN", "OPEN")
+			f.WantText("the page", f.AwaitMail("duty", "[CRITICAL] DiskFull").Text, "instance=db", "runbook_url: https://wiki.example.com/disk")
 			report("db1", time.Now())
-			s.awaitOwnAlerts(token, "OPEN", "RESOLVED")
+			f.AwaitOwnAlerts(token, "OPEN", "RESOLVED")
 			// As when Prometheus was out of touch: it fires on, with its first startsAt.
 			report("db1", time.Now().Add(time.Hour))
-			s.awaitOwnAlerts(token, "OPEN", "OPEN", "RESOLVED")
+			f.AwaitOwnAlerts(token, "OPEN", "OPEN", "RESOLVED")
 			report("db1", time.Now())
 			report("db2", time.Now())
-			s.awaitOwnAlerts(token, "RESOLVED", "RESOLVED", "RESOLVED")
+			f.AwaitOwnAlerts(token, "RESOLVED", "RESOLVED", "RESOLVED")
 		})
 	}
 }
 
 func TestPeerAlertmanagerThroughItsPagerDutyReceiver(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(oneStage)
-	token := s.token("--source", "Ops-{id}")
-	report := startAlertmanager(s, "DiskFull", sendingTo(fmt.Sprintf("pagerduty_configs: [{url: %q, routing_key: %q}]", s.on.URL()+"/v2/enqueue", token)))
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.OneStage)
+	token := f.CreateToken("--source", "Ops-{id}")
+	report := startAlertmanager(f, "DiskFull", sendingTo(fmt.Sprintf("pagerduty_configs: [{url: %q, routing_key: %q}]", f.Deployment.URL()+"/v2/enqueue", token)))
 
 	report("db1", time.Now().Add(time.Hour))
-	s.wantText("the page", s.awaitMail("duty", "[ERROR] [FIRING:1] DiskFull").Text, "num_firing: 1", "https://wiki.example.com/disk")
+	f.WantText("the page", f.AwaitMail("duty", "[ERROR] [FIRING:1] DiskFull").Text, "num_firing: 1", "https://wiki.example.com/disk")
 	report("db1", time.Now())
-	s.awaitMail("duty", "[RESOLVED]")
-	s.awaitOwnAlerts(token, "RESOLVED")
+	f.AwaitMail("duty", "[RESOLVED]")
+	f.AwaitOwnAlerts(token, "RESOLVED")
 }
 
 // TestPeerAlertmanagersWatchdog runs the manual's recipe, with seconds for its minutes.
 func TestPeerAlertmanagersWatchdog(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
+	f := fixture.New(t, deploy.Shared(t))
 	heartbeat := "kind: Heartbeat\nname: Watchdog-{id}\nsource: Ops-{id}\n"
-	s.apply(oneStage + "---\n" + heartbeat + "every: 1d\n")
+	f.Apply(fixture.OneStage + "---\n" + heartbeat + "every: 1d\n")
 	state := func() protocol.Heartbeat {
-		all := decode[protocol.Page[protocol.Heartbeat]](t, s.run("heartbeat", "list", "-o", "json")).Items
-		return all[slices.IndexFunc(all, func(h protocol.Heartbeat) bool { return h.Name == s.expand("Watchdog-{id}") })]
+		all := testutil.Decode[protocol.Page[protocol.Heartbeat]](t, f.Run("heartbeat", "list", "-o", "json")).Items
+		return all[slices.IndexFunc(all, func(h protocol.Heartbeat) bool { return h.Name == f.Expand("Watchdog-{id}") })]
 	}
 	manual, err := os.ReadFile("../docs/reference/heartbeats.md")
-	must(t, err)
+	testutil.Must(t, err)
 	_, recipe, _ := strings.Cut(string(manual), "```text\n")
 	recipe, _, _ = strings.Cut(recipe, "```")
-	report := startAlertmanager(s, "Watchdog", strings.NewReplacer(
+	report := startAlertmanager(f, "Watchdog", strings.NewReplacer(
 		"https://rouse.example.com/ping/Watchdog.SECRET", state().PingURL, ": 1m", ": 1s").Replace(recipe))
 
 	report("prometheus", time.Now().Add(time.Hour))
 	for range 3 {
 		last := state().PingedAt
-		await(t, "another ping", func() bool { return state().PingedAt.After(last) })
+		testutil.Await(t, "another ping", func() bool { return state().PingedAt.After(last) })
 	}
 	report("prometheus", time.Now())
-	s.apply(heartbeat + "every: 2s\ngrace: 3s\n")
-	s.awaitMail("duty", "missed its ping")
+	f.Apply(heartbeat + "every: 2s\ngrace: 3s\n")
+	f.AwaitMail("duty", "missed its ping")
 	report("prometheus", time.Now().Add(time.Hour))
-	s.awaitMail("duty", "[RESOLVED]")
+	f.AwaitMail("duty", "[RESOLVED]")
 }

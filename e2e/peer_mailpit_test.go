@@ -6,26 +6,31 @@ import (
 	"encoding/json"
 	"net"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/mailserver"
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
 
 // withMailpit is a binary whose mail goes to Mailpit, and is read back as
 // Mailpit understood it.
 type withMailpit struct {
-	*binary
+	*deploy.Binary
 	api string
 }
 
-func (m withMailpit) Mails() ([]mail, error) {
+func (m withMailpit) Mails() ([]mailserver.Mail, error) {
 	list, err := getJSON[struct{ Messages []struct{ ID string } }](m.api + "/messages")
 	if err != nil {
 		return nil, err
 	}
-	var mails []mail
+	var mails []mailserver.Mail
 	for _, listed := range slices.Backward(list.Messages) {
 		message, err := getJSON[struct {
 			To                  []struct{ Address string }
@@ -35,7 +40,7 @@ func (m withMailpit) Mails() ([]mail, error) {
 			return nil, err
 		}
 		for _, to := range message.To {
-			mails = append(mails, mail{To: to.Address, Subject: message.Subject, Text: message.Text, HTML: message.HTML})
+			mails = append(mails, mailserver.Mail{To: to.Address, Subject: message.Subject, Text: message.Text, HTML: message.HTML})
 		}
 	}
 	return mails, nil
@@ -51,20 +56,10 @@ func getJSON[Answer any](url string) (answer Answer, err error) {
 	return answer, err
 }
 
-// peer returns the path of a program that the test cannot do without.
-func peer(t *testing.T, program string) string {
-	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil {
-		t.Fatalf("%v; .ci/run installs it", err)
-	}
-	return path
-}
-
 func freeAddress(t *testing.T) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	testutil.Must(t, err)
 	defer listener.Close()
 	return listener.Addr().String()
 }
@@ -72,30 +67,30 @@ func freeAddress(t *testing.T) string {
 func TestPeerMailpitReceivesThePageOfAFailedRepair(t *testing.T) {
 	t.Parallel()
 	web, smtp := freeAddress(t), freeAddress(t)
-	background(t, command(peer(t, "mailpit"), nil, "--listen", web, "--smtp", smtp,
+	program.Background(t, program.Command(testutil.RequireProgram(t, "mailpit"), nil, "--listen", web, "--smtp", smtp,
 		"--database", filepath.Join(t.TempDir(), "mail.db"), "--disable-version-check", "--smtp-disable-rdns"))
-	on := withMailpit{binary: ownBinary(t), api: "http://" + web + "/api/v1"}
-	await(t, "Mailpit to start", func() bool {
+	on := withMailpit{Binary: deploy.StartBinary(t), api: "http://" + web + "/api/v1"}
+	testutil.Await(t, "Mailpit to start", func() bool {
 		_, err := on.Mails()
 		return err == nil
 	})
-	must(t, on.engine.stop(syscall.SIGTERM))
-	on.smtp = "smtp://" + smtp
-	must(t, on.serve())
+	testutil.Must(t, on.Engine.Stop(syscall.SIGTERM))
+	on.SMTP = "smtp://" + smtp
+	testutil.Must(t, on.Serve())
 
-	s := newFixture(t, on)
-	s.toy.breakPermanently()
-	s.watch(restarting)
-	page := s.awaitMail("duty", "")
-	link := linkIn(t, page)
-	wantText(t, "the text", page.Text, "no workers are left", "the disk is full")
-	wantText(t, "the HTML", page.HTML, "the disk is full", link)
-	open(t, http.MethodPost, link)
-	s.awaitCheckAlert("ACKNOWLEDGED")
-	s.toy.down.Store(false)
-	s.awaitMail("duty", "RESOLVED")
+	f := fixture.New(t, on)
+	f.Toy.BreakPermanently()
+	f.Watch(fixture.Restarting)
+	page := f.AwaitMail("duty", "")
+	link := fixture.LinkIn(t, page)
+	testutil.WantText(t, "the text", page.Text, "no workers are left", "the disk is full")
+	testutil.WantText(t, "the HTML", page.HTML, "the disk is full", link)
+	testutil.Open(t, http.MethodPost, link)
+	f.AwaitCheckAlert("ACKNOWLEDGED")
+	f.Toy.Down.Store(false)
+	f.AwaitMail("duty", "RESOLVED")
 
-	s.apply(oneStage)
-	s.raise("Störung: 磁盘\nBcc: other@example.com")
-	s.awaitMail("duty", "Störung: 磁盘 Bcc: other@example.com")
+	f.Apply(fixture.OneStage)
+	f.Raise("Störung: 磁盘\nBcc: other@example.com")
+	f.AwaitMail("duty", "Störung: 磁盘 Bcc: other@example.com")
 }

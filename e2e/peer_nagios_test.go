@@ -5,16 +5,20 @@ package e2e
 import (
 	"strings"
 	"testing"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 func TestPeerNagiosPluginsRunUnchanged(t *testing.T) {
 	t.Parallel()
 	const plugins = "/usr/lib/nagios/plugins/"
-	peer(t, plugins+"check_http")
-	s := newFixture(t, shared)
-	s.toy.breakPermanently()
-	_, port, _ := strings.Cut(strings.TrimPrefix(s.toy.url, "http://"), ":")
-	s.runChecks(strings.NewReplacer("PLUGINS/", plugins, "PORT", port).Replace(`
+	testutil.RequireProgram(t, plugins+"check_http")
+	f := fixture.New(t, deploy.Shared(t))
+	f.Toy.BreakPermanently()
+	_, port, _ := strings.Cut(strings.TrimPrefix(f.Toy.URL, "http://"), ":")
+	f.RunChecks(strings.NewReplacer("PLUGINS/", plugins, "PORT", port).Replace(`
 kind: ProcessServer
 name: web-{id}
 checks:
@@ -25,16 +29,16 @@ checks:
   - {name: typo, nagios: "PLUGINS/check_disk --no-such-option", every: 1s, reaction: "Restart-{id}"}
 ---
 {kind: ProcessDefinition, name: "Restart-{id}", reactionType: Check, script: "toy {toy}/restart"}`))
-	s.awaitStatuses("disk=pass port=pass lost=warn page=fail typo=unknown")
+	f.AwaitStatuses("disk=pass port=pass lost=warn page=fail typo=unknown")
 
-	s.wantText("the warning", s.awaitMail("duty", "[WARNING]").Text, "HTTP WARNING", "404", "A warning runs no reaction")
-	s.wantText("the broken check", s.awaitMail("duty", "is broken").Text, "no-such-option", "exit status 3", "no reaction runs")
-	s.wantText("the failure", s.awaitMail("duty", "page is failing").Text, "HTTP CRITICAL", "503", "the disk is full")
-	s.toy.wantRestarts(t, 1)
+	f.WantText("the warning", f.AwaitMail("duty", "[WARNING]").Text, "HTTP WARNING", "404", "A warning runs no reaction")
+	f.WantText("the broken check", f.AwaitMail("duty", "is broken").Text, "no-such-option", "exit status 3", "no reaction runs")
+	f.WantText("the failure", f.AwaitMail("duty", "page is failing").Text, "HTTP CRITICAL", "503", "the disk is full")
+	f.Toy.WantRestarts(t, 1)
 
 	for check, want := range map[string]string{"disk": "DISK OK", "port": "TCP OK", "page": "HTTP CRITICAL"} {
-		out, _ := s.try(s.on.AdminToken(), "", "check", "run", "web-{id}", check)
-		wantText(t, check, out, want)
+		out, _ := f.Try(f.Deployment.AdminToken(), "", "check", "run", "web-{id}", check)
+		testutil.WantText(t, check, out, want)
 		if strings.Contains(out, "|") {
 			t.Errorf("%s shows performance data:\n%s", check, out)
 		}

@@ -8,35 +8,11 @@ import (
 	"time"
 
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
-
-// oneStage pages duty for the alerts of Ops-{id}.
-const oneStage = `
-kind: AlertSource
-name: Ops-{id}
-escalation: One-{id}
----
-kind: AlertEscalation
-name: One-{id}
-address: duty-{id}@example.com
-`
-
-// threeStages goes on to backup, and then pages the manager without end.
-const threeStages = oneStage + `delay: 2s
-next: Two-{id}
----
-kind: AlertEscalation
-name: Two-{id}
-address: backup-{id}@example.com
-delay: 1s
-next: Three-{id}
----
-kind: AlertEscalation
-name: Three-{id}
-address: manager-{id}@example.com
-delay: 2s
-next: Three-{id}
-`
 
 func stages(timeline []protocol.TimelineEntry) []protocol.TimelineEntry {
 	return slices.DeleteFunc(slices.Clone(timeline), func(e protocol.TimelineEntry) bool { return e.Type != "stage" })
@@ -44,95 +20,95 @@ func stages(timeline []protocol.TimelineEntry) []protocol.TimelineEntry {
 
 func TestChainPagesUntilSomeoneAnswers(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(threeStages)
-	id := s.raise("disk full on 磁盘").ID
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.ThreeStages)
+	id := f.Raise("disk full on 磁盘").ID
 
-	s.wantText("the first page", s.awaitMail("duty", "disk full on 磁盘").Text, "/a/")
-	s.awaitMail("backup", "disk full")
-	await(t, "the loop to come round", func() bool { return len(s.mails("manager", "disk full")) >= 2 })
-	if entered := stages(s.alert(id).Timeline); entered[1].At.Sub(entered[0].At) < 2*time.Second {
+	f.WantText("the first page", f.AwaitMail("duty", "disk full on 磁盘").Text, "/a/")
+	f.AwaitMail("backup", "disk full")
+	testutil.Await(t, "the loop to come round", func() bool { return len(f.MailsTo("manager", "disk full")) >= 2 })
+	if entered := stages(f.Alert(id).Timeline); entered[1].At.Sub(entered[0].At) < 2*time.Second {
 		t.Errorf("the first stage waited %s, want 2s", entered[1].At.Sub(entered[0].At))
 	}
 
-	open(t, http.MethodPost, linkIn(t, s.awaitMail("backup", "disk full")))
-	answered := s.alert(id)
-	if answered.State != "ACKNOWLEDGED" || answered.AcknowledgedBy != s.expand("backup-{id}@example.com") {
+	testutil.Open(t, http.MethodPost, fixture.LinkIn(t, f.AwaitMail("backup", "disk full")))
+	answered := f.Alert(id)
+	if answered.State != "ACKNOWLEDGED" || answered.AcknowledgedBy != f.Expand("backup-{id}@example.com") {
 		t.Fatalf("the alert is %s by %q, want ACKNOWLEDGED by backup", answered.State, answered.AcknowledgedBy)
 	}
 
 	// By the time another alert has walked the chain, this one's next page was due.
-	control := s.raise("control")
-	s.awaitMail("manager", "control")
-	s.run("alert", "resolve", control.ID)
+	control := f.Raise("control")
+	f.AwaitMail("manager", "control")
+	f.Run("alert", "resolve", control.ID)
 	entered := len(stages(answered.Timeline))
-	if now, pages := len(stages(s.alert(id).Timeline)), len(s.mails("manager", "disk full")); now != entered || pages > entered-2 {
+	if now, pages := len(stages(f.Alert(id).Timeline)), len(f.MailsTo("manager", "disk full")); now != entered || pages > entered-2 {
 		t.Errorf("acknowledged after %d stages, it has had %d, and paged the manager %d times", entered, now, pages)
 	}
 
-	s.run("alert", "resolve", id)
+	f.Run("alert", "resolve", id)
 	for _, person := range []string{"duty", "backup", "manager"} {
-		s.awaitMail(person, "[RESOLVED] disk full")
+		f.AwaitMail(person, "[RESOLVED] disk full")
 	}
-	s.wantMails("duty", "disk full", 2)
-	s.wantMails("backup", "disk full", 2)
+	f.WantMails("duty", "disk full", 2)
+	f.WantMails("backup", "disk full", 2)
 }
 
 func TestOpeningTheLinkChangesNothing(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(oneStage)
-	id, other := s.raise("<b>disk</b> full").ID, s.raise("another").ID
-	link := linkIn(t, s.awaitMail("duty", "full"))
-	await(t, "the mail to be on the timeline", func() bool {
-		return slices.ContainsFunc(s.alert(id).Timeline, func(e protocol.TimelineEntry) bool { return e.Type == "sent" })
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.OneStage)
+	id, other := f.Raise("<b>disk</b> full").ID, f.Raise("another").ID
+	link := fixture.LinkIn(t, f.AwaitMail("duty", "full"))
+	testutil.Await(t, "the mail to be on the timeline", func() bool {
+		return slices.ContainsFunc(f.Alert(id).Timeline, func(e protocol.TimelineEntry) bool { return e.Type == "sent" })
 	})
 
-	before := s.alert(id)
+	before := f.Alert(id)
 	for range 3 {
-		open(t, http.MethodHead, link)
-		wantText(t, "the link's page", open(t, http.MethodGet, link), "&lt;b&gt;disk&lt;/b&gt; full", "<button")
+		testutil.Open(t, http.MethodHead, link)
+		testutil.WantText(t, "the link's page", testutil.Open(t, http.MethodGet, link), "&lt;b&gt;disk&lt;/b&gt; full", "<button")
 	}
-	status, _ := visit(t, http.MethodPost, link[:len(link)-1])
+	status, _ := testutil.Visit(t, http.MethodPost, link[:len(link)-1])
 	if status != http.StatusNotFound {
 		t.Errorf("a cut link answered %d, want 404", status)
 	}
-	if after := s.alert(id); !reflect.DeepEqual(after, before) {
+	if after := f.Alert(id); !reflect.DeepEqual(after, before) {
 		t.Errorf("opening the link changed the alert\nfrom %+v\nto   %+v", before, after)
 	}
 
-	open(t, http.MethodPost, link)
-	if got, untouched := s.alert(id).State, s.alert(other).State; got != "ACKNOWLEDGED" || untouched != "OPEN" {
+	testutil.Open(t, http.MethodPost, link)
+	if got, untouched := f.Alert(id).State, f.Alert(other).State; got != "ACKNOWLEDGED" || untouched != "OPEN" {
 		t.Errorf("the link's alert is %s and the other %s, want ACKNOWLEDGED and OPEN", got, untouched)
 	}
 }
 
 func TestRepeatIsTheSameAlertUntilResolved(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(oneStage)
-	first := s.raise("disk full", "--key", "db1")
-	repeat := s.raise("disk full", "--key", "db1")
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.OneStage)
+	first := f.Raise("disk full", "--key", "db1")
+	repeat := f.Raise("disk full", "--key", "db1")
 	if repeat.ID != first.ID {
 		t.Errorf("the repeat is alert %s, want %s", repeat.ID, first.ID)
 	}
-	s.awaitMail("duty", "disk full")
-	s.run("alert", "resolve", first.ID)
-	s.awaitMail("duty", "RESOLVED")
+	f.AwaitMail("duty", "disk full")
+	f.Run("alert", "resolve", first.ID)
+	f.AwaitMail("duty", "RESOLVED")
 
-	next := s.raise("full again", "--key", "db1")
+	next := f.Raise("full again", "--key", "db1")
 	if next.ID == first.ID {
 		t.Error("a resolved alert was raised again")
 	}
-	s.awaitMail("duty", "full again")
-	s.wantMails("duty", "", 3)
+	f.AwaitMail("duty", "full again")
+	f.WantMails("duty", "", 3)
 }
 
 func TestDoctorsTestMailArrives(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
+	f := fixture.New(t, deploy.Shared(t))
 	// The verdict is not this test's: other tests may have unrouted alerts.
-	findings, _ := s.try(s.on.AdminToken(), "", "doctor", "--test-mail", "me-{id}@example.com")
-	s.wantText("the findings", findings, "me-{id}@example.com")
-	s.awaitMail("me", "TEST")
+	findings, _ := f.Try(f.Deployment.AdminToken(), "", "doctor", "--test-mail", "me-{id}@example.com")
+	f.WantText("the findings", findings, "me-{id}@example.com")
+	f.AwaitMail("me", "TEST")
 }

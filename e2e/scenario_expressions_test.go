@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
 )
 
 // forked has two stages that could follow the first, which it leaves open.
@@ -18,29 +21,29 @@ address: backup-{id}@example.com
 kind: AlertEscalation
 name: Manager-{id}
 address: manager-{id}@example.com
----` + oneStage
+---` + fixture.OneStage
 
 func TestNextExpressionChoosesTheStage(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(forked + `delay: 1s
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(forked + `delay: 1s
 next: One-{id}
 nextExpression: '=Logic.if(severity === "critical", "Manager-{id}", "Two-{id}")'
 `)
-	s.raise("fire")
-	s.raise("smoke", "--severity", "warning")
+	f.Raise("fire")
+	f.Raise("smoke", "--severity", "warning")
 
-	s.awaitMail("manager", "fire")
-	s.awaitMail("backup", "smoke")
-	s.wantMails("manager", "", 1)
-	s.wantMails("backup", "", 1)
-	s.wantMails("duty", "", 2)
+	f.AwaitMail("manager", "fire")
+	f.AwaitMail("backup", "smoke")
+	f.WantMails("manager", "", 1)
+	f.WantMails("backup", "", 1)
+	f.WantMails("duty", "", 2)
 }
 
 func TestFaultyNextExpressionRaisesASystemAlert(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(forked + `delay: 1s
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(forked + `delay: 1s
 nextExpression: "${labels.team}-{id}"
 ---
 kind: AlertSource
@@ -49,17 +52,17 @@ type: system
 when: summary contains "One-{id}"
 escalation: Manager-{id}
 `)
-	id := s.raise("fire", "--label", "team=Nobody").ID
+	id := f.Raise("fire", "--label", "team=Nobody").ID
 
-	s.wantText("the system alert", s.awaitMail("manager", "").Text, "One-{id}", "Nobody-{id}")
-	s.wantText("the alert", s.run("alert", "show", id), "OPEN", "nextExpression", "Nobody-{id}")
-	s.wantMails("backup", "", 0)
+	f.WantText("the system alert", f.AwaitMail("manager", "").Text, "One-{id}", "Nobody-{id}")
+	f.WantText("the alert", f.Run("alert", "show", id), "OPEN", "nextExpression", "Nobody-{id}")
+	f.WantMails("backup", "", 0)
 }
 
 func TestPostAlertScriptRunsAfterEachRaising(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(oneStage + `delay: 1s
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.OneStage + `delay: 1s
 next: One-{id}
 actionSubject: automation-{id}
 postAlert: |
@@ -76,61 +79,61 @@ kind: Queue
 name: PRD_Queue-{id}
 users: [automation-{id}]
 `)
-	id := s.raise("fire").ID
-	s.awaitRow([]string{"alert", "show", id}, "warn: sent again")
-	s.run("alert", "resolve", id)
+	id := f.Raise("fire").ID
+	f.AwaitRow([]string{"alert", "show", id}, "warn: sent again")
+	f.Run("alert", "resolve", id)
 
-	shown := s.run("alert", "show", id)
-	s.wantText("the alert", shown, "info: This is an informational message")
+	shown := f.Run("alert", "show", id)
+	f.WantText("the alert", shown, "info: This is an informational message")
 	if sent := regexp.MustCompile(`sent (first|again)`).FindAllString(shown, -1); sent[0] != "sent first" || slices.Contains(sent[1:], "sent first") {
 		t.Errorf("isResend gave %q", sent)
 	}
-	s.awaitRow([]string{"queue", "list"}, "PRD_Queue-{id}", "HELD")
-	s.awaitRow([]string{"audit"}, "automation-{id}", "Queue.Hold", "PRD_Queue-{id}")
+	f.AwaitRow([]string{"queue", "list"}, "PRD_Queue-{id}", "HELD")
+	f.AwaitRow([]string{"audit"}, "automation-{id}", "Queue.Hold", "PRD_Queue-{id}")
 }
 
 func TestSourcesReplyRunsItsReactionOnce(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(strings.Replace(workerQueue, "name: Ops-{id}\n", "name: Ops-{id}\nreplies: [{name: Fail over, run: \"Failover-{id}\"}, {name: Ignore}]\n", 1) + `---
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(strings.Replace(fixture.WorkerQueue, "name: Ops-{id}\n", "name: Ops-{id}\nreplies: [{name: Fail over, run: \"Failover-{id}\"}, {name: Ignore}]\n", 1) + `---
 kind: ProcessDefinition
 name: Failover-{id}
 reactionType: Any
 server: web-{id}
 script: toy {toy}/restart; echo "because of $Message"
 `)
-	s.startAgent(s.token("--server", "web-{id}"))
-	id := s.raise("primary is down").ID
-	s.wantText("the alert", s.run("alert", "show", id), "Fail over, Ignore")
-	_, err := s.try(s.on.AdminToken(), "", "alert", "reply", id, "Panic")
-	s.wantRefusal(err, "Fail over, Ignore")
+	f.StartAgent(f.CreateToken("--server", "web-{id}"))
+	id := f.Raise("primary is down").ID
+	f.WantText("the alert", f.Run("alert", "show", id), "Fail over, Ignore")
+	_, err := f.Try(f.Deployment.AdminToken(), "", "alert", "reply", id, "Panic")
+	f.WantRefusal(err, "Fail over, Ignore")
 
-	s.wantText("the answer", s.run("alert", "reply", id, "Fail over"), "ACKNOWLEDGED")
-	s.run("alert", "reply", id, "Fail over")
-	_, err = s.try(s.on.AdminToken(), "", "alert", "reply", id, "Ignore")
-	s.wantRefusal(err, "only the first reply counts")
+	f.WantText("the answer", f.Run("alert", "reply", id, "Fail over"), "ACKNOWLEDGED")
+	f.Run("alert", "reply", id, "Fail over")
+	_, err = f.Try(f.Deployment.AdminToken(), "", "alert", "reply", id, "Ignore")
+	f.WantRefusal(err, "only the first reply counts")
 
-	shown := s.run("alert", "show", id)
-	s.wantText("the alert", shown, "Fail over, by admin")
+	shown := f.Run("alert", "show", id)
+	f.WantText("the alert", shown, "Fail over, by admin")
 	started := regexp.MustCompile(`\(process (\w+)\)`).FindAllStringSubmatch(shown, -1)
 	if len(started) != 1 {
 		t.Fatalf("the reply started %d processes:\n%s", len(started), shown)
 	}
-	s.wantText("the output", s.awaitProcess(started[0][1], protocol.Completed).Activities[0].Output, "because of primary is down")
-	s.toy.wantRestarts(t, 1)
+	f.WantText("the output", f.AwaitProcess(started[0][1], protocol.Completed).Activities[0].Output, "because of primary is down")
+	f.Toy.WantRestarts(t, 1)
 }
 
 func TestEscalateRaisesTheNextStageNow(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(forked + "delay: 1h\nnext: Two-{id}\n")
-	id := s.raise("fire").ID
-	s.awaitMail("duty", "fire")
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(forked + "delay: 1h\nnext: Two-{id}\n")
+	id := f.Raise("fire").ID
+	f.AwaitMail("duty", "fire")
 
-	s.wantText("the answer", s.run("alert", "escalate", id), "OPEN", "Two-{id}")
-	s.awaitMail("backup", "fire")
-	s.wantText("the alert", s.run("alert", "show", id), "Escalated by admin")
-	_, err := s.try(s.on.AdminToken(), "", "alert", "escalate", id)
-	s.wantRefusal(err, "last stage")
-	s.wantMails("backup", "", 1)
+	f.WantText("the answer", f.Run("alert", "escalate", id), "OPEN", "Two-{id}")
+	f.AwaitMail("backup", "fire")
+	f.WantText("the alert", f.Run("alert", "show", id), "Escalated by admin")
+	_, err := f.Try(f.Deployment.AdminToken(), "", "alert", "escalate", id)
+	f.WantRefusal(err, "last stage")
+	f.WantMails("backup", "", 1)
 }

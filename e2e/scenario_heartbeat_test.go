@@ -3,23 +3,27 @@ package e2e
 import (
 	"net/http"
 	"testing"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 func TestHeartbeatPagesUntilItsJobPings(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
+	f := fixture.New(t, deploy.Shared(t))
 	heartbeat := "kind: Heartbeat\nname: Backup-{id}\nsource: Ops-{id}\n"
-	s.apply(oneStage + "---\n" + heartbeat + "every: 1s\n")
-	url := decode[struct{ PingURL string }](t, s.run("get", "heartbeat", "Backup-{id}", "-o", "json")).PingURL
-	s.awaitMail("duty", "missed its ping")
+	f.Apply(fixture.OneStage + "---\n" + heartbeat + "every: 1s\n")
+	url := testutil.Decode[struct{ PingURL string }](t, f.Run("get", "heartbeat", "Backup-{id}", "-o", "json")).PingURL
+	f.AwaitMail("duty", "missed its ping")
 
-	s.apply(heartbeat + "every: 1d\n")
-	s.wantText("the list", s.run("heartbeat", "list"), "DOWN", "never", url)
-	open(t, http.MethodHead, url)
-	s.awaitMail("duty", "[RESOLVED]")
-	open(t, http.MethodPost, url+"/start")
-	open(t, http.MethodPost, url+"/3")
-	s.awaitMail("duty", "exit status 3")
+	f.Apply(heartbeat + "every: 1d\n")
+	f.WantText("the list", f.Run("heartbeat", "list"), "DOWN", "never", url)
+	testutil.Open(t, http.MethodHead, url)
+	f.AwaitMail("duty", "[RESOLVED]")
+	testutil.Open(t, http.MethodPost, url+"/start")
+	testutil.Open(t, http.MethodPost, url+"/3")
+	f.AwaitMail("duty", "exit status 3")
 
-	s.wantText("applying what get prints", s.apply(s.run("get", "heartbeat", "Backup-{id}", "-o", "yaml"), "-o", "json"), `"changes": []`)
+	f.WantText("applying what get prints", f.Apply(f.Run("get", "heartbeat", "Backup-{id}", "-o", "yaml"), "-o", "json"), `"changes": []`)
 }

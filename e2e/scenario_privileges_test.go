@@ -3,6 +3,10 @@ package e2e
 import (
 	"strings"
 	"testing"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 const twoTeams = `
@@ -28,41 +32,41 @@ func webStage(name, more string) string {
 
 func TestEditorWorksWithinOneApplication(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(twoTeams)
-	token := s.token("--user", "ed-{id}")
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(twoTeams)
+	token := f.CreateToken("--user", "ed-{id}")
 
-	_, err := s.try(token, webStage("Mine-{id}", ""), "apply", "-f", "-")
-	must(t, err)
-	_, err = s.try(token, webStage("New-{id}", ""), "apply", "-f", "-")
-	s.wantRefusal(err, "New-{id}", "AlertEscalation.Create")
-	diff, err := s.try(token, webStage("New-{id}", ""), "apply", "-f", "-", "--dry-run")
-	must(t, err)
-	s.wantText("the dry run", diff, "New-{id}")
+	_, err := f.Try(token, webStage("Mine-{id}", ""), "apply", "-f", "-")
+	testutil.Must(t, err)
+	_, err = f.Try(token, webStage("New-{id}", ""), "apply", "-f", "-")
+	f.WantRefusal(err, "New-{id}", "AlertEscalation.Create")
+	diff, err := f.Try(token, webStage("New-{id}", ""), "apply", "-f", "-", "--dry-run")
+	testutil.Must(t, err)
+	f.WantText("the dry run", diff, "New-{id}")
 
 	for _, args := range [][]string{{"get", "escalation"}, {"history"}} {
-		shown, err := s.try(token, "", args...)
-		must(t, err)
-		s.wantText("what is shown", shown, "Mine-{id}")
+		shown, err := f.Try(token, "", args...)
+		testutil.Must(t, err)
+		f.WantText("what is shown", shown, "Mine-{id}")
 		if strings.Contains(shown, "Theirs") || strings.Contains(shown, "Pool") {
 			t.Errorf("%s shows another application:\n%s", args[0], shown)
 		}
 	}
-	await(t, "the edit to be in the audit trail", func() bool {
-		return strings.Contains(s.run("audit", "--limit", "1000", "-o", "json"), s.expand("update AlertEscalation Mine-{id}"))
+	testutil.Await(t, "the edit to be in the audit trail", func() bool {
+		return strings.Contains(f.Run("audit", "--limit", "1000", "-o", "json"), f.Expand("update AlertEscalation Mine-{id}"))
 	})
 }
 
 func TestEditorGainsNoPrivileges(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(twoTeams)
-	token := s.token("--user", "ed-{id}")
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(twoTeams)
+	token := f.CreateToken("--user", "ed-{id}")
 
-	_, err := s.try(token, webStage("Mine-{id}", "actionSubject: boss-{id}\npostAlert: jcsSession.getQueueByName(\"Pool-{id}\");\n"), "apply", "-f", "-")
-	s.wantRefusal(err, "actionSubject", "Queue.Hold")
-	_, err = s.try(token, webStage("Theirs-{id}", ""), "apply", "-f", "-")
-	s.wantRefusal(err, "Theirs-{id}", "AlertEscalation.Edit")
-	_, err = s.try(token, "", "token", "create", "--user", "boss-{id}")
-	s.wantRefusal(err, "Process.Run")
+	_, err := f.Try(token, webStage("Mine-{id}", "actionSubject: boss-{id}\npostAlert: jcsSession.getQueueByName(\"Pool-{id}\");\n"), "apply", "-f", "-")
+	f.WantRefusal(err, "actionSubject", "Queue.Hold")
+	_, err = f.Try(token, webStage("Theirs-{id}", ""), "apply", "-f", "-")
+	f.WantRefusal(err, "Theirs-{id}", "AlertEscalation.Edit")
+	_, err = f.Try(token, "", "token", "create", "--user", "boss-{id}")
+	f.WantRefusal(err, "Process.Run")
 }

@@ -5,115 +5,53 @@ import (
 	"testing"
 
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
-const (
-	promotedShop = `
-{kind: AlertEscalation, name: "Shop-{id}", application: "Shop-{id}", address: shop@example.com}
----
-{kind: AlertSource, name: "Shop-{id}", application: "Shop-{id}", escalation: "Shop-{id}"}
-`
-	importer = `
-kind: Role
-name: Importer-{id}
-applications: Shop-{id}
-privileges: [Promotion.Receive, AlertEscalation.View, AlertEscalation.Create, AlertEscalation.Edit, AlertSource.View, AlertSource.Create]
----
-{kind: User, name: "promoter-{id}", roles: "Importer-{id}"}
----
-{kind: RemoteSystem, name: "before-{id}", user: "promoter-{id}"}
-`
-	approval = oneStage + `---
-kind: ProcessDefinition
-name: Approve-{id}
-reactionType: PushAcceptor
-activities:
-  - name: Ask
-    operatorMessage: {source: "Ops-{id}", summary: "${Message} at ${Address}", replies: [Approve, Deny]}
-    onComplete: '=Logic.if(reply === "Approve", "", "abort")'
----
-{kind: RemoteSystem, name: "before-{id}", user: "promoter-{id}", pushAcceptor: "Approve-{id}"}
-`
-)
-
-// onOwnBinary is the fixture, with the same {id}, on an instance of its own.
-func (s *fixture) onOwnBinary() (*fixture, *binary) {
-	b := ownBinary(s.t)
-	other := newFixture(s.t, b)
-	other.expand = s.expand
-	return other, b
-}
-
-// connect lets the fixture push to another, which it calls next-{id}. It returns the token.
-func (s *fixture) connect(to *fixture, more string) string {
-	to.apply(importer)
-	token := to.token("--user", "promoter-{id}")
-	_, err := s.try(s.on.AdminToken(), token+"\n", "secret", "set", "next-{id}")
-	must(s.t, err)
-	s.apply("kind: RemoteSystem\nname: next-{id}\nsecret: next-{id}\nurl: " + to.on.URL() + "\n" + more)
-	return token
-}
-
-func (s *fixture) promote(flags ...string) protocol.Promotion {
-	s.t.Helper()
-	return decode[protocol.Promotion](s.t, s.run(append([]string{"promote", "next-{id}", "--yes", "-o", "json"}, flags...)...))
-}
-
-func (s *fixture) awaitPromotion(id, state string) (p protocol.Promotion) {
-	s.t.Helper()
-	if !eventually(func() bool {
-		p, _ = s.api.Promotion(s.t.Context(), id)
-		return p.State == state
-	}) {
-		s.t.Fatalf("the promotion never became %s:\n%s", state, s.run("promotion", "show", id))
-	}
-	return p
-}
-
-// approvalOf returns the question of the reaction that a promotion waits for.
-func (s *fixture) approvalOf(id string) protocol.Alert {
-	s.t.Helper()
-	run, err := s.api.Process(s.t.Context(), s.awaitPromotion(id, "CHECKING").Process)
-	must(s.t, err)
-	return s.alert(run.Activities[0].Alert)
+func promote(f *fixture.Fixture, flags ...string) protocol.Promotion {
+	f.T.Helper()
+	return testutil.Decode[protocol.Promotion](f.T, f.Run(append([]string{"promote", "next-{id}", "--yes", "-o", "json"}, flags...)...))
 }
 
 // The deployment under test is the middle one, so it both receives and sends.
 func TestPromotionThroughThreeInstances(t *testing.T) {
 	t.Parallel()
-	test := newFixture(t, shared)
-	dev, devBinary := test.onOwnBinary()
-	prod, _ := test.onOwnBinary()
-	dev.apply(promotedShop + `---
+	test := fixture.New(t, deploy.Shared(t))
+	dev, devBinary := test.OnOwnBinary()
+	prod, _ := test.OnOwnBinary()
+	dev.Apply(fixture.PromotedShop + `---
 {kind: ProcessServer, name: "web-{id}"}
 ---
 {kind: ProcessDefinition, name: Lint, reactionType: Pusher, server: "web-{id}", script: 'echo "$Application to $Address: $Changes"'}`)
-	token := dev.connect(test, "pusher: Lint")
-	test.connect(prod, "")
-	test.apply(approval)
-	dev.startAgent(dev.token("--server", "web-{id}"))
+	token := dev.Connect(test, "pusher: Lint")
+	test.Connect(prod, "")
+	test.Apply(fixture.Approval)
+	dev.StartAgent(dev.CreateToken("--server", "web-{id}"))
 
-	shown, err := dev.try(dev.on.AdminToken(), "n\n", "promote", "next-{id}", "--application", "Shop-{id}")
-	dev.wantRefusal(err, "nothing was promoted")
-	dev.wantText("the difference", shown, "create AlertEscalation Shop-{id}", "+address: shop@example.com")
+	shown, err := dev.Try(dev.Deployment.AdminToken(), "n\n", "promote", "next-{id}", "--application", "Shop-{id}")
+	dev.WantRefusal(err, "nothing was promoted")
+	dev.WantText("the difference", shown, "create AlertEscalation Shop-{id}", "+address: shop@example.com")
 
-	first := dev.promote("--application", "Shop-{id}")
-	dev.awaitPromotion(first.ID, "DELIVERED")
-	dev.wantText("the Pusher", dev.run("process", "show", first.Process), "Shop-{id} to "+test.on.URL()+": create AlertEscalation")
-	test.wantText("the question", test.approvalOf(first.ID).Summary, "Shop-{id} from before-{id} at "+dev.on.URL())
-	test.run("alert", "reply", test.approvalOf(first.ID).ID, "Approve")
-	dev.awaitPromotion(first.ID, "APPLIED")
+	first := promote(dev, "--application", "Shop-{id}")
+	dev.AwaitPromotion(first.ID, "DELIVERED")
+	dev.WantText("the Pusher", dev.Run("process", "show", first.Process), "Shop-{id} to "+test.Deployment.URL()+": create AlertEscalation")
+	test.WantText("the question", test.ApprovalOf(first.ID).Summary, "Shop-{id} from before-{id} at "+dev.Deployment.URL())
+	test.Run("alert", "reply", test.ApprovalOf(first.ID).ID, "Approve")
+	dev.AwaitPromotion(first.ID, "APPLIED")
 
-	test.apply(strings.Replace(promotedShop, "shop@", "local@", 1))
-	further := test.promote("--further", first.ID, "--wait")
+	test.Apply(strings.Replace(fixture.PromotedShop, "shop@", "local@", 1))
+	further := promote(test, "--further", first.ID, "--wait")
 	if further.State != "APPLIED" || further.Digest != first.Digest {
 		t.Errorf("sent on %+v, after %+v", further, first)
 	}
-	prod.wantText("the stage", prod.run("get", "escalation", "Shop-{id}", "-o", "json"), "shop@example.com")
-	prod.wantText("the list", prod.run("promotion", "list"), further.ID, "APPLIED", "RECEIVED", "before-{id}")
-	record := dev.run("promotion", "show", first.ID)
-	dev.wantText("the record", record, "Lint completed", "Delivered to "+test.on.URL())
-	if strings.Contains(record+dev.run("audit")+devBinary.engine.said(), token) {
+	prod.WantText("the stage", prod.Run("get", "escalation", "Shop-{id}", "-o", "json"), "shop@example.com")
+	prod.WantText("the list", prod.Run("promotion", "list"), further.ID, "APPLIED", "RECEIVED", "before-{id}")
+	record := dev.Run("promotion", "show", first.ID)
+	dev.WantText("the record", record, "Lint completed", "Delivered to "+test.Deployment.URL())
+	if strings.Contains(record+dev.Run("audit")+devBinary.Engine.Output(), token) {
 		t.Error("the token shows")
 	}
 }

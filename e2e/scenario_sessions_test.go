@@ -1,122 +1,105 @@
 package e2e
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/program"
+	"rouse/e2e/internal/testutil"
 )
-
-func (w *worker) awaitEvent(event, state string) {
-	w.t.Helper()
-	await(w.t, event, func() bool {
-		answer := w.sync()
-		return answer.State == state && slices.ContainsFunc(answer.Events, func(e protocol.Event) bool { return e.Type == event })
-	})
-}
-
-func (w *worker) reopen(automatic bool) error {
-	_, err := w.own.ReopenSession(w.t.Context(), w.id, protocol.ReopenRequest{Automatic: automatic})
-	return err
-}
-
-func (w *worker) wantState(want string) {
-	w.t.Helper()
-	session, err := w.api.Session(w.t.Context(), w.id)
-	if err != nil || session.State != want {
-		w.t.Fatalf("the session is %q (%v), want %s", session.State, err, want)
-	}
-}
 
 func TestSuspensionRetainsOrRemovesWork(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(workerQueue)
-	w, colleague := s.newWorker(), s.newWorker()
-	retained, removed := w.take(s.start("Task-{id}"), "retain"), w.take(s.start("Task-{id}"), "remove")
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.WorkerQueue)
+	w, colleague := f.NewWorker(), f.NewWorker()
+	retained, removed := w.Take(f.StartProcess("Task-{id}"), "retain"), w.Take(f.StartProcess("Task-{id}"), "remove")
 
-	preview := s.run("session", "suspend", w.id, "--dry-run")
-	s.wantText("the dry run", preview, "would be suspended", removed.Process, "READY")
+	preview := f.Run("session", "suspend", w.ID, "--dry-run")
+	f.WantText("the dry run", preview, "would be suspended", removed.Process, "READY")
 	if strings.Contains(preview, retained.Process) {
 		t.Errorf("the dry run would take retained work away:\n%s", preview)
 	}
-	w.wantState(protocol.Active)
+	w.WantState(protocol.Active)
 
-	s.run("session", "suspend", w.id)
-	w.awaitEvent(protocol.SessionSuspended, protocol.Suspended)
-	s.awaitRow([]string{"session", "list"}, w.id, "SUSPENDED", "manager", retained.ID)
-	s.wantConflict("completing removed work", w.complete(removed, "late"))
-	must(t, colleague.complete(colleague.take(removed.Process, ""), ""))
-	must(t, w.complete(retained, ""))
-	s.awaitProcess(removed.Process, protocol.Completed)
-	s.awaitProcess(retained.Process, protocol.Completed)
+	f.Run("session", "suspend", w.ID)
+	w.AwaitEvent(protocol.SessionSuspended, protocol.Suspended)
+	f.AwaitRow([]string{"session", "list"}, w.ID, "SUSPENDED", "manager", retained.ID)
+	f.WantConflict("completing removed work", w.Complete(removed, "late"))
+	testutil.Must(t, colleague.Complete(colleague.Take(removed.Process, ""), ""))
+	testutil.Must(t, w.Complete(retained, ""))
+	f.AwaitProcess(removed.Process, protocol.Completed)
+	f.AwaitProcess(retained.Process, protocol.Completed)
 
-	s.run("session", "release", w.id)
-	w.awaitEvent(protocol.SessionReleased, protocol.Suspended)
-	s.wantConflict("an automatic reopen", w.reopen(true))
-	must(t, w.reopen(false))
-	w.take(s.start("Task-{id}"), "")
+	f.Run("session", "release", w.ID)
+	w.AwaitEvent(protocol.SessionReleased, protocol.Suspended)
+	f.WantConflict("an automatic reopen", w.Reopen(true))
+	testutil.Must(t, w.Reopen(false))
+	w.Take(f.StartProcess("Task-{id}"), "")
 }
 
 func TestTerminateListsItsCasualtiesAndAsks(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(workerQueue + `---
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.WorkerQueue + `---
 kind: ProcessDefinition
 name: Careful-{id}
 queue: People-{id}
 activities: [{name: Try, task: Try it, onAbort: Undo}, {name: Undo, task: Undo it}]
 `)
-	w := s.newWorker()
-	unhandled, careful, offered := s.start("Task-{id}"), s.start("Careful-{id}"), s.start("Task-{id}")
-	w.take(unhandled, "retain")
-	w.take(careful, "remove")
+	w := f.NewWorker()
+	unhandled, careful, offered := f.StartProcess("Task-{id}"), f.StartProcess("Careful-{id}"), f.StartProcess("Task-{id}")
+	w.Take(unhandled, "retain")
+	w.Take(careful, "remove")
 
 	for _, answer := range []string{"", "\n", "n\n", "yes, but wait\n"} {
-		listed, err := s.try(s.on.AdminToken(), answer, "session", "terminate", w.id)
-		s.wantRefusal(err, "[y/N]", "no session was terminated")
-		s.wantText("the list", listed, "desk-{id}", "ByHand", unhandled, "Task-{id}", "the process is aborted", careful, "onAbort: Undo")
+		listed, err := f.Try(f.Deployment.AdminToken(), answer, "session", "terminate", w.ID)
+		f.WantRefusal(err, "[y/N]", "no session was terminated")
+		f.WantText("the list", listed, "desk-{id}", "ByHand", unhandled, "Task-{id}", "the process is aborted", careful, "onAbort: Undo")
 	}
-	s.run("session", "terminate", w.id, "--dry-run", "--yes")
-	_, err := s.try(s.on.AdminToken(), "", "session", "terminate", w.id, "nobody", "--yes")
-	s.wantRefusal(err, "nobody")
-	w.wantState(protocol.Active)
+	f.Run("session", "terminate", w.ID, "--dry-run", "--yes")
+	_, err := f.Try(f.Deployment.AdminToken(), "", "session", "terminate", w.ID, "nobody", "--yes")
+	f.WantRefusal(err, "nobody")
+	w.WantState(protocol.Active)
 
-	printed, err := s.try(s.on.AdminToken(), " Y\r\n", "session", "terminate", w.id, "-o", "json")
-	must(t, err)
-	if managed := decode[protocol.Managed](t, printed); managed.DryRun || len(managed.Activities) != 2 {
+	printed, err := f.Try(f.Deployment.AdminToken(), " Y\r\n", "session", "terminate", w.ID, "-o", "json")
+	testutil.Must(t, err)
+	if managed := testutil.Decode[protocol.Managed](t, printed); managed.DryRun || len(managed.Activities) != 2 {
 		t.Errorf("terminate answered %+v, want two aborted activities", managed)
 	}
-	w.awaitEvent(protocol.SessionTerminated, protocol.Terminated)
-	s.wantConflict("a reopen", w.reopen(false))
-	await(t, "the session to leave the list", func() bool { return !strings.Contains(s.run("session", "list"), w.id) })
-	s.wantText("the reason", s.awaitProcess(unhandled, protocol.Aborted).Reason, "terminated")
+	w.AwaitEvent(protocol.SessionTerminated, protocol.Terminated)
+	f.WantConflict("a reopen", w.Reopen(false))
+	testutil.Await(t, "the session to leave the list", func() bool { return !strings.Contains(f.Run("session", "list"), w.ID) })
+	f.WantText("the reason", f.AwaitProcess(unhandled, protocol.Aborted).Reason, "terminated")
 
-	successor := s.newWorker()
-	s.wantText("the next task", successor.take(careful, "").Task, "Undo it")
-	successor.take(offered, "")
-	s.wantText("the answer to --yes", s.run("session", "terminate", successor.id, "--yes"), "1 session terminated", offered)
+	successor := f.NewWorker()
+	f.WantText("the next task", successor.Take(careful, "").Task, "Undo it")
+	successor.Take(offered, "")
+	f.WantText("the answer to --yes", f.Run("session", "terminate", successor.ID, "--yes"), "1 session terminated", offered)
 }
 
 func TestAgentIsManagedByItsServersName(t *testing.T) {
 	t.Parallel()
-	s := newFixture(t, shared)
-	s.apply(restarting.yaml() + "---\nkind: ProcessDefinition\nname: Bounce-{id}\nserver: web-{id}\nscript: toy {toy}/restart\n")
-	agent := s.startAgent(s.token("--server", "web-{id}"))
-	s.awaitRow([]string{"session", "list", "--server", "web-{id}"}, "server web-{id}", "ACTIVE")
+	f := fixture.New(t, deploy.Shared(t))
+	f.Apply(fixture.Restarting.YAML() + "---\nkind: ProcessDefinition\nname: Bounce-{id}\nserver: web-{id}\nscript: toy {toy}/restart\n")
+	agent := f.StartAgent(f.CreateToken("--server", "web-{id}"))
+	f.AwaitRow([]string{"session", "list", "--server", "web-{id}"}, "server web-{id}", "ACTIVE")
 
-	s.run("session", "suspend", "--server", "web-{id}")
-	id := s.start("Bounce-{id}")
-	s.toy.awaitChecks(t, 3)
-	s.toy.wantRestarts(t, 0)
+	f.Run("session", "suspend", "--server", "web-{id}")
+	id := f.StartProcess("Bounce-{id}")
+	f.Toy.AwaitChecks(t, 3)
+	f.Toy.WantRestarts(t, 0)
 
-	s.run("session", "release", "--server", "web-{id}")
-	s.awaitProcess(id, protocol.Completed)
-	s.toy.wantRestarts(t, 1)
+	f.Run("session", "release", "--server", "web-{id}")
+	f.AwaitProcess(id, protocol.Completed)
+	f.Toy.WantRestarts(t, 1)
 
-	s.run("session", "terminate", "--server", "web-{id}", "--yes")
-	status := exitStatus(agent.wait())
+	f.Run("session", "terminate", "--server", "web-{id}", "--yes")
+	status := program.ExitStatus(agent.Wait())
 	if status <= 0 {
 		t.Errorf("the terminated agent ended with %d, want a status of failure", status)
 	}

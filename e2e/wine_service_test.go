@@ -11,13 +11,17 @@ import (
 
 	"rouse/client"
 	"rouse/shared/protocol"
+
+	"rouse/e2e/internal/deploy"
+	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/testutil"
 )
 
 // wine runs a Windows program. Its output goes to a file, since a service that
 // it starts would hold a pipe open.
 func wine(t *testing.T, stdin string, args ...string) (string, error) {
 	output, err := os.CreateTemp(t.TempDir(), "output")
-	must(t, err)
+	testutil.Must(t, err)
 	defer output.Close()
 	cmd := exec.CommandContext(t.Context(), "wine", args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), output, output
@@ -37,14 +41,14 @@ func TestWineServiceRepairsAndIsRemoved(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	s := newFixture(t, ownBinary(t))
-	definitions := s.expand(watch{
-		check: `if exist C:\up (exit 0) else (exit 1)`, settle: "1m", timeout: "1m",
-		script: "setlocal EnableDelayedExpansion\necho [!Data!]\necho up>C:\\up\n",
-	}.yaml())
-	s.apply(definitions)
-	must(t, os.WriteFile(filepath.Join(drive, "trusted.yaml"), []byte(strings.ReplaceAll(definitions, "\n", "\r\n")), 0o600))
-	token := s.token("--server", "web-{id}")
+	f := fixture.New(t, deploy.StartBinary(t))
+	definitions := f.Expand(fixture.Repair{
+		Check: `if exist C:\up (exit 0) else (exit 1)`, Settle: "1m", Timeout: "1m",
+		Script: "setlocal EnableDelayedExpansion\necho [!Data!]\necho up>C:\\up\n",
+	}.YAML())
+	f.Apply(definitions)
+	testutil.Must(t, os.WriteFile(filepath.Join(drive, "trusted.yaml"), []byte(strings.ReplaceAll(definitions, "\n", "\r\n")), 0o600))
+	token := f.CreateToken("--server", "web-{id}")
 	agent := func(args ...string) {
 		t.Helper()
 		said, err := wine(t, token+"\r\n", append([]string{`C:\Program Files\rouse.exe`, "agent"}, args...)...)
@@ -52,15 +56,15 @@ func TestWineServiceRepairsAndIsRemoved(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", args, err, said)
 		}
 	}
-	install := []string{"install", "--server", s.expand("web-{id}"), "--url", s.on.URL(), "--trust", `C:\trusted.yaml`, "--user", "LocalSystem"}
+	install := []string{"install", "--server", f.Expand("web-{id}"), "--url", f.Deployment.URL(), "--trust", `C:\trusted.yaml`, "--user", "LocalSystem"}
 
 	agent(install...)
-	s.awaitCheckAlert("RESOLVED")
-	s.wantMails("duty", "", 0)
-	processes, err := s.api.Processes(t.Context(), client.Paging{})
-	must(t, err)
-	await(t, "the reaction's output", func() bool {
-		process, err := s.api.Process(t.Context(), processes.Items[0].ID)
+	f.AwaitCheckAlert("RESOLVED")
+	f.WantMails("duty", "", 0)
+	processes, err := f.API.Processes(t.Context(), client.Paging{})
+	testutil.Must(t, err)
+	testutil.Await(t, "the reaction's output", func() bool {
+		process, err := f.API.Process(t.Context(), processes.Items[0].ID)
 		return err == nil && process.State == protocol.Completed && process.Activities[0].Output == `[main; $(false) "quoted"]`+"\r\n"
 	})
 
@@ -70,10 +74,10 @@ func TestWineServiceRepairsAndIsRemoved(t *testing.T) {
 	}
 
 	// Only an agent that has stopped lets another into its data folder.
-	must(t, os.Remove(filepath.Join(drive, "up")))
+	testutil.Must(t, os.Remove(filepath.Join(drive, "up")))
 	agent(install...)
-	await(t, "a second repair", func() bool {
-		alerts := s.checkAlerts()
+	testutil.Await(t, "a second repair", func() bool {
+		alerts := f.CheckAlerts()
 		return len(alerts) == 2 && alerts[0].State == "RESOLVED"
 	})
 	agent("uninstall")
