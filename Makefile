@@ -19,7 +19,7 @@ test:
 	go test -count=1 $(TESTFLAGS) ./...
 
 test-peers: alertmanager
-	go test -count=1 $(TESTFLAGS) -tags peers -run '^TestPeer' ./e2e
+	go test -count=1 $(TESTFLAGS) -tags peers ./e2e/peers
 
 lint:
 	env golangci-lint run --build-tags peers,aws,wine,faults,dist ./...

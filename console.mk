@@ -10,7 +10,7 @@ console-tools: ## Install axe-core into .tools/
 	@$(call install-once,axe-core,$(AXE_CORE),npm install --prefix '$(AWS_TOOLS)/axe' --ignore-scripts --no-audit --no-fund $(AXE_CORE))
 
 test-console: console-tools ## Drive the console in Chromium
-	go test -count=1 $(TESTFLAGS) -tags peers -run '^TestConsole' ./e2e
+	go test -count=1 $(TESTFLAGS) -tags peers ./e2e/console
 
 test-console-aws: aws-tools ## Drive the console through the emulated API Gateway
-	go test -count=1 $(TESTFLAGS) -tags aws,peers -run '^TestConsoleSignsInByMail' ./e2e
+	go test -count=1 $(TESTFLAGS) -tags aws,peers -run '^TestConsoleSignsInByMail' ./e2e/console

@@ -12,4 +12,4 @@ dist: ## Write archives, Debian packages and their checksums to DIST
 	@packaging/release "$(DIST)" $(PLATFORMS)
 
 test-dist: ## Run the demo from this machine's archive and package, and from a fresh clone
-	go test -count=1 -tags dist -run '^TestDist' ./e2e
+	go test -count=1 -tags dist ./e2e/dist

@@ -2,12 +2,12 @@
 
 KILLS ?= 200
 SEED ?= 1
-FAULT_TEST = go test -count=1 $(TESTFLAGS) -tags faults ./e2e
+FAULT_TEST = go test -count=1 $(TESTFLAGS) -tags faults ./e2e/faults
 
 .PHONY: test-faults test-clock
 
 test-faults: ## Play every fault, with KILLS rounds of kill -9
-	$(FAULT_TEST) -v -timeout 0 -run '^TestFault[A-Z]' -kills $(KILLS) -seed $(SEED)
+	$(FAULT_TEST) -v -timeout 0 -kills $(KILLS) -seed $(SEED)
 
 test-clock: ## Make the clocks of the engine and the agent jump
 	$(FAULT_TEST) -timeout 30m -run '^TestFaultClock'

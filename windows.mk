@@ -1,7 +1,7 @@
 # test-windows needs Wine and MinGW, which `make windows-tools` installs on Debian.
 
 WINE_PACKAGES := wine wine64 gcc-mingw-w64-x86-64-win32
-IN_WINE_PREFIX := e2e/testdata/wine/in-prefix
+IN_WINE_PREFIX := e2e/windows/testdata/in-prefix
 WINE_TEST := go test -tags wine -count=1 -run '^TestWine'
 
 .PHONY: windows-tools test-windows
@@ -12,8 +12,8 @@ windows-tools: ## Install Wine and MinGW, if they are missing
 		$$sudo apt-get update -qq && \
 		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends $(WINE_PACKAGES); }
 
-# The first tests are Windows programs. Those in e2e start the Windows agent
+# The first tests are Windows programs. Those in e2e/windows start the Windows agent
 # against an engine on Linux.
 test-windows: ## Test the Windows build under Wine
 	$(IN_WINE_PREFIX) env GOOS=windows GOARCH=amd64 $(WINE_TEST) -exec wine ./agent/command ./agent/probe ./examples/reactions
-	$(IN_WINE_PREFIX) $(WINE_TEST) ./e2e
+	$(IN_WINE_PREFIX) $(WINE_TEST) ./e2e/windows

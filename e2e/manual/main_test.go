@@ -1,0 +1,10 @@
+// Package manual tests the manual's links, commands and YAML.
+package manual
+
+import (
+	"testing"
+
+	"rouse/e2e/internal/suite"
+)
+
+func TestMain(m *testing.M) { suite.Main(m, 6) }
