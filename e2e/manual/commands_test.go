@@ -20,8 +20,7 @@ var (
 	commandWord = regexp.MustCompile(`^[a-z][a-z-]*$`)
 )
 
-// commandLines returns what follows `rouse` in the page's shell blocks and code
-// spans. The tables of the command reference leave that word out.
+// commandLines returns what follows `rouse` in the page's shell blocks and code spans.
 func (p manualPage) commandLines() (lines []passage) {
 	add := func(place, code string) {
 		for _, call := range rouseCall.FindAllStringSubmatch(shellNoise.ReplaceAllString(code, " "), -1) {
@@ -36,14 +35,8 @@ func (p manualPage) commandLines() (lines []passage) {
 			add(block.place, strings.Join(regexp.MustCompile(`(?m)^\$ .*`).FindAllString(block.text, -1), "\n"))
 		}
 	}
-	inReference := false
 	for _, line := range p.prose {
-		inReference = strings.HasPrefix(line.text, "|") && inReference || strings.HasSuffix(p.path, "cli.md") && strings.HasPrefix(line.text, "| Command |")
-		firstCell, _, _ := strings.Cut(line.text, " | ")
 		for _, span := range codeSpan.FindAllStringSubmatch(line.text, -1) {
-			if inReference && strings.Contains(firstCell, span[0]) {
-				span[1] = "rouse " + span[1]
-			}
 			add(line.place, span[1])
 		}
 	}
