@@ -1,4 +1,5 @@
-# Releases. Besides Go, dist needs GNU tar, zip and dpkg-deb; test-dist needs git and no zip.
+# Releases. Besides Go, which fetches nfpm, dist needs GNU tar and zip.
+# test-dist needs git and dpkg-deb, and no zip.
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 DIST ?= bin/dist

@@ -76,6 +76,7 @@ func TestDistInstallsOutsideTheCheckout(t *testing.T) {
 	commit := runGit(t, clone, "rev-parse", "HEAD")[:12]
 	runProgram := func(t *testing.T, executable, manual string) {
 		testutil.WantText(t, "the version", tool(t, manual, executable, "version"), "rouse v0.0.0-", commit+" (")
+		tool(t, manual, "diff", "--recursive", filepath.Join(clone, "docs"), "docs")
 		tool(t, manual, executable, "test", "-f", "examples")
 		watchDemo(t, program.Command(executable, nil, "demo", "--listen", "127.0.0.1:0"))
 	}
