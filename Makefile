@@ -27,4 +27,4 @@ lint:
 	GOOS=windows go vet -tags wine ./cmd/rouse/... ./agent/command ./agent/probe
 	GOOS=darwin go vet ./cmd/rouse/...
 
-include $(wildcard *.mk)
+include $(sort $(wildcard mk/*.mk))

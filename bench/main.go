@@ -5,7 +5,7 @@
 // over HTTP and receives the mail on its own SMTP sink. All traffic stays on
 // loopback. It needs Linux, because it reads memory and CPU use from /proc.
 //
-// It prints Markdown. `make bench` runs all of it, and bench.mk has the parts.
+// It prints Markdown. `make bench` runs all of it, and mk/bench.mk has the parts.
 // Only ratios within one run count. Keep TMPDIR on a real disk, or syncs are free.
 package main
 
