@@ -1,17 +1,11 @@
 # Targets for the AWS runtime. They need no AWS account: everything runs on
 # emulators, which `make aws-tools` installs with Go, micromamba and npm.
 
-AWS_TOOLS := $(CURDIR)/.tools
-
 KUMO := github.com/sivchari/kumo/cmd/kumo@v0.33.1
 LAMBDA_RIE := github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
 ASL_VALIDATOR := asl-validator@4.0.0
 # moto needs the last three to run state machines.
 PYTHON_TOOLS := python=3.12 moto=5.1.22 cfn-lint=1.47.1 antlr4-python3-runtime=4.13.2 jsonpath-ng=1.8.0 docker-py=7.1.0
-
-# $(call install-once,NAME,PIN,COMMAND) runs COMMAND unless .tools has that pin.
-install-once = grep -qsxF '$(2)' '$(AWS_TOOLS)/$(1).pin' || \
-	{ echo 'Installing $(2)' && $(3) && echo '$(2)' > '$(AWS_TOOLS)/$(1).pin'; }
 
 # Where the containers of `sam local` reach the emulators.
 LISTEN ?= 127.0.0.1
@@ -19,13 +13,12 @@ LISTEN ?= 127.0.0.1
 .PHONY: aws-tools aws-kumo aws-build aws-cost local test-aws
 
 aws-kumo:
-	@mkdir -p '$(AWS_TOOLS)'
-	@$(call install-once,kumo,$(KUMO),GOBIN='$(AWS_TOOLS)/bin' go install $(KUMO))
+	@$(call install-once,kumo,$(KUMO),GOBIN='$(TOOLS)/bin' go install $(KUMO))
 
 aws-tools: aws-kumo ## Install the AWS emulators and linters into .tools/
-	@$(call install-once,lambda-rie,$(LAMBDA_RIE),GOBIN='$(AWS_TOOLS)/bin' go install $(LAMBDA_RIE))
-	@$(call install-once,python,$(PYTHON_TOOLS),micromamba create --yes --quiet --prefix '$(AWS_TOOLS)/python' --override-channels --channel conda-forge $(PYTHON_TOOLS))
-	@$(call install-once,asl-validator,$(ASL_VALIDATOR),npm install --prefix '$(AWS_TOOLS)/node' --ignore-scripts --no-audit --no-fund $(ASL_VALIDATOR))
+	@$(call install-once,lambda-rie,$(LAMBDA_RIE),GOBIN='$(TOOLS)/bin' go install $(LAMBDA_RIE))
+	@$(call install-once,python,$(PYTHON_TOOLS),micromamba create --yes --quiet --prefix '$(TOOLS)/python' --override-channels --channel conda-forge $(PYTHON_TOOLS))
+	@$(call install-once,asl-validator,$(ASL_VALIDATOR),npm install --prefix '$(TOOLS)/node' --ignore-scripts --no-audit --no-fund $(ASL_VALIDATOR))
 
 # The tests build the functions and start other programs, which Go's test cache
 # does not see. They mostly wait, so more run at once than there are cores.

@@ -6,7 +6,7 @@
 # `go run ./bench -help` lists the flags.
 BENCHFLAGS ?=
 
-BENCH_DIR := $(CURDIR)/.tools/bench
+BENCH_DIR := $(TOOLS)/bench
 # Not in /tmp, which many systems keep in memory, where a sync costs nothing.
 BENCH := TMPDIR='$(BENCH_DIR)' '$(BENCH_DIR)/bench' -rouse bin/rouse
 BENCH_PEER = -alertmanager '$(ALERTMANAGER)/usr/bin/prometheus-alertmanager'
@@ -25,13 +25,16 @@ bench-compare: bench-build alertmanager ## Compare Rouse with Alertmanager
 	@$(BENCH) $(BENCH_PEER) -scenarios idle,latency,storm,flood,repeat -runs 5 $(BENCHFLAGS)
 
 # Alertmanager never mails these, so it takes all of the wait.
-bench-crash: bench-build alertmanager
+bench-crash: bench-build alertmanager ## Count the alerts that each of the two mails after a kill -9
 	@$(BENCH) $(BENCH_PEER) -scenarios crash -wait 1m -runs 1 $(BENCHFLAGS)
 
-bench-waiting bench-agents: bench-%: bench-build
-	@$(BENCH) -scenarios $* -runs 1 $(BENCHFLAGS)
+bench-waiting: bench-build ## Measure an engine with many alerts that wait for a stage
+	@$(BENCH) -scenarios waiting -runs 1 $(BENCHFLAGS)
 
-bench-apply: bench-build
+bench-agents: bench-build ## Measure an engine with many agents
+	@$(BENCH) -scenarios agents -runs 1 $(BENCHFLAGS)
+
+bench-apply: bench-build ## Measure rouse apply of a large catalog
 	@$(BENCH) -scenarios apply $(BENCHFLAGS)
 
 # Built as aws-build has SAM build them, and once more for this machine.

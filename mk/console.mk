@@ -6,8 +6,7 @@ AXE_CORE := axe-core@4.14.1
 .PHONY: console-tools test-console test-console-aws
 
 console-tools: ## Install axe-core into .tools/
-	@mkdir -p '$(AWS_TOOLS)'
-	@$(call install-once,axe-core,$(AXE_CORE),npm install --prefix '$(AWS_TOOLS)/axe' --ignore-scripts --no-audit --no-fund $(AXE_CORE))
+	@$(call install-once,axe-core,$(AXE_CORE),npm install --prefix '$(TOOLS)/axe' --ignore-scripts --no-audit --no-fund $(AXE_CORE))
 
 test-console: console-tools ## Drive the console in Chromium
 	go test -count=1 $(TESTFLAGS) -tags peers ./e2e/console

@@ -12,5 +12,5 @@ cross: ## Build bin/OS-ARCH/rouse for each of PLATFORMS
 dist: ## Write archives, Debian packages and their checksums to DIST
 	@packaging/release "$(DIST)" $(PLATFORMS)
 
-test-dist: ## Run the demo from this machine's archive and package, and from a fresh clone
+test-dist: ## Run the demo from the archive, the package and a fresh clone
 	go test -count=1 -tags dist ./e2e/dist

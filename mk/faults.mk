@@ -1,4 +1,4 @@
-# Faults on real processes. `make test` plays all but the clock's, with four kills.
+# Faults on real processes. `make test` runs all but the clock's, with four kills.
 
 KILLS ?= 200
 SEED ?= 1
@@ -6,7 +6,7 @@ FAULT_TEST = go test -count=1 $(TESTFLAGS) -tags faults ./e2e/faults
 
 .PHONY: test-faults test-clock
 
-test-faults: ## Play every fault, with KILLS rounds of kill -9
+test-faults: ## Inject every fault, with KILLS rounds of kill -9
 	$(FAULT_TEST) -v -timeout 0 -kills $(KILLS) -seed $(SEED)
 
 test-clock: ## Make the clocks of the engine and the agent jump

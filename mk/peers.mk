@@ -1,8 +1,11 @@
-# The real senders that test-peers runs against Rouse.
+# Tests against programs that others wrote. .ci/run installs all but Alertmanager.
 
-ALERTMANAGER := $(CURDIR)/.tools/alertmanager
+ALERTMANAGER := $(TOOLS)/alertmanager
 
-.PHONY: alertmanager
+.PHONY: test-peers alertmanager
+
+test-peers: alertmanager ## Test against Alertmanager, Mailpit, Nagios plugins and Chromium
+	go test -count=1 $(TESTFLAGS) -tags peers ./e2e/peers
 
 # Unpacked and not installed, because installing it starts a service.
 alertmanager: ## Fetch Debian's Alertmanager into .tools/
