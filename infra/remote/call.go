@@ -42,7 +42,7 @@ func call[Answer any](ctx context.Context, client *http.Client, to promotion.End
 	if response.StatusCode != http.StatusOK {
 		return answer, turnedDown(to, response.StatusCode, content)
 	}
-	if json.Unmarshal(content, &answer) != nil {
+	if err := json.Unmarshal(content, &answer); err != nil {
 		return answer, unlikeRouse(to)
 	}
 	return answer, nil

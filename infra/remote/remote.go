@@ -55,7 +55,8 @@ func (s *Systems) Ask(ctx context.Context, to promotion.Endpoint, id string) (pr
 }
 
 func (s *Systems) receipt(ctx context.Context, to promotion.Endpoint, id, path string, push *protocol.Push) (promotion.Receipt, error) {
-	if !s.enter(to.URL) {
+	acquired := s.enter(to.URL)
+	if !acquired {
 		return promotion.Receipt{}, promotion.ErrBusy
 	}
 	defer s.leave(to.URL)
@@ -83,7 +84,8 @@ func (s *Systems) leave(url string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.waiting--
-	if s.calls[url]--; s.calls[url] == 0 {
+	s.calls[url]--
+	if s.calls[url] == 0 {
 		delete(s.calls, url)
 	}
 }

@@ -167,7 +167,8 @@ func (r *run) alerts(grouped bool) (all []*alert.Alert, err error) {
 	for paging := (records.Paging{Limit: 1000}); ; {
 		page, err := r.engine.Alerts.List(r.ctx, r.admin, alert.States(), grouped, paging)
 		all, r.steps = append(all, page.Items...), r.steps+len(page.Items)/readsPerStep
-		if paging.After = page.Next; err != nil || page.Next == "" {
+		paging.After = page.Next
+		if err != nil || page.Next == "" {
 			slices.Reverse(all)
 			return all, err
 		}

@@ -119,7 +119,8 @@ func (r *run) conclude(j *job) error {
 	}
 	r.narrate(j, "is "+string(ended.State))
 	if f := r.failureOf(j.Repairs.Server, j.Repairs.Check); f != nil {
-		if f.nextAt = r.now; f.Repair == Works && ended.State == process.Completed {
+		f.nextAt = r.now
+		if f.Repair == Works && ended.State == process.Completed {
 			f.Status, f.Output = check.Pass, ""
 		}
 	}

@@ -51,7 +51,8 @@ func (a EndSilence) happen(r *run) error {
 		if a.Match != nil && !maps.Equal(a.Match, silence.Match) {
 			continue
 		}
-		if _, outcome = r.engine.Silences.End(r.ctx, caller, silence.ID); outcome != nil {
+		_, outcome = r.engine.Silences.End(r.ctx, caller, silence.ID)
+		if outcome != nil {
 			break
 		}
 		r.causes = append(r.causes, r.entry(alert.EntrySilenced, "%s ends silence %s", caller, silence.ID))

@@ -127,7 +127,8 @@ func (r *run) timeline(a *alert.Alert, number int) (entries []Entry, err error) 
 		for _, e := range slices.Backward(page.Items) {
 			entries = append(entries, Entry{Offset(e.At.Sub(r.Start)), number, e.Type, e.Text, e.Output})
 		}
-		if before = page.Next; err != nil || before == "" {
+		before = page.Next
+		if err != nil || before == "" {
 			slices.Reverse(entries)
 			return entries, err
 		}

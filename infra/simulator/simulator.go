@@ -149,7 +149,8 @@ func (r *run) play() error {
 			r.now = next.at
 		}
 		// Setting up a large catalog is no part of what a scenario may cost.
-		if r.steps++; r.steps > maxSteps && r.now.Before(endOfTime) {
+		r.steps++
+		if r.steps > maxSteps && r.now.Before(endOfTime) {
 			return fmt.Errorf("too much happens: the simulation reached its limit of %d steps after %s of %s; simulate a shorter time",
 				maxSteps, catalog.Duration(r.now.Sub(r.Start)), catalog.Duration(r.For))
 		}

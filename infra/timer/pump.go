@@ -61,7 +61,8 @@ func (p *pump) set(key store.Key, at time.Time) {
 		return
 	}
 	if !at.After(time.Now()) {
-		if !p.enlist(key) {
+		added := p.enlist(key)
+		if !added {
 			return
 		}
 		select {
@@ -159,7 +160,8 @@ func (p *pump) drain(ctx context.Context) (time.Time, error) {
 			if after.At.After(began) {
 				return after.At, nil
 			}
-			if !p.enlist(after.Key) {
+			added := p.enlist(after.Key)
+			if !added {
 				continue
 			}
 			select {
@@ -181,7 +183,9 @@ func (p *pump) work(ctx context.Context, c *crew) {
 			replaced := make(chan bool, 1)
 			slow := time.AfterFunc(slowAfter, func() { replaced <- p.standIn(ctx, c) })
 			p.attend(ctx, c, key)
-			if !slow.Stop() && <-replaced {
+			wasSlow := !slow.Stop()
+			wasReplaced := wasSlow && <-replaced
+			if wasReplaced {
 				<-c.slow
 				return
 			}
@@ -202,7 +206,8 @@ func (p *pump) standIn(ctx context.Context, c *crew) bool {
 }
 
 func (p *pump) attend(ctx context.Context, c *crew, key store.Key) {
-	if !p.take(key) {
+	taken := p.take(key)
+	if !taken {
 		return
 	}
 	if err := c.attend(key); err != nil && ctx.Err() == nil {

@@ -62,7 +62,8 @@ func newRoutes(before, after *side) *routes {
 	for _, definition := range slices.Concat(after.OfKind(catalog.KindEscalation), after.OfKind(catalog.KindSource)) {
 		ref := definition.Head().Ref()
 		if p, open := patternOf(routerOf(definition).expression); open {
-			if r.open[p] = append(r.open[p], ref); len(r.open[p]) == 1 {
+			r.open[p] = append(r.open[p], ref)
+			if len(r.open[p]) == 1 {
 				patterns = append(patterns, p)
 			}
 		}

@@ -199,18 +199,28 @@ func (a *Alert) Wake(world World, now time.Time) bool {
 	if due := a.deadline(); due.IsZero() || due.After(now) {
 		return false
 	}
-	switch {
-	case a.State == Silenced:
+	switch a.State {
+	case Silenced:
 		a.wakeSilenced(world, now)
-	case a.State == Acknowledged:
+	case Acknowledged:
 		a.resume(world, now)
-	case a.Silence(world, now):
-	case a.State == Repairing:
-		a.GiveUpRepair(a.Repair.whyOverdue(), world, now)
 	default:
-		a.raiseNext(world, now)
+		a.moveOn(world, now)
 	}
 	return true
+}
+
+// moveOn gives up an overdue repair or enters the next stage, unless a silence has begun.
+func (a *Alert) moveOn(world World, now time.Time) {
+	silenced := a.Silence(world, now)
+	if silenced {
+		return
+	}
+	if a.State == Repairing {
+		a.GiveUpRepair(a.Repair.whyOverdue(), world, now)
+	} else {
+		a.raiseNext(world, now)
+	}
 }
 
 // TimeAcknowledgement sets when an acknowledged alert escalates again. A member
@@ -224,7 +234,8 @@ func (a *Alert) TimeAcknowledgement(definitions *catalog.Catalog) {
 
 // resume pages the stage that the alert had reached, and goes on from there.
 func (a *Alert) resume(world World, now time.Time) {
-	if a.TimeAcknowledgement(world.Catalog); a.ResumeAt.IsZero() || a.ResumeAt.After(now) {
+	a.TimeAcknowledgement(world.Catalog)
+	if a.ResumeAt.IsZero() || a.ResumeAt.After(now) {
 		return
 	}
 	a.record(now, EntryStage, "It is still unresolved %s after %s acknowledged it", catalog.Duration(a.ResumeAt.Sub(a.AcknowledgedAt)), a.AcknowledgedBy)
@@ -232,7 +243,11 @@ func (a *Alert) resume(world World, now time.Time) {
 	if stage == nil {
 		a.State = ""
 		a.Route(world, now)
-	} else if a.reopen(now); !a.applySilence(world, now) {
+		return
+	}
+	a.reopen(now)
+	silenced := a.applySilence(world, now)
+	if !silenced {
 		a.raise(stage, world, now)
 	}
 }

@@ -50,7 +50,8 @@ func fitLabels(labels map[string]string) (kept map[string]string, moved []string
 	names := slices.SortedFunc(maps.Keys(labels), func(a, b string) int { return cmp.Or(size(a)-size(b), strings.Compare(a, b)) })
 	kept, room := map[string]string{}, maxLabelBytes
 	for _, name := range names {
-		if room -= size(name); room >= 0 && len(kept) < maxLabels {
+		room -= size(name)
+		if room >= 0 && len(kept) < maxLabels {
 			kept[name] = labels[name]
 		} else {
 			moved = append(moved, text.Cut(name+"="+labels[name], keptLabelBytes))

@@ -143,7 +143,8 @@ func (a *Alert) Empty(allClear bool, now time.Time) bool {
 	if !allClear {
 		by = "its members leaving it, some of them unresolved"
 	}
-	if !a.Resolve(by, now) {
+	changed := a.Resolve(by, now)
+	if !changed {
 		return false
 	}
 	a.Group.Emptied = true

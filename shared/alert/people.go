@@ -49,13 +49,15 @@ func (a *Alert) resolve(address string, world World, at time.Time) (targets []Ta
 	}
 	users := []string{ref.Name}
 	if ref.Kind == catalog.KindSchedule {
-		if users = oncall.At(world.Catalog.Schedule(ref.Name), world.Overrides(ref.Name), at); len(users) == 0 {
+		users = oncall.At(world.Catalog.Schedule(ref.Name), world.Overrides(ref.Name), at)
+		if len(users) == 0 {
 			return nil, fmt.Errorf("%s has nobody on call", ref)
 		}
 	}
 	for _, name := range users {
 		ways := a.waysTo(world.Catalog.User(name))
-		if targets = append(targets, ways...); len(ways) == 0 {
+		targets = append(targets, ways...)
+		if len(ways) == 0 {
 			gap = fmt.Errorf("%s has no way to be reached at severity %s", catalog.Ref{Kind: catalog.KindUser, Name: name}, a.Severity)
 		}
 	}

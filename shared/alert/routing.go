@@ -51,7 +51,8 @@ func (a *Alert) Route(world World, now time.Time) {
 	if err := a.takeSource(r.source, now); err != nil {
 		r.mistakes = append(r.mistakes, fmt.Errorf("the message of %s failed, so the summary is used: %w", r.source.Ref(), err))
 	}
-	if a.applySilence(world, now) || a.State == Unrouted && r.whyNot == a.Reason {
+	silenced := a.applySilence(world, now)
+	if silenced || a.State == Unrouted && r.whyNot == a.Reason {
 		return
 	}
 	a.recordMistakes(r.mistakes, now)
@@ -107,7 +108,8 @@ func (a *Alert) findRoute(definitions *catalog.Catalog, now time.Time) (r route)
 	}
 	variables.Source = r.source.Name
 	var passedOver error
-	if r.stage, passedOver = definitions.FirstStage(r.source, variables); passedOver != nil {
+	r.stage, passedOver = definitions.FirstStage(r.source, variables)
+	if passedOver != nil {
 		r.mistakes = append(r.mistakes, passedOver)
 	}
 	if r.stage == nil {

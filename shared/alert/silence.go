@@ -165,14 +165,16 @@ func (a *Alert) applySilence(world World, now time.Time) bool {
 // HoldReaction says whether a SILENCED alert has a reaction coming, for a check
 // that runs so often and takes so long.
 func (a *Alert) HoldReaction(held bool, every, checkTime time.Duration) {
-	if a.Silencing.ResultTimeout = 0; held {
+	a.Silencing.ResultTimeout = 0
+	if held {
 		a.Silencing.ResultTimeout = min(every, silentRecheck) + checkTime + reportWithin
 	}
 }
 
 // SilenceIsOver reports that nothing covers a SILENCED alert any more.
 func (a *Alert) SilenceIsOver(world World, now time.Time) bool {
-	if a.applySilence(world, now) {
+	silenced := a.applySilence(world, now)
+	if silenced {
 		return false
 	}
 	if !a.Silencing.Over {
@@ -183,8 +185,9 @@ func (a *Alert) SilenceIsOver(world World, now time.Time) bool {
 }
 
 func (a *Alert) wakeSilenced(world World, now time.Time) {
+	over := a.SilenceIsOver(world, now)
 	switch {
-	case !a.SilenceIsOver(world, now), a.Silencing.deadline().After(now):
+	case !over, a.Silencing.deadline().After(now):
 	case a.Silencing.ResultTimeout > 0:
 		a.GiveUpRepair(fmt.Sprintf("No result of the check has arrived within %s of the silence's end, so its reaction was not run", catalog.Duration(a.Silencing.ResultTimeout)), world, now)
 	default:

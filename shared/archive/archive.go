@@ -174,8 +174,9 @@ func readLine(lines *bufio.Scanner) (next line, err error) {
 
 // readEnd also makes gzip compare its checksum.
 func readEnd(lines *bufio.Scanner, records, total int) error {
+	more := lines.Scan()
 	switch {
-	case lines.Scan():
+	case more:
 		return damage(errors.New("there is more after its end"))
 	case lines.Err() != nil:
 		return damage(lines.Err())

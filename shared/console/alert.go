@@ -128,7 +128,8 @@ func (c *console) drawChain(v *visit) error {
 	// The source's drawing leaves out other sources, but may not hold the stage.
 	if graph, err := c.engine.Definitions.Diagram(v.ctx, v.caller, access.Source(a.Source).Ref()); err == nil {
 		unmarked := graph.Render(diagram.DOT)
-		if graph.Mark(a.Chain.Stage); graph.Render(diagram.DOT) != unmarked {
+		graph.Mark(a.Chain.Stage)
+		if graph.Render(diagram.DOT) != unmarked {
 			return v.draw(graph)
 		}
 	}

@@ -121,7 +121,8 @@ func (v *visit) stateTabs() (tabs []stateTab) {
 	query := v.r.URL.Query()
 	query.Del("after")
 	for _, title := range []string{"Unresolved", "All", "Open", "Acknowledged", "Repairing", "Silenced", "Unrouted", "Resolved"} {
-		if query.Set("state", strings.ToLower(title)); title == "Unresolved" {
+		query.Set("state", strings.ToLower(title))
+		if title == "Unresolved" {
 			query.Del("state")
 		}
 		link := strings.TrimSuffix(alertsPath+"?"+query.Encode(), "?")

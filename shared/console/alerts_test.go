@@ -128,7 +128,8 @@ func TestPagesHoldEachAlertOnceAndASearchSaysWhereItStopped(t *testing.T) {
 		page, seen := duty.Get("/alerts"), 0
 		for ; ; page = page.Follow("Next page") {
 			for _, row := range regexp.MustCompile(`>number-(\d+)`).FindAllStringSubmatch(page.Source, -1) {
-				if seen++; row[1] != fmt.Sprint(stored-seen) {
+				seen++
+				if row[1] != fmt.Sprint(stored-seen) {
 					s.Fatalf("row %d is number %s", seen, row[1])
 				}
 			}
@@ -136,7 +137,8 @@ func TestPagesHoldEachAlertOnceAndASearchSaysWhereItStopped(t *testing.T) {
 				break
 			}
 		}
-		if page.Expect("number-0."); seen != stored {
+		page.Expect("number-0.")
+		if seen != stored {
 			s.Errorf("the pages held %d alerts", seen)
 		}
 		duty.Get("/alerts?q=number-7.").Expect("looked at 1000 alerts and found 0").ExpectNo("No alert matches").

@@ -59,7 +59,8 @@ func BenchmarkPagesWith50000Alerts(b *testing.B) {
 			show := func() {
 				r, w := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
 				r.AddCookie(&http.Cookie{Name: "__Host-rouse-session", Value: secret})
-				if handler.ServeHTTP(w, r); w.Code != http.StatusOK {
+				handler.ServeHTTP(w, r)
+				if w.Code != http.StatusOK {
 					b.Fatalf("%s answered %d", path, w.Code)
 				}
 			}

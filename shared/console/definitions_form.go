@@ -43,7 +43,8 @@ func (f filledForm) Field(name, label, hint string) control {
 // that a form never drops what its user may not list.
 func (f filledForm) Choice(name, label, hint string, options []option) control {
 	c := f.Field(name, label, hint)
-	if c.Options = options; c.Value != "" && !slices.ContainsFunc(options, func(o option) bool { return o.Value == c.Value }) {
+	c.Options = options
+	if c.Value != "" && !slices.ContainsFunc(options, func(o option) bool { return o.Value == c.Value }) {
 		c.Options = slices.Concat(options, optionsOf(c.Value))
 	}
 	return c

@@ -70,11 +70,13 @@ type editor struct {
 // Unless it returns true, the editor is ready to be shown again.
 func (e *editor) save(v *visit, draft definitions.Draft) (revised definitions.Revised, saved bool) {
 	basis, err := v.basis()
-	if draft.Basis, e.Revision = basis, basis.Revision; err == nil {
+	draft.Basis, e.Revision = basis, basis.Revision
+	if err == nil {
 		draft.Preview = true
 		revised, err = v.console.engine.Definitions.SaveDraft(v.ctx, v.caller, draft)
 	}
-	if e.Warnings = revised.Warnings; err == nil {
+	e.Warnings = revised.Warnings
+	if err == nil {
 		if v.field("preview") != "" || len(e.Warnings) > 0 && e.Accepting() != v.field("accepting") {
 			return revised, false
 		}

@@ -73,7 +73,8 @@ func (s shelf) tabsOf(home, path string) []tab {
 	}
 	current := 0
 	for i := range tabs {
-		if tabs[i].Path = home + tabs[i].Path; strings.HasPrefix(path, tabs[i].Path) {
+		tabs[i].Path = home + tabs[i].Path
+		if strings.HasPrefix(path, tabs[i].Path) {
 			current = i
 		}
 	}

@@ -74,7 +74,8 @@ func (v *visit) newEditor() (e editor, edition definitions.View, original catalo
 	if edition, err = v.edition(); err != nil {
 		return e, edition, nil, err
 	}
-	if e.Action, e.Revision = v.r.URL.Path, edition.Revision(); v.field("from") != "" {
+	e.Action, e.Revision = v.r.URL.Path, edition.Revision()
+	if v.field("from") != "" {
 		original, err = edition.Get(catalog.Ref{Kind: e.Shelf.Kind, Name: v.field("from")})
 	}
 	return e, edition, original, err

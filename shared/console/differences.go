@@ -25,7 +25,8 @@ const shownChanges = 200
 func differences(changes []catalog.Change) []difference {
 	all := make([]difference, len(changes))
 	for i, change := range changes {
-		if all[i].Change = change; i < shownChanges {
+		all[i].Change = change
+		if i < shownChanges {
 			all[i].Lines = linesOf(change)
 		}
 	}

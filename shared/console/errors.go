@@ -66,7 +66,7 @@ func (v *visit) showError(err error) {
 		Title   string
 		Refusal *refusal
 	}{title, refused}
-	if v.showAs(refused.Status, title, "error", page) != nil {
+	if err := v.showAs(refused.Status, title, "error", page); err != nil {
 		http.Error(v.w, strings.Join(refused.Lines, "\n"), refused.Status)
 	}
 }

@@ -38,7 +38,8 @@ func splitAddresses(typed string) (addresses []string) {
 	for line := range strings.Lines(typed) {
 		plain := !strings.ContainsAny(line, `="$<`)
 		for address := range strings.FieldsFuncSeq(line, func(r rune) bool { return plain && (r == ',' || r == ';') }) {
-			if address = strings.TrimSpace(address); address != "" {
+			address = strings.TrimSpace(address)
+			if address != "" {
 				addresses = append(addresses, address)
 			}
 		}

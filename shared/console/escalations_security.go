@@ -45,7 +45,8 @@ func (c *console) showSecurity(v *visit, s *subject) error {
 	}
 	for _, holding := range s.edition.Holdings(s.Header) {
 		role := roleRow{holding, holding.Within && holding.Defined != nil && v.mayDo(catalog.VerbEdit, holding.Defined)}
-		if page.Roles = append(page.Roles, role); len(role.Verbs) == 0 {
+		page.Roles = append(page.Roles, role)
+		if len(role.Verbs) == 0 {
 			continue
 		}
 		if role.Within {

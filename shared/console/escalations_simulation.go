@@ -43,7 +43,8 @@ func (c *console) simulate(v *visit, s *subject) error {
 	status := http.StatusOK
 	if v.r.Method == http.MethodPost {
 		page.Form = fillForm(v.r.PostForm)
-		if page.Trial = v.typedTrial(s.Name, page.Form); len(page.Form.errors) > 0 {
+		page.Trial = v.typedTrial(s.Name, page.Form)
+		if len(page.Form.errors) > 0 {
 			status = http.StatusUnprocessableEntity
 		} else if forecast, err := c.engine.Definitions.Simulate(v.ctx, v.caller, page.Trial); err != nil {
 			page.Refusal = v.explain(err)

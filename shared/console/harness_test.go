@@ -273,7 +273,8 @@ func chosenOption(list *html.Node) (value string) {
 	first := true
 	for node := range list.Descendants() {
 		if node.Type == html.ElementNode && node.Data == "option" && (first || hasAttribute(node, "selected")) {
-			if first, value = false, textOf(node); hasAttribute(node, "value") {
+			first, value = false, textOf(node)
+			if hasAttribute(node, "value") {
 				value = attribute(node, "value")
 			}
 		}

@@ -64,7 +64,8 @@ func (v *visit) navigation() (groups []navigationGroup) {
 	for _, group := range sections() {
 		shown := navigationGroup{Title: group.Title}
 		for _, s := range group.Sections {
-			if s.Current = s.Path == current; len(s.needs) == 0 || slices.ContainsFunc(s.needs, v.may) {
+			s.Current = s.Path == current
+			if len(s.needs) == 0 || slices.ContainsFunc(s.needs, v.may) {
 				shown.Sections = append(shown.Sections, s)
 			}
 		}

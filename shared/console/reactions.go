@@ -128,7 +128,8 @@ func (c *console) offerType(v *visit, s *subject, met setback) error {
 	}
 	page := retypePage{Subject: s, setback: met, Retyping: retyping, Parameters: parametersOf(retyping.Process)}
 	revised, err := c.engine.Definitions.SaveDraft(v.ctx, v.caller, draftOf(definitions.Basis{Revision: s.Revision(), Preview: true}, s.edition, retyping.Process))
-	if page.Warnings, page.Blocked = revised.Warnings, err != nil; page.Blocked {
+	page.Warnings, page.Blocked = revised.Warnings, err != nil
+	if page.Blocked {
 		page.setback = v.setback(err)
 	}
 	return v.showAs(page.status(), s.Name+": reaction type", "reaction-type", page)

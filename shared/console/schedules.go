@@ -49,7 +49,8 @@ func (c *console) listSchedules(v *visit) error {
 		if err != nil {
 			return err
 		}
-		if rows[i] = (scheduleRow{Schedule: schedule, Now: roster.Shifts[0]}); len(roster.Shifts) > 1 {
+		rows[i] = scheduleRow{Schedule: schedule, Now: roster.Shifts[0]}
+		if len(roster.Shifts) > 1 {
 			rows[i].Next = &roster.Shifts[1]
 		}
 	}

@@ -106,7 +106,8 @@ func (c *console) showChecks(v *visit, s *subject, met setback) error {
 		if set, ok := holder.(*catalog.CheckSet); ok {
 			row.Set = set.Name
 		}
-		if row.MayChoose = holder != nil && v.mayDo(catalog.VerbEdit, holder); one.Reaction != "" && !slices.Contains(fitting, one.Reaction) {
+		row.MayChoose = holder != nil && v.mayDo(catalog.VerbEdit, holder)
+		if one.Reaction != "" && !slices.Contains(fitting, one.Reaction) {
 			row.Reactions = append(slices.Clone(fitting), one.Reaction)
 		}
 		page.Checks = append(page.Checks, row)

@@ -48,7 +48,7 @@ func (v *visit) askToSignIn() error {
 }
 
 func (c *console) signInForm(v *visit) error {
-	if v.identify() == nil {
+	if err := v.identify(); err == nil {
 		return v.redirect(v.field("next"))
 	}
 	return v.show("Sign in", "signin", v.signInPage())

@@ -91,7 +91,8 @@ func matchesFor(a *alert.Alert) string {
 func (d silenceDraft) parse() (silence alert.Silence, lasts time.Duration, err error) {
 	silence = alert.Silence{Match: map[string]string{}, Comment: d.Comment}
 	for line := range strings.Lines(d.Match) {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		name, glob, found := strings.Cut(line, "=")

@@ -107,7 +107,8 @@ func (v *visit) pager(next string) (p pager) {
 // with returns this page's address with one part of the query replaced, or removed.
 func (v *visit) with(name, value string) string {
 	query := v.r.URL.Query()
-	if query.Set(name, value); value == "" {
+	query.Set(name, value)
+	if value == "" {
 		query.Del(name)
 	}
 	return (&url.URL{Path: v.r.URL.Path, RawQuery: query.Encode()}).String()

@@ -27,7 +27,7 @@ func Create(path string, write func(io.Writer) error) error {
 		return err
 	}
 	// Unlike a rename, a link replaces nothing. Some file systems have none.
-	if os.Link(draft.Name(), path) != nil {
+	if err := os.Link(draft.Name(), path); err != nil {
 		if exists(path) {
 			return fs.ErrExist
 		}

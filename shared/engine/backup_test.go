@@ -120,7 +120,8 @@ type failsLate struct {
 }
 
 func (f *failsLate) Commit(ctx context.Context, writes []store.Write) error {
-	if f.commits--; f.commits < 0 {
+	f.commits--
+	if f.commits < 0 {
 		return errors.New("the line is down")
 	}
 	return f.Store.Commit(ctx, writes)

@@ -275,7 +275,8 @@ func TestSecretGoesOnlyToTheAgentThatNeedsIt(t *testing.T) {
 			seen = append(seen, body)
 		}
 		shown := strings.Join(seen, "\n")
-		if n.ExpectIn(shown, "+ psql [secret]", "bad password [secret]"); strings.Contains(shown, value) {
+		n.ExpectIn(shown, "+ psql [secret]", "bad password [secret]")
+		if strings.Contains(shown, value) {
 			n.Fatalf("the secret shows:\n%s", shown)
 		}
 		n.ExpectRefusal(failure(db2.Checks(n.ctx, "db1")), http.StatusForbidden)

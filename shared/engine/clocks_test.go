@@ -68,7 +68,8 @@ func (c *clocks) ring(wakeup records.Wakeup) {
 			c.outcomes = append(c.outcomes, step.Outcome)
 			return
 		}
-		if !sleep(c.ctx, step.Wait) {
+		running := sleep(c.ctx, step.Wait)
+		if !running {
 			return
 		}
 	}

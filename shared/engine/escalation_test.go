@@ -90,7 +90,8 @@ func TestParallelFirstRaisesAreOneAlert(t *testing.T) {
 		for i := range ids {
 			senders.Go(func() {
 				a, err := n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Key: "k", Summary: fmt.Sprint("disk at ", i)})
-				if ids[i] = a.ID; err != nil {
+				ids[i] = a.ID
+				if err != nil {
 					n.Error(err)
 				}
 			})
@@ -273,7 +274,8 @@ func TestLongTimelineIsReadInParts(t *testing.T) {
 					stages++
 				}
 			}
-			if cursor = a.Earlier; cursor == "" {
+			cursor = a.Earlier
+			if cursor == "" {
 				expect(n, "the parts", parts, 2)
 				expect(n, "the first entry", a.Timeline[0].Type, "raised")
 				break

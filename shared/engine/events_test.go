@@ -60,7 +60,8 @@ func (m monitor) ExpectAlerts(state string, want int) (all []protocol.Alert) {
 	m.Helper()
 	for paging := (client.Paging{Limit: 1000}); ; {
 		page := sure(m.Alerts(m.ctx, state, paging))(m)
-		if all, paging.Cursor = append(all, page.Items...), page.Next; page.Next == "" {
+		all, paging.Cursor = append(all, page.Items...), page.Next
+		if page.Next == "" {
 			expect(m, "the number of "+state+" alerts", len(all), want)
 			return all
 		}

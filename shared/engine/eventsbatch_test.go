@@ -53,7 +53,11 @@ func (s *distantStore) Commit(ctx context.Context, writes []store.Write) error {
 	if err := store.Validate(writes); err != nil {
 		return err
 	}
-	if every := s.failEvery.Load(); every > 0 && s.commits.Add(1)%every == 0 {
+	failing := false
+	if every := s.failEvery.Load(); every > 0 {
+		failing = s.commits.Add(1)%every == 0
+	}
+	if failing {
 		return errors.New("throttled")
 	}
 	for attempt := 1; !s.use(writes, true); attempt++ {
@@ -123,7 +127,8 @@ func TestTwoThousandAlertsAreStoredWithinTheGatewaysLimit(t *testing.T) {
 				send := func(what string, alertOn func(host string) string) {
 					began := time.Now()
 					m.Webhook(stormOf(size, alertOn)...)
-					if n.Logf("%s took %s", what, time.Since(began)); time.Since(began) > answerWithin {
+					n.Logf("%s took %s", what, time.Since(began))
+					if time.Since(began) > answerWithin {
 						n.Errorf("%s took too long", what)
 					}
 				}

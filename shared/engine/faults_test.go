@@ -122,7 +122,8 @@ func (s *flakyStore) Query(ctx context.Context, partition string, r store.Range)
 		if s.groupsAreBusy.Load() {
 			return nil, errors.New("the store is busy")
 		}
-		if then := s.membersRead.Swap(nil); then != nil {
+		then := s.membersRead.Swap(nil)
+		if then != nil {
 			defer (*then)()
 		}
 	}

@@ -20,7 +20,8 @@ func TestFullDiskHoldsUpNoMailAndSpinsNoLoop(t *testing.T) {
 		reads := n.store.gets.Load()
 		n.Pass(time.Minute)
 		n.ExpectMail(backupOperator, duty, manager)
-		if reads = n.store.gets.Load() - reads; reads > 1000 {
+		reads = n.store.gets.Load() - reads
+		if reads > 1000 {
 			n.Errorf("one alert cost %d reads in a minute", reads)
 		}
 		n.store.full.Store(false)

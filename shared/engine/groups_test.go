@@ -42,7 +42,8 @@ func (n *night) Count(state string) (count int) {
 	for _, err := range client.All(n.ctx, func(ctx context.Context, paging client.Paging) (protocol.Page[protocol.Alert], error) {
 		return n.Alerts(ctx, state, paging)
 	}) {
-		if count++; err != nil {
+		count++
+		if err != nil {
 			n.Fatal(err)
 		}
 	}

@@ -37,7 +37,8 @@ type modelProcess struct {
 func (p *modelProcess) activity() string { return fmt.Sprint(p.id, "-", p.step) }
 
 func (p *modelProcess) end(state string) {
-	if p.holder = nil; p.step == 1 {
+	p.holder = nil
+	if p.step == 1 {
 		p.step++
 	} else {
 		p.state = state
@@ -176,7 +177,8 @@ func (m *model) switchEngine() {
 	for _, s := range m.sessions {
 		m.become(s, protocol.Suspended, true)
 	}
-	if m.standby = !m.standby && m.seldom(); !m.standby {
+	m.standby = !m.standby && m.seldom()
+	if !m.standby {
 		m.granted("online", failure(m.n.Online(m.n.ctx, "")), true)
 	}
 }

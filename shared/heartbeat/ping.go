@@ -30,7 +30,8 @@ type Ping struct {
 
 // ParsePing reads the end of a ping's URL, as Healthchecks writes it.
 func ParsePing(suffix string) (Ping, error) {
-	switch suffix = strings.ToLower(strings.TrimSuffix(suffix, "/")); suffix {
+	suffix = strings.ToLower(strings.TrimSuffix(suffix, "/"))
+	switch suffix {
 	case "":
 		return Ping{Signal: Succeeded}, nil
 	case "start":
@@ -55,8 +56,11 @@ func ParsePing(suffix string) (Ping, error) {
 // stopped firing, which is no sign of life.
 func (p Ping) With(body []byte) Ping {
 	var webhook struct{ Receiver, Status string }
-	if p.Signal == Succeeded && json.Unmarshal(body, &webhook) == nil && webhook.Receiver != "" && webhook.Status == "resolved" {
-		p.Signal = Noted
+	if p.Signal == Succeeded {
+		err := json.Unmarshal(body, &webhook)
+		if err == nil && webhook.Receiver != "" && webhook.Status == "resolved" {
+			p.Signal = Noted
+		}
 	}
 	if p.Signal == Failed {
 		p.Output = text.CutMiddle(string(body), text.MaxDetailsBytes)

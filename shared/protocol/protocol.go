@@ -34,7 +34,7 @@ func (s Seconds) Duration() time.Duration { return time.Duration(float64(s) * fl
 // UnmarshalJSON also takes a duration with its unit, such as "30s".
 func (s *Seconds) UnmarshalJSON(encoded []byte) error {
 	var typed string
-	if json.Unmarshal(encoded, &typed) != nil {
+	if err := json.Unmarshal(encoded, &typed); err != nil {
 		return json.Unmarshal(encoded, (*float64)(s))
 	}
 	d, err := time.ParseDuration(typed)

@@ -24,7 +24,8 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q is %s as a start, and the earlier %s as an end", typed, at, end)
 		}
 		// A zone can carry a time just past the years that may be typed.
-		if at = at.UTC(); at.Year() < 1970 || at.Year() > 2999 {
+		at = at.UTC()
+		if at.Year() < 1970 || at.Year() > 2999 {
 			return
 		}
 		if again, err := timeparse.Parse(at.Format(time.RFC3339Nano), now); !again.Equal(at) || err != nil {

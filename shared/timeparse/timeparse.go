@@ -123,7 +123,8 @@ func cutClock(s string) (rest string, sinceMidnight time.Duration, err error) {
 	if match == nil {
 		return s, 0, nil
 	}
-	if rest = strings.TrimSuffix(s, match[0]); match[1] == "24:00" {
+	rest = strings.TrimSuffix(s, match[0])
+	if match[1] == "24:00" {
 		return rest, 24 * time.Hour, nil
 	}
 	for _, layout := range clockLayouts {
@@ -153,7 +154,8 @@ func (r reader) parseDay(s string, zone *time.Location) (day time.Time, recursIn
 	case date == "":
 		return base.AddDate(0, 0, int(weekday-base.Weekday()+7)%7), 7, nil
 	}
-	if day, err = parseDate(date); err == nil && named && day.Weekday() != weekday {
+	day, err = parseDate(date)
+	if err == nil && named && day.Weekday() != weekday {
 		err = fmt.Errorf("is a %s, not a %s", day.Weekday(), weekday)
 	}
 	return day, 0, err

@@ -53,7 +53,8 @@ func (n *night) startAgent(server string) *agent {
 	a.caller, _ = access.BuiltIn(access.Server(server))
 	n.after(n.ctx, 0, func(ctx context.Context) {
 		for ok := true; ok; ok = n.sleep(ctx, 25*time.Second+n.upTo(10*time.Second)) {
-			if a.sync(ctx); n.weather.stormy && n.chance(0.03) {
+			a.sync(ctx)
+			if n.weather.stormy && n.chance(0.03) {
 				n.tell("an agent of %s is cut off", server)
 				a.session = pick(n.interleaver, a.session, "")
 				n.sleep(ctx, n.upTo(4*time.Minute))
@@ -87,7 +88,8 @@ func (a *agent) sync(ctx context.Context) {
 func (a *agent) take(id string) {
 	a.after(a.ctx, a.latency(), func(ctx context.Context) {
 		holder, unanswered := a.claims[id]
-		if delete(a.claims, id); !unanswered {
+		delete(a.claims, id)
+		if !unanswered {
 			holder = process.Holder{Session: a.session, SuspendAction: pick(a.interleaver, process.Retain, process.Remove), Claim: fmt.Sprint(a.turn)}
 		}
 		work, err := a.engine().Processes.StartActivity(ctx, a.caller, id, holder)
@@ -111,7 +113,11 @@ func (a *agent) run(ctx context.Context, work processes.Work, holder process.Hol
 	}
 	for range 4 {
 		_, err := a.engine().Processes.FinishActivity(ctx, a.caller, work.Activity.ID(), holder.Session, ending)
-		if err == nil && !a.chance(a.weather.repeatedWake) || !a.sleep(ctx, a.upTo(10*time.Second)) {
+		if err == nil && !a.chance(a.weather.repeatedWake) {
+			return
+		}
+		running := a.sleep(ctx, a.upTo(10*time.Second))
+		if !running {
 			return
 		}
 	}
@@ -143,7 +149,8 @@ func (p *probe) report(ctx context.Context) time.Duration {
 	taskOf(ctx).failure = fmt.Sprintf("the failure of %s after pass %d", p, p.passes)
 	result := checks.Result{Server: p.agent.caller.Name, Check: p.name, Status: p.status, ObservedAt: p.now}
 	receipt, err := p.engine().Checks.Report(ctx, p.agent.caller, result)
-	if p.reporting = false; result.Status == check.Pass && taskOf(ctx).committed {
+	p.reporting = false
+	if result.Status == check.Pass && taskOf(ctx).committed {
 		p.passes++
 	}
 	switch {

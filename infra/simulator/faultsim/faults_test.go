@@ -115,7 +115,8 @@ func (l *life) outage() error {
 }
 
 func (l *life) reach(ctx context.Context, label string) error {
-	if l.travel(ctx, label); l.chance(l.weather.storeError) {
+	l.travel(ctx, label)
+	if l.chance(l.weather.storeError) {
 		return errOutage
 	}
 	return l.outage()
@@ -195,7 +196,8 @@ func (l *life) Commit(ctx context.Context, writes []store.Write) error {
 		}
 	}
 	l.witness(taskOf(ctx), writes)
-	if l.travel(ctx, "committed "+writes[0].Item.Key.String()); l.down() || l.chance(l.weather.timeout) {
+	l.travel(ctx, "committed "+writes[0].Item.Key.String())
+	if l.down() || l.chance(l.weather.timeout) {
 		return errTimeout
 	}
 	return nil
@@ -213,7 +215,8 @@ func (l *life) Send(ctx context.Context, mail notify.Mail) error {
 	case !l.lie.swallowsMail:
 		l.receive(taskOf(ctx), mail)
 	}
-	if l.travel(ctx, "sent "+mail.Alert+mail.To); l.chance(l.weather.timeout) {
+	l.travel(ctx, "sent "+mail.Alert+mail.To)
+	if l.chance(l.weather.timeout) {
 		return errTimeout
 	}
 	return nil
@@ -225,7 +228,8 @@ func (l *life) Set(_ context.Context, wakeup records.Wakeup) error {
 	if l.down() || l.chance(l.weather.lostWake) {
 		return errOutage
 	}
-	if l.runtime.set(wakeup); l.chance(l.weather.repeatedWake) {
+	l.runtime.set(wakeup)
+	if l.chance(l.weather.repeatedWake) {
 		l.runtime.set(wakeup)
 	}
 	return nil

@@ -167,14 +167,16 @@ func (n *night) receive(by *task, mail notify.Mail) {
 	}
 	e := n.alerts[mail.Alert]
 	e.pagedAt = n.now
-	if n.pages++; e.answer != nil && by.began > e.answer.turn {
+	n.pages++
+	if e.answer != nil && by.began > e.answer.turn {
 		n.breach(noneAfterAcknowledgement, "%s is paged for %s, which was acknowledged", mail.To, n.name(e.ID))
 	}
 }
 
 func (n *night) started(work processes.Work) {
 	run := work.Activity.Name + " for " + n.failures[work.Process.ID]
-	if n.tell("an agent starts %s", run); n.runs[run] {
+	n.tell("an agent starts %s", run)
+	if n.runs[run] {
 		n.breach(noneTwice, "%s is started again", run)
 	}
 	n.runs[run] = true

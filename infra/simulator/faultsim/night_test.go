@@ -59,7 +59,8 @@ func play(t *testing.T, seed uint64, lie lie) (n *night) {
 		defer end()
 		n = &night{interleaver: newInterleaver(seed, dusk), ctx: ctx, lie: lie, records: memory.New(), ledger: newLedger()}
 		n.admin, _ = access.BuiltIn(access.Administrator)
-		if n.runtime = (&clocks{night: n}); seed%2 == 0 {
+		n.runtime = &clocks{night: n}
+		if seed%2 == 0 {
 			n.runtime = &queues{night: n}
 		}
 		n.after(ctx, 0, func(ctx context.Context) {
@@ -69,7 +70,8 @@ func play(t *testing.T, seed uint64, lie lie) (n *night) {
 			}
 		})
 		for n.advance(n.latency) {
-			if synctest.Wait(); n.turn == maxTurns {
+			synctest.Wait()
+			if n.turn == maxTurns {
 				n.breach(nothingStaysDue, "the engine never comes to rest")
 			}
 			if n.turn == maxTurns || n.broke(lie.promise) {
@@ -94,8 +96,12 @@ func (n *night) direct(ctx context.Context) error {
 	n.weather, n.stale = weather{}, nil
 	n.tell("the faults stop")
 	n.sleep(ctx, longestRestart)
-	if _, err := n.engine().Sessions.Online(ctx, n.admin, ""); err != nil || !n.sleep(ctx, calm) {
+	if _, err := n.engine().Sessions.Online(ctx, n.admin, ""); err != nil {
 		return err
+	}
+	running := n.sleep(ctx, calm)
+	if !running {
+		return nil
 	}
 	n.checkAlerts()
 	n.checkNothingIsOverdue()
@@ -111,7 +117,8 @@ func (n *night) direct(ctx context.Context) error {
 			}
 		}
 	}
-	if n.sleep(ctx, quiet) {
+	running = n.sleep(ctx, quiet)
+	if running {
 		n.checkNothingIsLeft()
 	}
 	return nil

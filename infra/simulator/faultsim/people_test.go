@@ -102,7 +102,11 @@ func (n *night) silence(ctx context.Context, source string) {
 	n.tell("someone silences %v", match)
 	planned := alert.Silence{Match: match, From: n.now.Add(pick(n.interleaver, 0, 0, time.Minute))}
 	added, err := n.engine().Silences.Add(ctx, n.admin, planned, time.Second+n.upTo(4*time.Minute))
-	if err == nil && n.chance(0.5) && n.sleep(ctx, n.upTo(time.Minute)) {
+	if err != nil || !n.chance(0.5) {
+		return
+	}
+	running := n.sleep(ctx, n.upTo(time.Minute))
+	if running {
 		n.tell("someone ends the silence of %v", match)
 		_, _ = n.engine().Silences.End(ctx, n.admin, added.ID)
 	}
@@ -111,7 +115,8 @@ func (n *night) silence(ctx context.Context, source string) {
 func (n *night) standBy(ctx context.Context) {
 	n.tell("someone orders STANDBY")
 	_, _ = n.engine().Sessions.Standby(ctx, n.admin, "")
-	if n.sleep(ctx, n.upTo(2*time.Minute)) {
+	running := n.sleep(ctx, n.upTo(2*time.Minute))
+	if running {
 		n.tell("someone orders ONLINE")
 		_, _ = n.engine().Sessions.Online(ctx, n.admin, "")
 	}

@@ -77,7 +77,8 @@ func (q *queues) ring(a alarm) {
 	l := q.process()
 	q.after(q.ctx, a.due.At.Sub(q.now), func(ctx context.Context) {
 		// What fails stays due, and the next look finds it.
-		switch q.alarms[a]--; {
+		q.alarms[a]--
+		switch {
 		case l.down():
 		case a.queue == store.Wakes:
 			l.engine.Scheduler.Tick()
@@ -107,7 +108,8 @@ func (c *clocks) start() {
 			if c.chance(c.weather.lostWake / 2) {
 				continue
 			}
-			if c.after(c.ctx, c.upTo(10*time.Second), c.sweep); c.chance(c.weather.repeatedWake) {
+			c.after(c.ctx, c.upTo(10*time.Second), c.sweep)
+			if c.chance(c.weather.repeatedWake) {
 				c.after(c.ctx, c.upTo(10*time.Second), c.sweep)
 			}
 		}
@@ -144,7 +146,8 @@ func (c *clocks) execute(ctx context.Context, wakeup records.Wakeup) {
 		default:
 			failures = 0
 		}
-		if !c.sleep(ctx, (step.Wait + time.Second - 1).Truncate(time.Second)) {
+		running := c.sleep(ctx, (step.Wait + time.Second - 1).Truncate(time.Second))
+		if !running {
 			return
 		}
 	}

@@ -106,7 +106,8 @@ func (s *interleaver) sleep(ctx context.Context, d time.Duration) bool {
 func (s *interleaver) after(ctx context.Context, d time.Duration, do func(context.Context)) {
 	waiting := s.newTask(ctx)
 	go func() {
-		if s.sleep(waiting, d) {
+		running := s.sleep(waiting, d)
+		if running {
 			do(s.newTask(ctx))
 		}
 	}()
@@ -117,7 +118,8 @@ func (s *interleaver) advance(latency func() time.Duration) bool {
 	// The engine's ids and its pauses after a conflict go by the bubble's clock, not
 	// by ours. Moving that on puts the ids in order, and ends the pauses.
 	synctest.Wait()
-	if time.Sleep(time.Millisecond); s.backingOff {
+	time.Sleep(time.Millisecond)
+	if s.backingOff {
 		s.backingOff = false
 		time.Sleep(60 * time.Millisecond)
 	}
@@ -130,7 +132,8 @@ func (s *interleaver) advance(latency func() time.Duration) bool {
 		place, _ := slices.BinarySearchFunc(s.agenda, p, func(a, b *pause) int { return cmp.Or(b.until.Compare(a.until), 1) })
 		s.agenda = slices.Insert(s.agenda, place, p)
 	}
-	if s.arrived = s.arrived[:0]; len(s.agenda) == 0 {
+	s.arrived = s.arrived[:0]
+	if len(s.agenda) == 0 {
 		return false
 	}
 	next := s.agenda[len(s.agenda)-1]

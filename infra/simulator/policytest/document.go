@@ -163,7 +163,8 @@ func (r *reader) defined(f yamldoc.Field, kind catalog.Kind, name string) {
 func oneOf[T ~string](f yamldoc.Field, value T, choices ...T) T {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
-		if names[i] = string(choice); strings.EqualFold(strings.TrimSpace(string(value)), names[i]) {
+		names[i] = string(choice)
+		if strings.EqualFold(strings.TrimSpace(string(value)), names[i]) {
 			return choice
 		}
 	}

@@ -104,7 +104,8 @@ func (r *reader) event(t *Test, e *event, f yamldoc.Field) {
 	if strings.EqualFold(e.Do, AcknowledgeAlias) {
 		e.Do = string(simulator.Acknowledge)
 	}
-	if e.Do = oneOf(f.At("do"), e.Do, slices.Sorted(maps.Keys(deeds))...); e.Do == "" {
+	e.Do = oneOf(f.At("do"), e.Do, slices.Sorted(maps.Keys(deeds))...)
+	if e.Do == "" {
 		return
 	}
 	own := deeds[e.Do]

@@ -41,7 +41,8 @@ func (t *Test) Run(ctx context.Context, s *simulator.Simulator) Verdict {
 	for _, e := range t.Expect {
 		verdict.Failures = append(verdict.Failures, e.judge(result, s.Catalog)...)
 	}
-	if verdict.Passed = len(verdict.Failures) == 0; !verdict.Passed {
+	verdict.Passed = len(verdict.Failures) == 0
+	if !verdict.Passed {
 		verdict.Result = result
 	}
 	return verdict
