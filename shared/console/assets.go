@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+
+	"rouse/shared/console/websecurity"
 )
 
 // assets holds the files of static/, joined by their extension.
@@ -14,7 +16,7 @@ type assets struct {
 	version string
 }
 
-func gatherAssets() assets {
+func bundleAssets() assets {
 	a, sum := assets{content: map[string][]byte{}}, sha256.New()
 	// Embedded files can always be read.
 	names, _ := fs.Glob(files, "static/*")
@@ -38,10 +40,10 @@ func (c *console) serveAsset(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	protect(w.Header(), pagePolicy)
+	websecurity.SetHeaders(w.Header(), websecurity.PagePolicy)
 	w.Header().Set("Content-Type", contentType)
 	if r.URL.Query().Get("v") == a.version {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	_, _ = w.Write(a.content[name]) // The reader has gone.
+	_, _ = w.Write(a.content[name]) // It fails only if the client has gone.
 }

@@ -1,9 +1,10 @@
 // Package console serves the web console, the same in every runtime. Its pages
 // are rendered on the server, from the engine's use cases and under its privileges.
 //
-// A page is a route, a handler that takes a visit, and a file in templates/;
-// sessions.go shows the pattern. Every file in templates/parts/ is there for all
-// pages to use, and every style sheet and script in static/ is served with them.
+// Each file named page_*.go holds the routes and handlers of a page, or of a few that
+// belong together; page_sessions.go shows the pattern. Their HTML is in templates/.
+// The other files are shared by the pages, as are the templates in templates/parts/
+// and the style sheets and scripts in static/.
 package console
 
 import (
@@ -11,9 +12,9 @@ import (
 	"net/http"
 	"sync"
 
-	"rouse/shared/engine/alerts"
-
+	"rouse/shared/console/websecurity"
 	"rouse/shared/engine"
+	"rouse/shared/engine/alerts"
 	"rouse/shared/fault"
 )
 
@@ -38,7 +39,7 @@ type console struct {
 	recent    alerts.Recent
 	demo      bool
 	mux       *http.ServeMux
-	cookies   cookieJar
+	cookies   websecurity.CookieJar
 	origins   *http.CrossOriginProtection
 	templates templates
 	assets    func() assets
@@ -48,8 +49,8 @@ type console struct {
 func New(config Config) http.Handler {
 	c := &console{
 		engine: config.Engine, log: config.Log, api: config.API, inbox: config.Inbox, demo: config.Demo, mux: http.NewServeMux(),
-		cookies: newCookieJar(config.Engine.Auth.PublicURL()), origins: ownOrigin(config.Engine.Auth.PublicURL()),
-		assets: sync.OnceValue(gatherAssets),
+		cookies: websecurity.NewCookieJar(config.Engine.Auth.PublicURL()), origins: websecurity.SameOrigin(config.Engine.Auth.PublicURL()),
+		assets: sync.OnceValue(bundleAssets),
 	}
 	c.mux.HandleFunc("GET /static/{name}", c.serveAsset)
 	c.mux.HandleFunc("/", c.noRoute)
@@ -65,38 +66,38 @@ func New(config Config) http.Handler {
 	return c.mux
 }
 
-// A handler answers a visit. If it returns an error it has written nothing, and
+// A handler answers a request. If it returns an error it has written nothing, and
 // the error is shown as a page.
-type handler func(v *visit) error
+type handler func(req *request) error
 
 // page adds a route for those who are signed in, such as "GET /alerts/{id}".
 // For a POST, the form has been read and its CSRF token checked.
 func (c *console) page(pattern string, handle handler) {
-	c.publicPage(pattern, func(v *visit) error {
-		err := v.identify()
+	c.publicPage(pattern, func(req *request) error {
+		err := req.identify()
 		if fault.Is(err, fault.Unauthenticated) {
-			return v.askToSignIn()
+			return req.askToSignIn()
 		}
 		if err != nil {
 			return err
 		}
-		if err := v.checkFormToken(); err != nil {
+		if err := req.checkFormToken(); err != nil {
 			return err
 		}
-		return handle(v)
+		return handle(req)
 	})
 }
 
 // publicPage adds a route for anybody.
 func (c *console) publicPage(pattern string, handle handler) {
 	c.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		v := c.newVisit(w, r)
-		err := v.readForm()
+		req := c.newRequest(w, r)
+		err := req.readForm()
 		if err == nil {
-			err = handle(v)
+			err = handle(req)
 		}
 		if err != nil {
-			v.showError(err)
+			req.showError(err)
 		}
 	})
 }
@@ -106,7 +107,7 @@ func (c *console) noRoute(w http.ResponseWriter, r *http.Request) {
 		c.api.ServeHTTP(w, r)
 		return
 	}
-	v := c.newVisit(w, r)
-	_ = v.identify() // It only decides whether the navigation is shown.
-	v.showError(fault.New(fault.NotFound, "there is no such page"))
+	req := c.newRequest(w, r)
+	_ = req.identify() // It only decides whether the navigation is shown.
+	req.showError(fault.New(fault.NotFound, "there is no such page"))
 }

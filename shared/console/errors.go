@@ -12,19 +12,19 @@ import (
 	"rouse/shared/fault"
 )
 
-// A refusal is an error as people are shown it. It feeds the template "refusal".
+// A refusal is an error as people are shown it. It is the data of the template "refusal".
 type refusal struct {
 	Status int
 	Lines  []string
 }
 
-// explain is the one place where an error becomes words. What is not a refusal
-// goes to the log.
-func (v *visit) explain(err error) *refusal {
+// explain turns an error into the text that a page shows. An error that is not a
+// refusal goes to the log.
+func (req *request) explain(err error) *refusal {
 	if refused, ok := errors.AsType[*fault.Error](err); ok {
 		status := api.StatusOf(refused.Code)
 		if status == http.StatusUnauthorized {
-			// That status promises a challenge, which a page has not.
+			// Status 401 requires a WWW-Authenticate challenge, which a page does not have.
 			status = http.StatusForbidden
 		}
 		return &refusal{Status: status, Lines: strings.Split(sentence(refused.Message), "\n")}
@@ -42,8 +42,8 @@ func (v *visit) explain(err error) *refusal {
 		}
 		return r
 	}
-	if v.ctx.Err() == nil {
-		v.console.log.Error("a page failed", "route", v.r.Pattern, "error", err)
+	if req.ctx.Err() == nil {
+		req.console.log.Error("a page failed", "route", req.r.Pattern, "error", err)
 	}
 	return &refusal{Status: http.StatusServiceUnavailable, Lines: []string{"Rouse could not do that just now. Try again, and see its log."}}
 }
@@ -53,8 +53,8 @@ func sentence(message string) string {
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
 }
 
-func (v *visit) showError(err error) {
-	refused := v.explain(err)
+func (req *request) showError(err error) {
+	refused := req.explain(err)
 	title := "That did not work"
 	switch refused.Status {
 	case http.StatusNotFound:
@@ -66,7 +66,7 @@ func (v *visit) showError(err error) {
 		Title   string
 		Refusal *refusal
 	}{title, refused}
-	if err := v.showAs(refused.Status, title, "error", page); err != nil {
-		http.Error(v.w, strings.Join(refused.Lines, "\n"), refused.Status)
+	if err := req.showAs(refused.Status, title, "error", page); err != nil {
+		http.Error(req.w, strings.Join(refused.Lines, "\n"), refused.Status)
 	}
 }

@@ -19,8 +19,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"rouse/shared/engine/auth"
-
 	"golang.org/x/net/html"
 
 	"rouse/infra/inbox"
@@ -32,6 +30,7 @@ import (
 	"rouse/shared/catalog"
 	"rouse/shared/console"
 	"rouse/shared/engine"
+	"rouse/shared/engine/auth"
 	"rouse/shared/notify"
 )
 

@@ -59,13 +59,13 @@ func sectionOf(path string) string {
 	return ""
 }
 
-func (v *visit) navigation() (groups []navigationGroup) {
-	current := sectionOf(v.r.URL.Path)
+func (req *request) navigation() (groups []navigationGroup) {
+	current := sectionOf(req.r.URL.Path)
 	for _, group := range sections() {
 		shown := navigationGroup{Title: group.Title}
 		for _, s := range group.Sections {
 			s.Current = s.Path == current
-			if len(s.needs) == 0 || slices.ContainsFunc(s.needs, v.may) {
+			if len(s.needs) == 0 || slices.ContainsFunc(s.needs, req.may) {
 				shown.Sections = append(shown.Sections, s)
 			}
 		}

@@ -8,14 +8,16 @@ import (
 	"strings"
 	"sync"
 
+	"rouse/shared/console/websecurity"
 	"rouse/shared/diagram"
 )
 
 //go:embed templates static
 var files embed.FS
 
-// formTokenMark is what {{csrf}} writes. The visit's token takes its place, so that
-// templates need not hand it down. Escaping keeps users' text from ever forming it.
+// formTokenMark is what {{csrf}} writes. It is replaced with the request's token, so
+// that templates need not pass that down. Escaping keeps users' text from ever forming
+// it.
 const formTokenMark = `<input type="hidden" name="csrf">`
 
 // templates parses each page when it is first shown, so an idle server holds none.
@@ -35,8 +37,8 @@ func (t *templates) render(name string, data any) (string, error) {
 	return out.String(), err
 }
 
-// A frame is what surrounds a page.
-type frame struct {
+// A layoutData is what surrounds a page.
+type layoutData struct {
 	Title      string
 	User       string
 	Navigation []navigationGroup
@@ -46,35 +48,35 @@ type frame struct {
 }
 
 // show answers with templates/NAME.html, whose dot is data, inside the layout.
-func (v *visit) show(title, name string, data any) error {
-	return v.showAs(http.StatusOK, title, name, data)
+func (req *request) show(title, name string, data any) error {
+	return req.showAs(http.StatusOK, title, name, data)
 }
 
 // showAs is show with a status, for a form that comes back with its mistakes.
-func (v *visit) showAs(status int, title, name string, data any) error {
-	content, err := v.console.templates.render(name, data)
+func (req *request) showAs(status int, title, name string, data any) error {
+	content, err := req.console.templates.render(name, data)
 	if err != nil {
 		return err
 	}
-	around := frame{Title: title, Flash: v.takeFlash(), Assets: v.console.assets().version, Content: template.HTML(content)}
-	if v.secret != "" {
-		around.User, around.Navigation = v.caller.Name, v.navigation()
+	layout := layoutData{Title: title, Flash: req.takeFlash(), Assets: req.console.assets().version, Content: template.HTML(content)}
+	if req.secret != "" {
+		layout.User, layout.Navigation = req.caller.Name, req.navigation()
 	}
-	page, err := v.console.templates.render("layout", around)
+	page, err := req.console.templates.render("layout", layout)
 	if err != nil {
 		return err
 	}
-	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.WriteHeader(status)
-	field := fmt.Sprintf(`<input type="hidden" name="csrf" value="%s">`, v.formToken())
-	_, _ = strings.NewReplacer(formTokenMark, field).WriteString(v.w, page) // The reader has gone.
+	req.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	req.w.WriteHeader(status)
+	field := fmt.Sprintf(`<input type="hidden" name="csrf" value="%s">`, websecurity.FormToken(req.secret))
+	_, _ = strings.NewReplacer(formTokenMark, field).WriteString(req.w, page) // It fails only if the client has gone.
 	return nil
 }
 
 // draw answers with a diagram, for an img element to show.
-func (v *visit) draw(graph *diagram.Graph) error {
-	protect(v.w.Header(), drawingPolicy)
-	v.w.Header().Set("Content-Type", "image/svg+xml")
-	_, _ = v.w.Write([]byte(graph.Render(diagram.SVG))) // The reader has gone.
+func (req *request) draw(graph *diagram.Graph) error {
+	websecurity.SetHeaders(req.w.Header(), websecurity.DrawingPolicy)
+	req.w.Header().Set("Content-Type", "image/svg+xml")
+	_, _ = req.w.Write([]byte(graph.Render(diagram.SVG))) // It fails only if the client has gone.
 	return nil
 }

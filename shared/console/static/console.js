@@ -1,4 +1,4 @@
-// Comforts only: every page and action works without this.
+// Progressive enhancement only: every page and action works without this.
 (() => {
   "use strict";
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];

@@ -1,4 +1,4 @@
-// Comforts for editors. Each works without them.
+// Progressive enhancement for the editors. Each works without it.
 (() => {
   "use strict";
   document.querySelector(".field [aria-invalid=true]")?.focus();

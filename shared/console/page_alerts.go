@@ -1,0 +1,157 @@
+package console
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/alerts"
+	"rouse/shared/engine/records"
+	"rouse/shared/fault"
+	"rouse/shared/text"
+)
+
+const (
+	alertsPath = "/alerts"
+	// searchBudget is how many alerts one request reads, however many are stored.
+	searchBudget   = 1000
+	maxSearchWords = 10
+)
+
+func (c *console) alertRoutes() {
+	c.page("GET /alerts", c.listAlerts)
+	c.page("POST /alerts", c.answerMany)
+	c.page("GET /alerts/{id}", c.showAlert)
+	c.page("POST /alerts/{id}", c.answerOne)
+	c.page("GET /alerts/{id}/chain.svg", c.drawChain)
+}
+
+func unresolvedStates() []alert.State {
+	return slices.DeleteFunc(alert.States(), func(state alert.State) bool { return state == alert.Resolved })
+}
+
+// A stateTab is one choice of the states that are listed.
+type stateTab struct {
+	Title, Link string
+	Current     bool
+}
+
+// An alertFilter is the query of the list, as it was typed.
+type alertFilter struct {
+	State, Severity, Query string
+	Members                bool
+}
+
+func (f alertFilter) search(paging records.Paging) (alerts.Search, error) {
+	search := alerts.Search{Paging: paging, Grouped: !f.Members && f.Query == "", Budget: searchBudget}
+	switch state := alert.State(strings.ToUpper(f.State)); {
+	case state == "":
+		search.States = unresolvedStates()
+	case state == "ALL":
+		search.States = alert.States()
+	case slices.Contains(alert.States(), state):
+		search.States = []alert.State{state}
+	default:
+		return search, fault.New(fault.Invalid, "%.40q is not a state of an alert", f.State)
+	}
+	words := strings.Fields(strings.ToLower(f.Query))
+	if len(words) > maxSearchWords {
+		return search, fault.New(fault.Invalid, "search for at most %d words", maxSearchWords)
+	}
+	search.Keep = func(a *alert.Alert) bool {
+		return (f.Severity == "" || strings.EqualFold(f.Severity, string(a.Severity))) && mentions(a, words)
+	}
+	return search, nil
+}
+
+func mentions(a *alert.Alert, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	parts := append(labelsOf(a), a.ID, a.Summary, a.Message, a.Details, a.Source, a.Key, a.Server, a.Check)
+	said := strings.ToLower(strings.Join(parts, "\n"))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(said, word) })
+}
+
+func labelsOf(a *alert.Alert) (labels []string) {
+	for _, name := range slices.Sorted(maps.Keys(a.Labels)) {
+		labels = append(labels, name+"="+a.Labels[name])
+	}
+	return labels
+}
+
+type alertsPage struct {
+	Filter     alertFilter
+	Tabs       []stateTab
+	Severities []catalog.Severity
+	Alerts     []alertView
+	Here       string
+	Pager      pager
+	// Unfinished says that the budget was spent before the page was full.
+	Unfinished                 bool
+	Budget                     int
+	MayAcknowledge, MayResolve bool
+}
+
+func (c *console) listAlerts(req *request) error {
+	filter := alertFilter{State: req.field("state"), Severity: req.field("severity"), Query: req.field("q"), Members: req.field("members") != ""}
+	search, err := filter.search(req.paging())
+	if err != nil {
+		return err
+	}
+	found, err := c.engine.Alerts.Search(req.ctx, req.caller, search)
+	if err != nil {
+		return err
+	}
+	page := alertsPage{
+		Filter: filter, Tabs: req.stateTabs(), Severities: catalog.Severities(),
+		Alerts: req.alertViews(found.Items), Here: req.r.URL.RequestURI(), Pager: req.pager(found.Next),
+		Unfinished: found.Next != "" && len(found.Items) < pageSize, Budget: searchBudget,
+	}
+	page.MayAcknowledge = slices.ContainsFunc(page.Alerts, alertView.MayAcknowledge)
+	page.MayResolve = slices.ContainsFunc(page.Alerts, alertView.MayResolve)
+	return req.show("Alerts", "alerts", page)
+}
+
+func (req *request) stateTabs() (tabs []stateTab) {
+	query := req.r.URL.Query()
+	query.Del("after")
+	for _, title := range []string{"Unresolved", "All", "Open", "Acknowledged", "Repairing", "Silenced", "Unrouted", "Resolved"} {
+		query.Set("state", strings.ToLower(title))
+		if title == "Unresolved" {
+			query.Del("state")
+		}
+		link := strings.TrimSuffix(alertsPath+"?"+query.Encode(), "?")
+		tabs = append(tabs, stateTab{title, link, strings.EqualFold(query.Get("state"), req.field("state"))})
+	}
+	return tabs
+}
+
+// answerMany acts on each ticked alert, going on past any that refuses, and reports
+// how many succeeded.
+func (c *console) answerMany(req *request) error {
+	back := req.field("back")
+	ids, err := req.chosen("alert")
+	if err != nil {
+		return req.failed(back, err)
+	}
+	answer, done, err := c.answerOf(req)
+	if err != nil {
+		return req.failed(back, err)
+	}
+	var refusals []error
+	for _, id := range ids {
+		if _, err := answer(req.ctx, req.caller, id); err != nil {
+			refusals = append(refusals, err)
+		}
+	}
+	if len(refusals) == 0 {
+		return req.done(back, "%s %s.", done, text.Count(len(ids), "alert"))
+	}
+	reason := strings.Join(req.explain(refusals[0]).Lines, " ")
+	req.setFlash(flash{Tone: "bad", Text: fmt.Sprintf("%s %d of %s. %s", done, len(ids)-len(refusals), text.Count(len(ids), "alert"), reason)})
+	return req.redirect(back)
+}

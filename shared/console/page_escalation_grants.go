@@ -1,0 +1,135 @@
+package console
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/engine/definitions"
+	"rouse/shared/fault"
+)
+
+// A grantChange is a change of Roles and Users that the Security view asks for.
+type grantChange struct {
+	Question string
+	draft    definitions.Draft
+}
+
+func (req *request) grantChange(s *subject, basis definitions.Basis) (grantChange, error) {
+	user, role := req.field("user"), req.field("role")
+	var privileges []catalog.Privilege
+	for _, verb := range req.fields("verb") {
+		privileges = append(privileges, s.Kind.Privilege(catalog.Verb(verb)))
+	}
+	switch req.field("change") {
+	case "give":
+		changed, err := withRole(s.view, user, role, true)
+		return grantChange{fmt.Sprintf("Give %s the role %s?", user, role), draftOf(basis, s.view, changed)}, err
+	case "take":
+		changed, err := withRole(s.view, user, role, false)
+		return grantChange{fmt.Sprintf("Take the role %s from %s?", role, user), draftOf(basis, s.view, changed)}, err
+	case "edit":
+		changed, err := withPrivileges(s, role, privileges)
+		return grantChange{fmt.Sprintf("Change the role %s?", role), draftOf(basis, s.view, changed)}, err
+	case "create":
+		if len(privileges) == 0 {
+			return grantChange{}, fault.New(fault.Invalid, "tick at least one privilege for the new role")
+		}
+		changed, err := withRole(s.view, user, role, true)
+		draft := draftOf(basis, s.view, changed)
+		draft.Files = append(draft.Files, catalog.File{Name: "role", Content: catalog.YAML(newRoleFor(s, role, privileges))})
+		return grantChange{fmt.Sprintf("Create the role %s, and give it to %s?", role, user), draft}, err
+	}
+	return grantChange{}, fault.New(fault.Invalid, "choose a change in the Security view")
+}
+
+func withRole(view definitions.View, name, role string, has bool) (*catalog.User, error) {
+	definition, err := view.Get(access.User(name).Ref())
+	if err != nil {
+		return new(catalog.User), err
+	}
+	user := *definition.(*catalog.User)
+	switch {
+	case !has:
+		user.Roles = slices.DeleteFunc(slices.Clone(user.Roles), func(held string) bool { return held == role })
+	case !slices.Contains(user.Roles, role):
+		user.Roles = append(slices.Clone(user.Roles), role)
+	}
+	return &user, nil
+}
+
+// withPrivileges returns a role with just these of the privileges on the subject's kind.
+func withPrivileges(s *subject, name string, privileges []catalog.Privilege) (*catalog.Role, error) {
+	definition, err := s.view.Get(catalog.Ref{Kind: catalog.KindRole, Name: name})
+	if err != nil {
+		return new(catalog.Role), err
+	}
+	role := *definition.(*catalog.Role)
+	// Reading it back drops those that it then has twice.
+	role.Privileges = slices.Concat(role.Privileges, privileges)
+	for _, verb := range catalog.Verbs() {
+		if privilege := s.Kind.Privilege(verb); !slices.Contains(privileges, privilege) {
+			role.Privileges = slices.DeleteFunc(role.Privileges, func(held catalog.Privilege) bool { return held == privilege })
+		}
+	}
+	return &role, nil
+}
+
+// newRoleFor returns the narrowest role that reaches the subject.
+func newRoleFor(s *subject, name string, privileges []catalog.Privilege) *catalog.Role {
+	role := &catalog.Role{Header: catalog.Header{Kind: catalog.KindRole, Name: name, Application: s.Application}, Privileges: privileges}
+	if s.Application != access.Everywhere {
+		role.Applications = []string{s.Application}
+	}
+	return role
+}
+
+type grantPage struct {
+	Subject *subject
+	feedback
+	Question string
+	// Asked repeats the change in the form that confirms it.
+	Asked   url.Values
+	Reaches []access.Reach
+	Changes []diff
+	Partial bool
+}
+
+func (c *console) offerGrant(req *request, s *subject, fb feedback) error {
+	change, err := req.grantChange(s, definitions.Basis{Revision: s.Revision()})
+	if err != nil {
+		return req.failed(s.Home+"/security", err)
+	}
+	revised, reaches, err := c.engine.Definitions.Reach(req.ctx, req.caller, change.draft, s.Header)
+	if err != nil {
+		return req.failed(s.Home+"/security", err)
+	}
+	page := grantPage{
+		Subject: s, feedback: fb, Question: change.Question, Reaches: reaches, Changes: diffs(revised.Changes), Partial: req.seesOnlySomeHolders(),
+		Asked: url.Values{"change": req.fields("change"), "user": req.fields("user"), "role": req.fields("role"), "verb": req.fields("verb")},
+	}
+	page.Warnings = revised.Warnings
+	return req.showAs(page.status(), change.Question, "escalation-grant", page)
+}
+
+func (c *console) grant(req *request, s *subject) error {
+	basis, err := req.basis()
+	if err != nil {
+		return err
+	}
+	change, err := req.grantChange(s, basis)
+	if err != nil {
+		return req.failed(s.Home+"/security", err)
+	}
+	// The preview also depended on the role that is given, so an edit to it is a conflict.
+	if role := (catalog.Ref{Kind: catalog.KindRole, Name: req.field("role")}); s.view.Find(role) != nil {
+		change.draft.Read = []catalog.Ref{role}
+	}
+	revised, err := c.engine.Definitions.SaveDraft(req.ctx, req.caller, change.draft)
+	if err != nil {
+		return c.offerGrant(req, s, req.feedback(err))
+	}
+	return req.saved(s.Home+"/security", revised)
+}
