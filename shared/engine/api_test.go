@@ -13,7 +13,7 @@ import (
 )
 
 func TestTokensReachOnlyTheirOwn(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1, db2 := n.Host("db1"), n.Host("db2")
 		offer := db1.Report(protocol.Fail)
 		ops, viewer := n.As(protocol.Subject{Source: "Ops"}), n.As(protocol.Subject{User: "guest"})
@@ -48,7 +48,7 @@ func TestTokensReachOnlyTheirOwn(t *testing.T) {
 }
 
 func TestTokensAreHashedListedAndRevoked(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.ExpectRefusal(failure(n.CreateToken(n.ctx, protocol.Subject{Source: "Opps"})), http.StatusNotFound, "did you mean Ops")
 		token := sure(n.CreateToken(n.ctx, protocol.Subject{Source: "Ops"}))(n)
 		listed := sure(n.Tokens(n.ctx, firstPage))(n).Items[0]
@@ -64,7 +64,7 @@ func TestTokensAreHashedListedAndRevoked(t *testing.T) {
 }
 
 func TestBadRequestsNameTheirCause(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		for _, c := range []struct {
 			method, path, body string
 			status             int
@@ -96,7 +96,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 }
 
 func TestAlertsArePagedNewestFirstAcrossStates(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		var ids []string
 		for i := range 7 {
 			ids = append([]string{n.Page(fmt.Sprint("disk ", i))}, ids...)

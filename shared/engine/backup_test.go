@@ -14,17 +14,16 @@ import (
 	"testing/synctest"
 	"time"
 
-	"rouse/shared/engine/backup"
-	"rouse/shared/engine/records"
-
 	"rouse/infra/sqlite"
 	"rouse/shared/archive"
 	"rouse/shared/engine"
+	"rouse/shared/engine/backup"
+	"rouse/shared/engine/records"
 	"rouse/shared/protocol"
 	"rouse/shared/store"
 )
 
-func (n *night) BackUp(records store.Scan) *archive.Archive {
+func (n *harness) BackUp(records store.Scan) *archive.Archive {
 	n.Helper()
 	synctest.Wait()
 	var file bytes.Buffer
@@ -32,19 +31,20 @@ func (n *night) BackUp(records store.Scan) *archive.Archive {
 	return sure(archive.Open(n.ctx, bytes.NewReader(file.Bytes())))(n)
 }
 
-// MoveOut starts afresh on a new store, with alarm clocks or else the timer.
-func (n *night) MoveOut(alarm *clocks) {
+// MoveOut starts afresh on a new store, in the serverless runtime or, given nil, the
+// standalone.
+func (n *harness) MoveOut(alarm *fakeServerless) {
 	n.Stop()
-	n.path, n.clocks = filepath.Join(n.TempDir(), "rouse.db"), alarm
+	n.path, n.serverless = filepath.Join(n.TempDir(), "rouse.db"), alarm
 	n.Start()
 }
 
 // Restore works beside the running engine, as it does on a deployed stack.
-func (n *night) Restore(saved *archive.Archive) error {
+func (n *harness) Restore(saved *archive.Archive) error {
 	return engine.New(engine.Config{Store: n.store}).Backup.Restore(n.ctx, sqlite.Snapshot(n.path), saved)
 }
 
-func (n *night) MoveTo(alarm *clocks, saved *archive.Archive) {
+func (n *harness) MoveTo(alarm *fakeServerless, saved *archive.Archive) {
 	n.Helper()
 	n.MoveOut(alarm)
 	expect(n, "the restore's error", n.Restore(saved), nil)
@@ -54,12 +54,12 @@ func (n *night) MoveTo(alarm *clocks, saved *archive.Archive) {
 }
 
 func TestAlertEscalatesThroughAMoveAndBack(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		open, answered := n.Page("disk full"), n.Page("fan")
 		n.ExpectMail(duty, duty)
 		n.Ack(answered)
 
-		n.MoveTo(&clocks{}, n.BackUp(sqlite.Snapshot(n.path)))
+		n.MoveTo(&fakeServerless{}, n.BackUp(sqlite.Snapshot(n.path)))
 		expect(n, "the alert that a repeat meets", n.Page("disk full"), open)
 		n.Pass(17 * time.Minute)
 		n.ExpectMail(backupOperator)
@@ -72,7 +72,7 @@ func TestAlertEscalatesThroughAMoveAndBack(t *testing.T) {
 }
 
 func TestLeaseFromASweepingRuntimeEndsUnderATimer(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		ann := n.Worker("ann")
 		n.MoveTo(nil, n.BackUp(sqlite.Snapshot(n.path)))
 		state := func() string { return sure(n.Session(n.ctx, ann.session))(n).State }
@@ -83,10 +83,10 @@ func TestLeaseFromASweepingRuntimeEndsUnderATimer(t *testing.T) {
 }
 
 func TestRestoreGivesAgentsALeaseToFindARunningStack(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		saved := n.BackUp(sqlite.Snapshot(n.path))
-		n.MoveOut(&clocks{})
+		n.MoveOut(&fakeServerless{})
 		n.Pass(time.Hour)
 		expect(n, "the restore's error", n.Restore(saved), nil)
 		n.Sweep()
@@ -95,17 +95,17 @@ func TestRestoreGivesAgentsALeaseToFindARunningStack(t *testing.T) {
 }
 
 func TestRestoreTakesOnlyAnUnusedStore(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		saved := n.BackUp(sqlite.Snapshot(n.path))
 		n.ExpectIn(fmt.Sprint(n.Restore(saved)), "has been put to use")
 
-		n.MoveOut(&clocks{})
+		n.MoveOut(&fakeServerless{})
 		owner := n.With(sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n))
 		sure(owner.SetSecret(n.ctx, "mine", "value"))(n)
 		n.ExpectIn(fmt.Sprint(n.Restore(saved)), "has been put to use")
 		sure(owner.Secrets(n.ctx, firstPage))(n)
 
-		n.MoveOut(&clocks{})
+		n.MoveOut(&fakeServerless{})
 		owner = n.With(sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n))
 		n.Sweep()
 		expect(n, "the error on a bootstrapped store", n.Restore(saved), nil)
@@ -128,7 +128,7 @@ func (f *failsLate) Commit(ctx context.Context, writes []store.Write) error {
 }
 
 func TestHalfARestoreStopsTheEngineUntilItIsFinished(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		const alerts = 40
 		for i := range alerts {
 			n.Page(fmt.Sprint("fire ", i))
@@ -136,7 +136,7 @@ func TestHalfARestoreStopsTheEngineUntilItIsFinished(t *testing.T) {
 		n.ExpectMail(slices.Repeat([]string{duty}, alerts)...)
 		saved, other := n.BackUp(sqlite.Snapshot(n.path)), n.BackUp(sqlite.Snapshot(n.path))
 
-		n.MoveOut(&clocks{})
+		n.MoveOut(&fakeServerless{})
 		err := engine.New(engine.Config{Store: &failsLate{n.store, 2}}).Backup.Restore(n.ctx, sqlite.Snapshot(n.path), saved)
 		n.ExpectIn(fmt.Sprint(err), "has not finished", "the line is down")
 		n.Pass(17 * time.Minute)
@@ -154,7 +154,7 @@ func TestHalfARestoreStopsTheEngineUntilItIsFinished(t *testing.T) {
 }
 
 // tornScan reads some records before a change and the others after it.
-func (n *night) tornScan(early func(store.Key) bool, change func()) store.Scan {
+func (n *harness) tornScan(early func(store.Key) bool, change func()) store.Scan {
 	return func(ctx context.Context, visit func(store.Item) error) error {
 		part := func(wanted bool) error {
 			synctest.Wait()
@@ -174,7 +174,7 @@ func (n *night) tornScan(early func(store.Key) bool, change func()) store.Scan {
 func TestBackupOfABusyTableGoesOn(t *testing.T) {
 	for _, early := range []string{"catalog head", "revision/", " alert", " process", "activity/", "process/", "session/"} {
 		t.Run(early, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				id, ann := n.Page("disk full"), n.Worker("ann")
 				var chore string
 				n.MoveTo(nil, n.BackUp(n.engine.Backup.ConsistentScan(n.tornScan(func(key store.Key) bool { return strings.Contains(key.String(), early) }, func() {
@@ -189,14 +189,14 @@ func TestBackupOfABusyTableGoesOn(t *testing.T) {
 				sure(n.Resolve(n.ctx, id))(n)
 				n.Pass(10 * time.Minute)
 				sure(n.TerminateSessions(n.ctx, sessionsOf(ann)))(n)
-				n.ExpectCourse(chore, "ABORTED: Do ABORTED")
+				n.ExpectProgress(chore, "ABORTED: Do ABORTED")
 			}, workshop)
 		})
 	}
 }
 
 func TestBackupOfABusyTableStillMissesAnAgent(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		connect := func() {
 			sure(n.As(protocol.Subject{Server: "db1"}).OpenSession(n.ctx, protocol.OpenRequest{Name: "db1"}))(n)
 		}
@@ -212,7 +212,7 @@ func TestBackupOfABusyTableStillMissesAnAgent(t *testing.T) {
 }
 
 func TestRetentionGivesBackTheSpaceOfResolvedAlerts(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		open := n.Page("still burning")
 		measure := func() (records int, size int64) {
 			synctest.Wait()

@@ -13,7 +13,7 @@ import (
 )
 
 func TestApplyIsAllOrNothing(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		files := n.Files("kind: AlertEscalation\nname: Good\naddress: a@example.com\n---\nkind: AlertEscalation\nname: Bad\naddress: a@example.com\ndelay: 15\nnext: StageTree\n")
 		n.ExpectRefusal(failure(n.Apply(n.ctx, protocol.ApplyRequest{Files: files})), http.StatusUnprocessableEntity,
 			"inline.yaml:8:8", "15m", "inline.yaml:9:7", "did you mean StageThree")
@@ -22,7 +22,7 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 }
 
 func TestDryRunHistoryAndRollback(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		dry := sure(n.Apply(n.ctx, protocol.ApplyRequest{Files: n.Files(twoOnDuty), DryRun: true}))(n)
 		n.ExpectIn(dry.Changes[0].Diff, "-address: "+duty, "a@example.com")
 		expect(n, "the revision after no change", n.Define(threeStages).Revision, 1)
@@ -40,7 +40,7 @@ func TestDryRunHistoryAndRollback(t *testing.T) {
 }
 
 func TestParallelAppliesAllLand(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		var editors sync.WaitGroup
 		for i := range 10 {
 			editors.Go(func() {
@@ -57,7 +57,7 @@ func TestParallelAppliesAllLand(t *testing.T) {
 }
 
 func TestCatalogLargerThanAnItemSurvivesARestart(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		random, noise := rand.NewChaCha8([32]byte{}), make([]byte, 45_000)
 		var definitions []string
 		var script string

@@ -14,13 +14,13 @@ func db1With(checks ...string) string {
 	return "{kind: ProcessServer, name: db1, checks: [" + strings.Join(checks, ", ") + "]}"
 }
 
-func (n *night) CheckState(server string) protocol.CheckState {
+func (n *harness) CheckState(server string) protocol.CheckState {
 	n.Helper()
 	return sure(n.CheckStates(n.ctx, server, firstPage))(n).Items[0]
 }
 
 func TestFlappingCheckBecomesOneAlert(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(db1With("{name: postgres, command: x}"))
 		db1 := n.Host("db1")
 		turn := func() string {
@@ -51,7 +51,7 @@ func TestFlappingCheckBecomesOneAlert(t *testing.T) {
 }
 
 func TestLogMatchStandsUntilItClears(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(db1With("{name: postgres, logfile: /var/log/db.log, pattern: PANIC, clearAfter: 1h}"))
 		db1 := n.Host("db1")
 		id := db1.Report(protocol.Fail).Alert.ID
@@ -71,7 +71,7 @@ func TestLogMatchStandsUntilItClears(t *testing.T) {
 }
 
 func TestLogMatchEndsWhenResolvedByHand(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(db1With("{name: postgres, logfile: /var/log/db.log, pattern: PANIC, reaction: Restart}"))
 		db1 := n.Host("db1")
 		id, activity := db1.Begin()
@@ -87,7 +87,7 @@ func TestLogMatchEndsWhenResolvedByHand(t *testing.T) {
 }
 
 func TestWarningDoesNotCostAFailureItsReaction(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		expect(n, "the severity", db1.Report(protocol.Warn).Alert.Severity, "warning")
 		n.ExpectMail(duty)
@@ -114,7 +114,7 @@ var twoChecks = db1With("{name: postgres, command: x, reaction: Restart, limit: 
 func TestChecksShareARunItsSettleAndItsBudget(t *testing.T) {
 	for _, when := range []string{"offered", "running", "settling"} {
 		t.Run(when, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.Define(twoChecks)
 				db1 := n.Host("db1")
 				var second string
@@ -146,7 +146,7 @@ func TestChecksShareARunItsSettleAndItsBudget(t *testing.T) {
 }
 
 func TestSharedRunThatNeverStarted(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(twoChecks)
 		db1 := n.Host("db1")
 		port := func(status protocol.CheckStatus) protocol.CheckReceipt {
@@ -175,7 +175,7 @@ func TestSharedRunThatNeverStarted(t *testing.T) {
 }
 
 func TestObservedReactionIsRecordedAndNotRun(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define("{kind: ProcessDefinition, name: Restart, reactionType: Any, server: db1, script: reboot, observe: true}")
 		db1 := n.Host("db1")
 		expect(n, "observed", db1.Report(protocol.Fail).Alert.Observed, true)
@@ -205,7 +205,7 @@ address: backup-operator@example.com
 `
 
 func TestReactionThatOnlyNotifiesIsNoRepair(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(notifying)
 		sure(n.Standby(n.ctx, ""))(n)
 		db1 := &host{Client: n.Client, n: n, name: "db1"}
@@ -224,7 +224,7 @@ func TestReactionThatOnlyNotifiesIsNoRepair(t *testing.T) {
 }
 
 func TestNobodyForgesTheSourceOfAReaction(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define("{kind: ProcessDefinition, name: Local, reactionType: Any, script: x}",
 			"{kind: User, name: bot, roles: operator}", "{kind: RemoteSystem, name: prod, user: bot}")
 		db1, db2, bot := n.Host("db1"), n.Host("db2"), n.As(protocol.Subject{User: "bot"})
@@ -249,7 +249,7 @@ func TestNobodyForgesTheSourceOfAReaction(t *testing.T) {
 }
 
 func TestSecretGoesOnlyToTheAgentThatNeedsIt(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		const value = "hunter2-hunter2"
 		n.Define("{kind: ProcessDefinition, name: Restart, reactionType: Check, script: x, secrets: {PGPASSWORD: pg}}",
 			"{kind: CheckSet, name: Postgres, checks: {name: postgres, command: x, reaction: Restart, secrets: {PGPASSWORD: pg}}}",
@@ -284,7 +284,7 @@ func TestSecretGoesOnlyToTheAgentThatNeedsIt(t *testing.T) {
 }
 
 func TestFailureWhileItsReactionStillRunsStartsNoSecondCopy(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		_, activity := db1.Begin()
 		db1.Report(protocol.Pass)

@@ -16,24 +16,24 @@ import (
 const twoOnDuty = "{kind: AlertEscalation, name: StageOne, address: [a@example.com, b@example.com], delay: 15m, next: StageTwo}"
 
 func TestRefusedRecipientIsNotRetried(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(twoOnDuty)
-		n.post.become(refusing("a@example.com"))
+		n.mailer.setFault(refusing("a@example.com"))
 		id := n.Page("disk full")
 		n.Pass(14 * time.Minute)
 		n.ExpectMail("b@example.com")
-		expect(n, "the attempts", n.post.tried(), 2)
+		expect(n, "the attempts", n.mailer.tried(), 2)
 		n.ExpectIn(n.Timeline(id), "refused a@example.com", "550 no such user")
 		sure(n.Resolve(n.ctx, id))(n)
 		n.ExpectMail("b@example.com")
-		expect(n, "the attempts", n.post.tried(), 3)
+		expect(n, "the attempts", n.mailer.tried(), 3)
 	}, threeStages)
 }
 
 func TestStageThatReachesNobodyIsSkipped(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(twoOnDuty)
-		n.post.become(refusing("a@example.com", "b@example.com"))
+		n.mailer.setFault(refusing("a@example.com", "b@example.com"))
 		id := n.Page("disk full")
 		n.Pass(time.Second)
 		n.ExpectMail(backupOperator)
@@ -44,14 +44,14 @@ func TestStageThatReachesNobodyIsSkipped(t *testing.T) {
 func TestChainThatReachesNobodyGoesToTheFallbackOnce(t *testing.T) {
 	for name, chain := range map[string]string{"straight": threeStages, "loop": threeStageLoop} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
-				n.post.become(refusing(duty, backupOperator, manager))
+			withEngine(t, func(n *harness) {
+				n.mailer.setFault(refusing(duty, backupOperator, manager))
 				n.Page("disk full")
 				n.ExpectMail(fallback)
 				n.Pass(10 * time.Minute)
 				n.ExpectNoMail()
-				if n.post.tried() > 14 {
-					n.Fatalf("the loop spun: %d attempts", n.post.tried())
+				if n.mailer.tried() > 14 {
+					n.Fatalf("the loop spun: %d attempts", n.mailer.tried())
 				}
 			}, chain)
 		})
@@ -59,11 +59,11 @@ func TestChainThatReachesNobodyGoesToTheFallbackOnce(t *testing.T) {
 }
 
 func TestOutageIsRetriedAndSkipsNobody(t *testing.T) {
-	tonight(t, func(n *night) {
-		n.post.become(down)
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(down)
 		id := n.Page("disk full")
 		n.Pass(2 * time.Second)
-		expect(n, "the attempts", n.post.tried(), 2)
+		expect(n, "the attempts", n.mailer.tried(), 2)
 		expect(n, "the stage", n.ExpectState(id, "OPEN").Escalation, "StageOne")
 		n.Pass(2 * time.Hour)
 		expect(n, "the stage", n.ExpectState(id, "OPEN").Escalation, "StageThree")
@@ -71,7 +71,7 @@ func TestOutageIsRetriedAndSkipsNobody(t *testing.T) {
 			n.Errorf("the doctor missed the outage: %v", diagnosis)
 		}
 		n.Restart()
-		n.post.become(nil)
+		n.mailer.setFault(nil)
 		n.Pass(time.Minute)
 		n.ExpectMail(duty, backupOperator, manager)
 		expect(n, "the reports of one outage", strings.Count(n.Timeline(id), "Could not mail "+duty), 1)
@@ -79,12 +79,12 @@ func TestOutageIsRetriedAndSkipsNobody(t *testing.T) {
 }
 
 func TestAcknowledgementStopsARetry(t *testing.T) {
-	tonight(t, func(n *night) {
-		n.post.become(down)
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(down)
 		id := n.Page("disk full")
 		n.Pass(10 * time.Second)
 		n.Ack(id)
-		n.post.become(nil)
+		n.mailer.setFault(nil)
 		n.Pass(time.Hour)
 		sure(n.Resolve(n.ctx, id))(n)
 		n.ExpectNoMail()
@@ -93,24 +93,24 @@ func TestAcknowledgementStopsARetry(t *testing.T) {
 }
 
 func TestHangingMailServerHoldsUpNoStage(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define("{kind: AlertEscalation, name: StageOne, address: a@example.com, delay: 2s, next: StageTwo}")
-		n.post.become(hanging)
+		n.mailer.setFault(hanging)
 		var last string
 		for i := range 100 {
 			last = n.Page(fmt.Sprint("disk ", i))
 		}
 		n.Pass(2 * time.Second)
 		expect(n, "the stage", n.ExpectState(last, "OPEN").Escalation, "StageTwo")
-		n.post.become(nil)
+		n.mailer.setFault(nil)
 		n.Pass(time.Minute)
 		n.ExpectMail(slices.Repeat([]string{"a@example.com", backupOperator}, 100)...)
 	}, threeStages)
 }
 
 func TestPageInFlightIsFollowedByItsResolution(t *testing.T) {
-	tonight(t, func(n *night) {
-		n.post.become(func(context.Context, notify.Mail) error {
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(func(context.Context, notify.Mail) error {
 			time.Sleep(time.Second)
 			return nil
 		})
@@ -123,8 +123,8 @@ func TestPageInFlightIsFollowedByItsResolution(t *testing.T) {
 }
 
 func TestFullDiskRefusesAlertsAndRepeatsNoMail(t *testing.T) {
-	tonight(t, func(n *night) {
-		n.post.become(func(context.Context, notify.Mail) error {
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(func(context.Context, notify.Mail) error {
 			n.store.full.Store(true)
 			return nil
 		})
@@ -132,7 +132,7 @@ func TestFullDiskRefusesAlertsAndRepeatsNoMail(t *testing.T) {
 		n.Pass(time.Minute)
 		n.ExpectMail(duty)
 		n.ExpectRefusal(failure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "more"})), http.StatusServiceUnavailable)
-		n.post.become(nil)
+		n.mailer.setFault(nil)
 		n.store.full.Store(false)
 		n.Pass(14 * time.Minute)
 		n.ExpectMail(backupOperator)
@@ -141,20 +141,20 @@ func TestFullDiskRefusesAlertsAndRepeatsNoMail(t *testing.T) {
 }
 
 func TestStormBeyondTheBacklogIsAllMailedOnce(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		const storm = 1200
-		n.post.become(hanging)
+		n.mailer.setFault(hanging)
 		for i := range storm {
 			n.Page(fmt.Sprint("disk ", i))
 		}
-		n.post.become(nil)
+		n.mailer.setFault(nil)
 		n.Pass(time.Minute)
 		n.ExpectMail(slices.Repeat([]string{duty}, storm)...)
 	}, threeStages)
 }
 
 func TestLargestAlertFitsInOneItem(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		var everyone []string
 		for stage, next := range map[string]string{"StageOne": ", delay: 1s, next: StageTwo", "StageTwo": ""} {
 			var addresses []string
@@ -164,7 +164,7 @@ func TestLargestAlertFitsInOneItem(t *testing.T) {
 			n.Define(fmt.Sprintf("{kind: AlertEscalation, name: %s, address: [%s]%s}", stage, strings.Join(addresses, ","), next))
 			everyone = append(everyone, addresses...)
 		}
-		n.post.become(hanging)
+		n.mailer.setFault(hanging)
 		long := strings.Repeat("😀", 20_000)
 		id := sure(n.Raise(n.ctx, protocol.RaiseRequest{
 			Source: "Ops", Summary: long, Details: long, Data: long, Key: long[:1024], Labels: map[string]string{"a": long[:16_000]},
@@ -177,7 +177,7 @@ func TestLargestAlertFitsInOneItem(t *testing.T) {
 }
 
 func TestBounceEndsTheWaitOnlyIfNobodyElseWasReached(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(twoOnDuty)
 		id := n.Page("disk full")
 		mails := n.ExpectMail("a@example.com", "b@example.com")

@@ -16,7 +16,7 @@ import (
 const opsSource = "{kind: AlertSource, name: Ops, escalation: StageOne}"
 
 func TestThreeStagesArePagedInTurn(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id := n.Page("disk full")
 		first := n.ExpectMail(duty)[0]
 		n.ExpectIn(first.Subject, "disk full")
@@ -35,7 +35,7 @@ func TestThreeStagesArePagedInTurn(t *testing.T) {
 }
 
 func TestLoopEndsWhenAcknowledged(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id := n.Page("disk full")
 		n.Pass(30 * time.Minute)
 		n.ExpectMail(duty, backupOperator, manager)
@@ -52,7 +52,7 @@ func TestLoopEndsWhenAcknowledged(t *testing.T) {
 }
 
 func TestShortLoopIsPacedToMinResend(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		revised := n.Define(opsSource,
 			"{kind: AlertEscalation, name: StageOne, address: a@example.com, delay: 5s, next: StageTwo}",
 			"{kind: AlertEscalation, name: StageTwo, address: b@example.com, delay: 5s, next: StageOne}")
@@ -68,8 +68,8 @@ func TestShortLoopIsPacedToMinResend(t *testing.T) {
 	})
 }
 
-func TestDowntimeRaisesOneStageAndNoBurst(t *testing.T) {
-	tonight(t, func(n *night) {
+func TestDowntimeEntersOneStageAndNoBurst(t *testing.T) {
+	withEngine(t, func(n *harness) {
 		n.Page("disk full")
 		n.ExpectMail(duty)
 		n.Stop()
@@ -84,7 +84,7 @@ func TestDowntimeRaisesOneStageAndNoBurst(t *testing.T) {
 }
 
 func TestParallelFirstRaisesAreOneAlert(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ids := make([]string, 20)
 		var senders sync.WaitGroup
 		for i := range ids {
@@ -106,7 +106,7 @@ func TestParallelFirstRaisesAreOneAlert(t *testing.T) {
 }
 
 func TestKeyIsOneAlertUntilItIsResolved(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id := n.Page("disk full")
 		n.Pass(15 * time.Minute)
 		n.ExpectMail(duty, backupOperator)
@@ -130,7 +130,7 @@ func TestKeyIsOneAlertUntilItIsResolved(t *testing.T) {
 }
 
 func TestAlertsWithoutAKeyAreAllNew(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		for range 2 {
 			sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "disk full"}))(n)
 		}
@@ -139,7 +139,7 @@ func TestAlertsWithoutAKeyAreAllNew(t *testing.T) {
 }
 
 func TestOnlyANewPeakOfSeverityWakesAnAcknowledgedAlert(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		raise := func(severity string) string {
 			return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Key: "k", Summary: "disk", Severity: severity}))(n).ID
 		}
@@ -156,7 +156,7 @@ func TestOnlyANewPeakOfSeverityWakesAnAcknowledgedAlert(t *testing.T) {
 }
 
 func TestUnroutedAlertIsRoutedWhenRaisedAgain(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id := n.Page("disk full")
 		n.ExpectIn(n.ExpectState(id, "UNROUTED").Reason, "AlertSource Ops does not exist")
 		n.Define("{kind: AlertSource, name: Ops}")
@@ -172,7 +172,7 @@ func TestUnroutedAlertIsRoutedWhenRaisedAgain(t *testing.T) {
 }
 
 func TestUnroutedAlertSuggestsASourceInOtherLetterCase(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		for source, reason := range map[string]string{
 			"OPS":  "AlertSource OPS does not exist; did you mean Ops?",
 			"Opps": "AlertSource Opps does not exist",
@@ -184,7 +184,7 @@ func TestUnroutedAlertSuggestsASourceInOtherLetterCase(t *testing.T) {
 }
 
 func TestAlertFollowsEditsAndOutlivesItsStages(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Page("disk full")
 		n.ExpectMail(duty)
 		n.Define("{kind: AlertEscalation, name: StageTwo, address: new@example.com, delay: 1m, next: StageThree}")
@@ -198,7 +198,7 @@ func TestAlertFollowsEditsAndOutlivesItsStages(t *testing.T) {
 }
 
 func TestLongTextIsCutAndStillPages(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id := sure(n.Raise(n.ctx, protocol.RaiseRequest{
 			Source: "Ops", Summary: strings.Repeat("é", 1025), Details: strings.Repeat("磁\x01", 112_500), Data: strings.Repeat("<", 450_000),
 		}))(n).ID
@@ -214,7 +214,7 @@ func TestLongTextIsCutAndStillPages(t *testing.T) {
 }
 
 func TestSourceWritesTheSubjectAndTextStaysText(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(`{kind: AlertSource, name: Ops, escalation: StageOne, message: "${labels.host}: ${summary}"}`)
 		sure(n.Raise(n.ctx, protocol.RaiseRequest{
 			Source: "Ops", Summary: "größe\r\nBcc: 磁盘 ${key} <script>", Details: "<img src=x>\x1b[2J", Labels: map[string]string{"host": "db1"},
@@ -232,7 +232,7 @@ func TestSourceWritesTheSubjectAndTextStaysText(t *testing.T) {
 }
 
 func TestLinkAcknowledgesOnlyByPost(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id := n.Page("disk full")
 		n.Pass(15 * time.Minute)
 		link := linkIn(n.ExpectMail(duty, backupOperator)[0])
@@ -263,7 +263,7 @@ func TestLinkAcknowledgesOnlyByPost(t *testing.T) {
 }
 
 func TestLongTimelineIsReadInParts(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id := n.Page("disk full")
 		n.Pass(600 * time.Second)
 		stages, cursor := 0, ""
@@ -287,7 +287,7 @@ func TestLongTimelineIsReadInParts(t *testing.T) {
 }
 
 func TestRetentionEndsOnlyResolvedAlerts(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		open, resolved := n.Page("open"), n.Page("resolved")
 		sure(n.Resolve(n.ctx, resolved))(n)
 		n.Pass(61 * time.Minute)

@@ -20,11 +20,11 @@ const alertmanagerRoute = "/v1/webhooks/alertmanager"
 
 // A monitor is another system, with a token of the source Ops.
 type monitor struct {
-	*night
+	*harness
 	key string
 }
 
-func (n *night) Monitor() monitor {
+func (n *harness) Monitor() monitor {
 	return monitor{n, sure(n.CreateToken(n.ctx, protocol.Subject{Source: "Ops"}))(n).Secret}
 }
 
@@ -69,7 +69,7 @@ func (m monitor) ExpectAlerts(state string, want int) (all []protocol.Alert) {
 }
 
 func TestPagerDutysOwnClient(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		m := n.Monitor()
 		sender := pagerduty.NewClient("", pagerduty.WithV2EventsAPIEndpoint(publicURL))
 		sender.HTTPClient = &http.Client{Transport: n}
@@ -108,7 +108,7 @@ func TestPagerDutysOwnClient(t *testing.T) {
 }
 
 func TestOneSummaryWithTwoSetsOfLabelsIsTwoAlerts(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		m, since := n.Monitor(), stampAt(-time.Minute)
 		m.Webhook(firingOn("db1", since), firingOn("db2", since))
 		n.ExpectMail(duty, duty)
@@ -189,7 +189,7 @@ func TestOnlyTheSendersStampsPutEventsInOrder(t *testing.T) {
 		}, 1, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				m := n.Monitor()
 				c.story(m)
 				m.ExpectAlerts("", c.total)
@@ -205,7 +205,7 @@ func TestOnlyTheSendersStampsPutEventsInOrder(t *testing.T) {
 }
 
 func TestAnAnswerCoversRepeatsButNotTheNextOutage(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		m, since := n.Monitor(), stampAt(-time.Minute)
 		m.Webhook(firingOn("db1", since))
 		n.ExpectMail(duty)
@@ -221,7 +221,7 @@ func TestAnAnswerCoversRepeatsButNotTheNextOutage(t *testing.T) {
 }
 
 func TestAnOddBodyStillPagesAndResolves(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		m, labels := n.Monitor(), map[string]any{"team": "db", "severity": 5, "query": strings.Repeat("q", 20_000)}
 		for i := range 300 {
 			labels[fmt.Sprint("label", i)] = i
@@ -237,7 +237,7 @@ func TestAnOddBodyStillPagesAndResolves(t *testing.T) {
 }
 
 func TestLinksAndDetailsReachMailPageAndPost(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		m := n.Monitor()
 		n.Send(http.MethodPost, "/v2/enqueue", "", `{"routing_key": "`+m.key+`", "event_action": "trigger",
 			"payload": {"summary": "disk full", "custom_details": {"free": "3%"}},
@@ -259,7 +259,7 @@ func TestLinksAndDetailsReachMailPageAndPost(t *testing.T) {
 }
 
 func TestWebhooksTakeTheTokenAsAPassword(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		request := httptest.NewRequest(http.MethodPut, "/v1/webhooks/grafana", strings.NewReader("\uFEFF"+webhookOf(firingOn("db1", ""))+"\r\n"))
 		request.SetBasicAuth("anyone", n.Monitor().key)
 		answer := httptest.NewRecorder()

@@ -14,10 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"rouse/shared/api"
 	"rouse/shared/engine"
+	"rouse/shared/engine/records"
 	"rouse/shared/store"
 )
 
@@ -27,10 +26,10 @@ const (
 	answerWithin = 26 * time.Second
 )
 
-// A distantStore is the real store with DynamoDB's manners: each call takes time, a
-// large commit takes longer, and one that shares an item with a commit under way is
-// turned away and tried again, as the adapter does.
-type distantStore struct {
+// A slowStore is the real store, made to behave like DynamoDB. Each call takes time, a
+// large commit takes longer, and one that shares an item with a commit in flight is
+// rejected and retried, as the adapter does.
+type slowStore struct {
 	store.Store
 	// failEvery fails some commits, unless it is zero.
 	failEvery, commits atomic.Int64
@@ -39,17 +38,17 @@ type distantStore struct {
 	inUse map[store.Key]bool
 }
 
-func (s *distantStore) Get(ctx context.Context, key store.Key) (store.Item, error) {
+func (s *slowStore) Get(ctx context.Context, key store.Key) (store.Item, error) {
 	time.Sleep(callLatency)
 	return s.Store.Get(ctx, key)
 }
 
-func (s *distantStore) Query(ctx context.Context, partition string, r store.Range) ([]store.Item, error) {
+func (s *slowStore) Query(ctx context.Context, partition string, r store.Range) ([]store.Item, error) {
 	time.Sleep(callLatency)
 	return s.Store.Query(ctx, partition, r)
 }
 
-func (s *distantStore) Commit(ctx context.Context, writes []store.Write) error {
+func (s *slowStore) Commit(ctx context.Context, writes []store.Write) error {
 	if err := store.Validate(writes); err != nil {
 		return err
 	}
@@ -71,7 +70,7 @@ func (s *distantStore) Commit(ctx context.Context, writes []store.Write) error {
 	return s.Store.Commit(ctx, writes)
 }
 
-func (s *distantStore) use(writes []store.Write, using bool) bool {
+func (s *slowStore) use(writes []store.Write, using bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if using && slices.ContainsFunc(writes, func(w store.Write) bool { return s.inUse[w.Item.Key] }) {
@@ -83,10 +82,10 @@ func (s *distantStore) use(writes []store.Write, using bool) bool {
 	return true
 }
 
-// A distantAlarm takes as long as starting an execution, and counts those.
-type distantAlarm struct{ started atomic.Int64 }
+// A slowAlarm takes as long as starting an execution, and counts those.
+type slowAlarm struct{ started atomic.Int64 }
 
-func (a *distantAlarm) Set(_ context.Context, wakeup records.Wakeup) error {
+func (a *slowAlarm) Set(_ context.Context, wakeup records.Wakeup) error {
 	if wakeup.Generation != 0 {
 		time.Sleep(callLatency)
 		a.started.Add(1)
@@ -94,11 +93,11 @@ func (a *distantAlarm) Set(_ context.Context, wakeup records.Wakeup) error {
 	return nil
 }
 
-// moveAway serves requests from a distant engine, and returns its parts.
-func (n *night) moveAway() (*distantStore, *distantAlarm) {
-	records, alarm := &distantStore{Store: n.store, inUse: map[store.Key]bool{}}, &distantAlarm{}
+// useSlowEngine serves requests from an engine with a slow store and timer, and returns those.
+func (n *harness) useSlowEngine() (*slowStore, *slowAlarm) {
+	records, alarm := &slowStore{Store: n.store, inUse: map[store.Key]bool{}}, &slowAlarm{}
 	log := slog.New(slog.NewTextHandler(n.Output(), nil))
-	n.clocks.sweepIsOff.Store(true)
+	n.serverless.sweepIsOff.Store(true)
 	n.handler = api.New(engine.New(engine.Config{Store: records, Alarm: alarm, Log: log}), log)
 	return records, alarm
 }
@@ -121,9 +120,9 @@ func TestTwoThousandAlertsAreStoredWithinTheGatewaysLimit(t *testing.T) {
 	const size = 2000
 	for groupBy, pagers := range map[string]int64{"": size, "summary": 1, "labels.rack": 7, "labels.host": size} {
 		t.Run("groupBy="+groupBy, func(t *testing.T) {
-			tonightOn(t, &clocks{}, func(n *night) {
+			withEngineOn(t, &fakeServerless{}, func(n *harness) {
 				m, since := n.Monitor(), stampAt(-time.Minute)
-				_, alarm := n.moveAway()
+				_, alarm := n.useSlowEngine()
 				send := func(what string, alertOn func(host string) string) {
 					began := time.Now()
 					m.Webhook(stormOf(size, alertOn)...)
@@ -157,9 +156,9 @@ func (m monitor) ExpectListed(state string, want int) {
 }
 
 func TestABodyThatIsPartlyStoredCanBeSentAgain(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		m := n.Monitor()
-		records, alarm := n.moveAway()
+		records, alarm := n.useSlowEngine()
 		storm := stormOf(100, func(host string) string { return firingOn(host, stampAt(-time.Minute)) })
 		records.failEvery.Store(3)
 		status, _ := n.Send(http.MethodPost, alertmanagerRoute, m.key, webhookOf(storm...))
@@ -173,7 +172,7 @@ func TestABodyThatIsPartlyStoredCanBeSentAgain(t *testing.T) {
 }
 
 func TestABatchThatOutgrowsACommitIsSplit(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		m := n.Monitor()
 		m.Webhook(stormOf(20, func(host string) string { return firingOn(host, stampAt(-time.Minute)) })...)
 		n.Ack(m.ExpectAlerts("OPEN", 20)[0].ID)

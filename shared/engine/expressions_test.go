@@ -9,7 +9,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-func (n *night) PageWith(labels map[string]string, severity string) string {
+func (n *harness) PageWith(labels map[string]string, severity string) string {
 	n.Helper()
 	return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "disk full", Labels: labels, Severity: severity}))(n).ID
 }
@@ -19,7 +19,7 @@ func stageOne(fields string) string {
 }
 
 func TestNextExpressionWinsOverNext(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(stageOne("next: StageTwo\n" + `nextExpression: '=Logic.if(severity === "critical", "StageThree", "")'`))
 		n.PageWith(nil, "critical")
 		n.ExpectIn(n.ExpectMail(duty)[0].Text, manager)
@@ -32,7 +32,7 @@ func TestNextExpressionWinsOverNext(t *testing.T) {
 }
 
 func TestNextExpressionIsEvaluatedWhenTheDelayEnds(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(stageOne(`nextExpression: '=Logic.if(Time.hour("Asia/Tokyo") === 9, "StageTwo", "StageThree")'`))
 		n.Pass(50 * time.Minute)
 		n.Page("disk full")
@@ -44,7 +44,7 @@ func TestNextExpressionIsEvaluatedWhenTheDelayEnds(t *testing.T) {
 func TestFaultyNextExpressionIsNeverSilent(t *testing.T) {
 	for name, labels := range map[string]map[string]string{"is no AlertEscalation": {"team": "Nobody"}, "failed": nil} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.Define(stageOne(`nextExpression: "${labels.team}Chain"`))
 				id := n.PageWith(labels, "")
 				n.PageWith(labels, "")
@@ -59,7 +59,7 @@ func TestFaultyNextExpressionIsNeverSilent(t *testing.T) {
 }
 
 func TestSystemAlertOnTheFaultyChainEndsAtTheFallback(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(stageOne(`nextExpression: "${labels.team}"`), "{kind: AlertSource, name: Own, type: system, escalation: StageOne}")
 		n.Page("disk full")
 		n.Pass(2 * time.Hour)
@@ -68,7 +68,7 @@ func TestSystemAlertOnTheFaultyChainEndsAtTheFallback(t *testing.T) {
 }
 
 func TestSourceFallsBackToItsEscalation(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(`{kind: AlertSource, name: Ops, escalation: StageOne, escalationExpression: "Stage${labels.level}"}`)
 		n.PageWith(map[string]string{"level": "Three"}, "")
 		n.ExpectMail(manager)
@@ -81,7 +81,7 @@ func TestSourceFallsBackToItsEscalation(t *testing.T) {
 }
 
 func TestStageWhoseAddressFailsIsSkipped(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(`{kind: AlertEscalation, name: StageOne, address: "${labels.team}@example.com", delay: 15m, next: StageTwo}`)
 		n.PageWith(map[string]string{"team": "db"}, "")
 		n.ExpectMail("db@example.com")
@@ -97,8 +97,8 @@ func TestStageWhoseAddressFailsIsSkipped(t *testing.T) {
 	}, threeStages)
 }
 
-func TestEscalateRaisesTheNextStageNow(t *testing.T) {
-	tonight(t, func(n *night) {
+func TestEscalateEntersTheNextStageNow(t *testing.T) {
+	withEngine(t, func(n *harness) {
 		id := n.Page("disk full")
 		n.Pass(time.Minute)
 		sure(n.Escalate(n.ctx, id))(n)
@@ -136,10 +136,10 @@ func scripted(script string) string {
 	return stageOne("next: StageOne\nactionSubject: automation\npostAlert: |\n  " + strings.ReplaceAll(script, "\n", "\n  "))
 }
 
-func TestPostAlertScriptRunsOnceForEachRaising(t *testing.T) {
-	for name, alarm := range map[string]*clocks{"timer": nil, "clocks": {}} {
+func TestPostAlertScriptRunsEachTimeItsStageIsEntered(t *testing.T) {
+	for name, alarm := range map[string]*fakeServerless{"standalone": nil, "serverless": {}} {
 		t.Run(name, func(t *testing.T) {
-			tonightOn(t, alarm, func(n *night) {
+			withEngineOn(t, alarm, func(n *harness) {
 				n.Define(automation, scripted(`jcsOutLog.info("This is an informational message");
 jcsSession.getQueueByName("PRD_Queue");
 if (jcsAlertEscalationPostAlertContext.isResend()) {
@@ -168,7 +168,7 @@ func TestProcessThatAScriptStartsCannotSetItselfOff(t *testing.T) {
 		"by aborting":  `{name: Tell, email: {to: "${output}", subject: collected}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.Define(automation, job(activity), scripted(`jcsSession.startProcess("Job");`),
 					"{kind: AlertSource, name: Aborts, type: process, escalation: StageOne}")
 				n.Page("disk full")
@@ -183,7 +183,7 @@ func TestProcessThatAScriptStartsCannotSetItselfOff(t *testing.T) {
 
 func TestScriptStartsAProcessAsAnAutomaticRun(t *testing.T) {
 	const reaction = "{kind: ProcessDefinition, name: Job, reactionType: Any, activities: {name: Do, task: x, queue: PRD_Queue}, "
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(automation, reaction+"observe: true}", scripted(`jcsSession.startProcess("Job");`))
 		expectPage := func(noted string) {
 			id := n.PageWith(nil, "")
@@ -204,7 +204,7 @@ func TestScriptStartsAProcessAsAnAutomaticRun(t *testing.T) {
 }
 
 func TestScriptThatAcknowledgesComesAfterItsMail(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(automation, scripted("jcsSession.acknowledge();"))
 		id := n.Page("disk full")
 		n.Pass(time.Hour)
@@ -214,7 +214,7 @@ func TestScriptThatAcknowledgesComesAfterItsMail(t *testing.T) {
 }
 
 func TestFailingScriptHoldsUpNoPage(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(automation, scripted(`jcsOutLog.error("first"); jcsSession.resolve();`))
 		n.Define("{kind: User, name: automation, roles: viewer}")
 		id := n.Page("disk full")
@@ -226,7 +226,7 @@ func TestFailingScriptHoldsUpNoPage(t *testing.T) {
 }
 
 func TestOnlyTheFirstReplyCounts(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(automation, "{kind: AlertSource, name: Ops, escalation: StageOne, replies: [{name: Look into it, run: Collect}, Ignore]}",
 			"{kind: Role, name: Answerer, privileges: [Alert.View, Alert.Reply]}", "{kind: User, name: guest, roles: Answerer}")
 		id := n.Page("disk full")
@@ -252,11 +252,11 @@ func TestOnlyTheFirstReplyCounts(t *testing.T) {
 }
 
 func TestLoopThatHasStoppedReachingAnyoneTellsTheFallback(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(`{kind: AlertEscalation, name: StageTwo, address: "${labels.team}@example.com", delay: 5m, next: StageTwo}`)
 		id := n.Page("disk full")
 		n.Pass(30 * time.Minute)
 		n.ExpectMail(duty, fallback)
-		expect(n, "the raisings", strings.Count(n.Timeline(id), "Stage StageTwo pages nobody"), 4)
+		expect(n, "the times that the stage was entered", strings.Count(n.Timeline(id), "Stage StageTwo pages nobody"), 4)
 	}, threeStages)
 }

@@ -14,13 +14,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"rouse/infra/sqlite"
 	"rouse/shared/api"
 	"rouse/shared/archive"
 	"rouse/shared/catalog"
 	"rouse/shared/engine"
+	"rouse/shared/engine/records"
 	"rouse/shared/protocol"
 	"rouse/shared/store"
 )
@@ -50,7 +49,7 @@ func TestFixtureStoryStoresEveryKind(t *testing.T) {
 		for _, kind := range catalog.Kinds() {
 			expect(s, "whether there is a "+string(kind), len(sure(s.Definitions(s.ctx, string(kind), firstPage))(s).Items) > 0, true)
 		}
-		s.stopAmidAGroupsWork()
+		s.stopDuringGroupUpdate()
 
 		found := s.decodeStrictly(sqlite.Snapshot(s.path))
 		if missing := slices.DeleteFunc(slices.Sorted(maps.Keys(RecordKinds)), func(kind string) bool { return found[kind] }); len(missing) > 0 {
@@ -78,12 +77,13 @@ func (s *site) useEverything() {
 	sure(s.engine.Scheduler.Sweep(s.ctx))(s)
 }
 
-type deafAlarm struct{}
+type noAlarm struct{}
 
-func (deafAlarm) Set(context.Context, records.Wakeup) error { return nil }
+func (noAlarm) Set(context.Context, records.Wakeup) error { return nil }
 
-// stopAmidAGroupsWork leaves the records that last only until the timer comes.
-func (s *site) stopAmidAGroupsWork() {
+// stopDuringGroupUpdate leaves behind the records that exist only until the timer
+// handles them.
+func (s *site) stopDuringGroupUpdate() {
 	raise := func(summary string) protocol.Alert {
 		return sure(s.Raise(s.ctx, protocol.RaiseRequest{Source: "Storms", Summary: summary, Labels: map[string]string{"team": "web"}}))(s)
 	}
@@ -93,7 +93,7 @@ func (s *site) stopAmidAGroupsWork() {
 	records := sure(sqlite.Open(s.path))(s)
 	defer records.Close()
 	config := s.config()
-	config.Store, config.Alarm, config.LongRunning = records, deafAlarm{}, true
+	config.Store, config.Alarm, config.LongRunning = records, noAlarm{}, true
 	s.engine = engine.New(config)
 	s.engine.Scheduler.Tick()
 	s.handler = api.New(s.engine, config.Log)
@@ -101,7 +101,7 @@ func (s *site) stopAmidAGroupsWork() {
 	sure(s.Acknowledge(s.ctx, member.Group))(s)
 }
 
-func (n *night) writeFixture(dir string, known facts) {
+func (n *harness) writeFixture(dir string, known facts) {
 	expect(n, "the error of making the folder", os.Mkdir(dir, 0o755), nil)
 	saved := sure(os.Create(filepath.Join(dir, "rouse.backup")))(n)
 	defer saved.Close()
@@ -110,12 +110,12 @@ func (n *night) writeFixture(dir string, known facts) {
 	n.write(filepath.Join(dir, "facts.json"), append(sure(json.MarshalIndent(known, "", "  "))(n), '\n'))
 }
 
-func (n *night) write(path string, content []byte) {
+func (n *harness) write(path string, content []byte) {
 	expect(n, "the error of writing "+path, os.WriteFile(path, content, 0o644), nil)
 }
 
 // decodeStrictly returns the kinds of record that it met.
-func (n *night) decodeStrictly(records store.Scan) map[string]bool {
+func (n *harness) decodeStrictly(records store.Scan) map[string]bool {
 	found := map[string]bool{}
 	expect(n, "the scan's error", records(n.ctx, func(item store.Item) error {
 		kind := RecordKind(item.Key)
@@ -136,7 +136,7 @@ func TestEveryStoredFormatStillWorks(t *testing.T) {
 		var known facts
 		expect(t, "the error in the facts", json.Unmarshal(sure(os.ReadFile(filepath.Join(dir, "facts.json")))(t), &known), nil)
 		t.Run(dir+"/rouse.db", func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.Stop()
 				time.Sleep(time.Until(known.At.Add(time.Minute)))
 				n.write(n.path, sure(os.ReadFile(filepath.Join(dir, "rouse.db")))(n))
@@ -146,7 +146,7 @@ func TestEveryStoredFormatStillWorks(t *testing.T) {
 			})
 		})
 		t.Run(dir+"/rouse.backup", func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.Pass(time.Until(known.At.Add(time.Minute)))
 				file := sure(os.Open(filepath.Join(dir, "rouse.backup")))(n)
 				defer file.Close()
@@ -159,7 +159,7 @@ func TestEveryStoredFormatStillWorks(t *testing.T) {
 	}
 }
 
-func (n *night) goOnFrom(known facts) {
+func (n *harness) goOnFrom(known facts) {
 	n.Client = n.With(known.Token)
 	sure(n.Definition(n.ctx, "Schedule", "Primary"))(n)
 	expect(n, "the alert that a repeat meets", n.Page("Disk full on db1"), known.Alert)

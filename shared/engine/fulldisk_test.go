@@ -10,12 +10,12 @@ import (
 )
 
 func TestFullDiskHoldsUpNoMailAndSpinsNoLoop(t *testing.T) {
-	tonight(t, func(n *night) {
-		n.post.become(down)
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(down)
 		n.raiseOps()
 		n.Pass(time.Second / 2)
 		n.store.full.Store(true)
-		n.post.become(func(context.Context, notify.Mail) error { return nil })
+		n.mailer.setFault(func(context.Context, notify.Mail) error { return nil })
 
 		reads := n.store.gets.Load()
 		n.Pass(time.Minute)
@@ -31,7 +31,7 @@ func TestFullDiskHoldsUpNoMailAndSpinsNoLoop(t *testing.T) {
 }
 
 func TestHealthIsBadWhileTheStoreTakesNoWrites(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		health := func() int {
 			status, _ := n.Send(http.MethodGet, publicURL+"/healthz", "", "")
 			return status

@@ -16,7 +16,7 @@ func TestGroupNeverKeepsAPageFromAnotherTeam(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.Define(routing...)
 				for range 2 {
 					n.PageWith(map[string]string{"stage": "One", "owner": duty}, "")
@@ -41,7 +41,7 @@ const groupedChecks = `
 `
 
 func TestAnswerInOneApplicationHidesNothingInAnother(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(groupedChecks)
 		db, web := n.Host("db1").Report(protocol.Fail).Alert.ID, n.Host("web1").Report(protocol.Fail).Alert.ID
 		n.Ack(web)
@@ -50,7 +50,7 @@ func TestAnswerInOneApplicationHidesNothingInAnother(t *testing.T) {
 }
 
 func TestReplyToAMemberRunsWithItsMessage(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(groupedChecks)
 		db1, db2 := n.Host("db1"), n.Host("db2")
 		first := db1.Report(protocol.Fail).Alert.ID
@@ -61,7 +61,7 @@ func TestReplyToAMemberRunsWithItsMessage(t *testing.T) {
 }
 
 func TestGroupIsRoutedByItsFirstMembersKey(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(`{kind: AlertSource, name: Ops, escalationExpression: "Stage${key}", groupBy: labels.team}`)
 		id := n.Member("Two", "").ID
 		n.ExpectState(id, "OPEN")
@@ -70,7 +70,7 @@ func TestGroupIsRoutedByItsFirstMembersKey(t *testing.T) {
 }
 
 func TestGroupThatLosesItsRouteResolvesNoMember(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define("{kind: AlertSource, name: Ops, escalation: Gone, groupBy: labels.team, ackTimeout: 1h}",
 			"{kind: AlertEscalation, name: Gone, address: "+duty+"}")
 		id := n.Member("a", "").ID
@@ -85,7 +85,7 @@ func TestGroupThatLosesItsRouteResolvesNoMember(t *testing.T) {
 }
 
 func TestGroupPagesAboutAMemberThatIsStillDown(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		a, b, c := n.Member("a", ""), n.Member("b", ""), n.Member("c", "")
 		n.ExpectMail(duty)
@@ -99,7 +99,7 @@ func TestGroupPagesAboutAMemberThatIsStillDown(t *testing.T) {
 }
 
 func TestGroupGivesNoAllClearForWhatIsStillDown(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		n.Member("a", "")
 		b := n.Member("b", "")
@@ -112,7 +112,7 @@ func TestGroupGivesNoAllClearForWhatIsStillDown(t *testing.T) {
 }
 
 func TestSilenceHoldsWhenAGroupsAcknowledgementRunsOut(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		a, b := n.Member("a", ""), n.Member("b", "")
 		n.ExpectMail(duty)
@@ -133,7 +133,7 @@ func TestSilenceHoldsWhenAGroupsAcknowledgementRunsOut(t *testing.T) {
 }
 
 func TestGroupHeedsASilenceThatHasJustBegun(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		n.Pass(30 * time.Second) // Between two sweeps.
 		sure(n.AddSilence(n.ctx, protocol.SilenceRequest{Match: map[string]string{"team": "db"}, For: 600, From: time.Now().Add(15 * time.Minute)}))(n)

@@ -14,7 +14,7 @@ import (
 
 const grouping = "{kind: AlertSource, name: Ops, escalation: StageOne, groupBy: labels.team, ackTimeout: 4h}"
 
-func (n *night) Member(host, severity string) protocol.Alert {
+func (n *harness) Member(host, severity string) protocol.Alert {
 	n.Helper()
 	return sure(n.Raise(n.ctx, protocol.RaiseRequest{
 		Source: "Ops", Key: host, Summary: host + " is down", Severity: severity, Labels: map[string]string{"team": "db", "host": host},
@@ -22,7 +22,7 @@ func (n *night) Member(host, severity string) protocol.Alert {
 }
 
 // Storm raises members from several senders at once.
-func (n *night) Storm(members int) []string {
+func (n *harness) Storm(members int) []string {
 	ids := make([]string, members)
 	var senders sync.WaitGroup
 	for sender := range 10 {
@@ -36,7 +36,7 @@ func (n *night) Storm(members int) []string {
 	return ids
 }
 
-func (n *night) Count(state string) (count int) {
+func (n *harness) Count(state string) (count int) {
 	n.Helper()
 	n.Pass(0)
 	for _, err := range client.All(n.ctx, func(ctx context.Context, paging client.Paging) (protocol.Page[protocol.Alert], error) {
@@ -51,7 +51,7 @@ func (n *night) Count(state string) (count int) {
 }
 
 func TestStormMakesOnePageAndOneRecovery(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		ids := n.Storm(50)
 		n.ExpectMail(duty)
@@ -77,7 +77,7 @@ func TestStormMakesOnePageAndOneRecovery(t *testing.T) {
 }
 
 func TestOldAnswerNeverHidesANewOutage(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		first := n.Member("a", "error")
 		n.PageWith(map[string]string{"team": "web"}, "")
@@ -102,7 +102,7 @@ func TestOldAnswerNeverHidesANewOutage(t *testing.T) {
 }
 
 func TestSilencedMembersLeaveTheirGroupQuietly(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		n.Member("a", "")
 		n.Member("b", "")
@@ -118,7 +118,7 @@ func TestSilencedMembersLeaveTheirGroupQuietly(t *testing.T) {
 }
 
 func TestGroupHoldsFiveThousandMembers(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(grouping)
 		ids := n.Storm(5000)
 		n.Pass(15 * time.Minute)

@@ -15,7 +15,7 @@ func backupEvery(schedule string) string {
 	return "{kind: Heartbeat, name: Nightly.Backup, source: Ops, " + schedule + "}"
 }
 
-func (n *night) PingURL(as *client.Client) string {
+func (n *harness) PingURL(as *client.Client) string {
 	n.Helper()
 	var shown struct{ PingURL string }
 	if err := json.Unmarshal(sure(as.Definition(n.ctx, "heartbeat", "Nightly.Backup"))(n), &shown); err != nil {
@@ -24,7 +24,7 @@ func (n *night) PingURL(as *client.Client) string {
 	return shown.PingURL
 }
 
-func (n *night) Ping(method, url, body string) {
+func (n *harness) Ping(method, url, body string) {
 	n.Helper()
 	status, answer := n.Send(method, url, "", body)
 	expect(n, "the status of a ping", status, http.StatusOK)
@@ -34,7 +34,7 @@ func (n *night) Ping(method, url, body string) {
 const onlyDuty = "{kind: AlertEscalation, name: StageOne, address: " + duty + "}"
 
 func TestHeartbeatsClockStartsWhenItIsApplied(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(backupEvery("every: 1h, grace: 10m"))
 		n.Pass(69 * time.Minute)
 		n.Define(backupEvery("every: 1h, grace: 10m, description: edited"))
@@ -57,7 +57,7 @@ func TestHeartbeatsClockStartsWhenItIsApplied(t *testing.T) {
 }
 
 func TestFailedRunPagesWithItsOutput(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		url := n.PingURL(n.Client)
 		for suffix, told := range map[string]string{"/fail": "reported a failure", "/3": "exit status 3", "/-1073741819": "exit status -1073741819"} {
 			n.Ping(http.MethodPost, url+suffix, "starting\n"+strings.Repeat("x", 100_000)+"\nno space left")
@@ -74,7 +74,7 @@ func TestFailedRunPagesWithItsOutput(t *testing.T) {
 }
 
 func TestStartedRunHasMaxRunAndNoMore(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		url := n.PingURL(n.Client)
 		n.Pass(time.Hour)
 		n.Ping(http.MethodGet, url+"/start", "")
@@ -87,7 +87,7 @@ func TestStartedRunHasMaxRunAndNoMore(t *testing.T) {
 }
 
 func TestCronHeartbeatIsDueInItsZone(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		// 10:00 and 12:00 in Tokyo are 01:00 and 03:00 UTC. The job's clock is a little ahead.
 		n.Pass(time.Hour - 2*time.Second)
 		n.Ping(http.MethodGet, n.PingURL(n.Client), "")
@@ -99,7 +99,7 @@ func TestCronHeartbeatIsDueInItsZone(t *testing.T) {
 }
 
 func TestWatchdogThatStopsFiringIsNoSignOfLife(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		url := n.PingURL(n.Client)
 		n.Ping(http.MethodPost, url, `{"receiver": "rouse", "status": "firing"}`)
 		n.Pass(time.Minute)
@@ -115,7 +115,7 @@ func TestWatchdogThatStopsFiringIsNoSignOfLife(t *testing.T) {
 }
 
 func TestJobMayReachARestartedEngine(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		url := n.PingURL(n.Client)
 		n.Stop()
 		n.Pass(time.Hour)
@@ -127,7 +127,7 @@ func TestJobMayReachARestartedEngine(t *testing.T) {
 }
 
 func TestPingURLLastsUntilItIsRotated(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		url := n.PingURL(n.Client)
 		notFound := func(url string) {
 			status, _ := n.Send(http.MethodGet, url, "", "")
@@ -154,7 +154,7 @@ func TestPingURLLastsUntilItIsRotated(t *testing.T) {
 }
 
 func TestHeartbeatThatChangesItsSourceLeavesNoAlertBehind(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		url := n.PingURL(n.Client)
 		n.Ping(http.MethodGet, url+"/fail", "")
 		first := n.ExpectMail(duty)[0]

@@ -7,17 +7,16 @@ import (
 	"testing"
 	"time"
 
-	"rouse/shared/engine/health"
-
 	"rouse/infra/memory"
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/engine"
+	"rouse/shared/engine/health"
 	"rouse/shared/protocol"
 	"rouse/shared/store"
 )
 
-func (n *night) ExpectMetrics(lines ...string) {
+func (n *harness) ExpectMetrics(lines ...string) {
 	n.Helper()
 	metrics := n.Scrape(n.token)
 	for _, line := range lines {
@@ -26,7 +25,7 @@ func (n *night) ExpectMetrics(lines ...string) {
 }
 
 func TestMetricsFollowAFleet(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.Host("db1")
 		db1.ReportAt("disk", protocol.Pass, time.Now())
 		_, activity := db1.Begin()

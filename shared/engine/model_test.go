@@ -47,7 +47,7 @@ func (p *modelProcess) end(state string) {
 
 // A model does random things to the engine, and knows what should come of them.
 type model struct {
-	n         *night
+	n         *harness
 	random    *rand.Rand
 	standby   bool
 	sessions  []*modelSession
@@ -57,7 +57,7 @@ type model struct {
 func TestNoActivityHasTwoHoldersAndNoProcessIsStranded(t *testing.T) {
 	for seed := range uint64(5) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			everyNight(t, func(n *night) {
+			inBothRuntimes(t, func(n *harness) {
 				m := &model{n: n, random: rand.New(rand.NewPCG(seed, 0))}
 				m.open()
 				m.launch()
@@ -75,7 +75,7 @@ func TestNoActivityHasTwoHoldersAndNoProcessIsStranded(t *testing.T) {
 	}
 }
 
-func (m *model) toss() bool { return m.random.IntN(2) == 0 }
+func (m *model) coinFlip() bool { return m.random.IntN(2) == 0 }
 
 func (m *model) seldom() bool { return m.random.IntN(4) == 0 }
 
@@ -97,7 +97,7 @@ func (m *model) granted(call string, err error, want bool) bool {
 }
 
 func (m *model) open() {
-	s := &modelSession{state: protocol.Active, prohibited: m.seldom(), terminating: m.toss()}
+	s := &modelSession{state: protocol.Active, prohibited: m.seldom(), terminating: m.coinFlip()}
 	terms := protocol.OpenRequest{Name: "worker"}
 	if s.prohibited {
 		terms.ReconnectAction = "prohibited"
@@ -117,8 +117,8 @@ func (m *model) launch() {
 }
 
 func (m *model) start() {
-	s, p, retained := recent(m, m.sessions), recent(m, m.processes), m.toss()
-	if i := slices.IndexFunc(m.sessions, func(s *modelSession) bool { return s.state == protocol.Active }); i >= 0 && m.toss() {
+	s, p, retained := recent(m, m.sessions), recent(m, m.processes), m.coinFlip()
+	if i := slices.IndexFunc(m.sessions, func(s *modelSession) bool { return s.state == protocol.Active }); i >= 0 && m.coinFlip() {
 		s = m.sessions[i]
 	}
 	request := protocol.StartRequest{Session: s.session, SuspendAction: "remove"}
@@ -134,7 +134,7 @@ func (m *model) start() {
 func (m *model) finish() {
 	s, p := recent(m, m.sessions), recent(m, m.processes)
 	held := slices.DeleteFunc(slices.Clone(m.processes), func(p *modelProcess) bool { return p.holder == nil })
-	if len(held) > 0 && m.toss() {
+	if len(held) > 0 && m.coinFlip() {
 		p = recent(m, held)
 		s = p.holder
 	}
@@ -142,7 +142,7 @@ func (m *model) finish() {
 		return
 	}
 	report, state := s.CompleteActivity, protocol.Completed
-	if m.toss() {
+	if m.coinFlip() {
 		report, state = s.AbortActivity, protocol.Aborted
 	}
 	if m.granted("finish", failure(report(m.n.ctx, p.activity(), protocol.FinishRequest{Session: s.session})), p.holder == s) {
@@ -151,7 +151,7 @@ func (m *model) finish() {
 }
 
 func (m *model) reopen() {
-	s, automatic := recent(m, m.sessions), m.toss()
+	s, automatic := recent(m, m.sessions), m.coinFlip()
 	may := s.state == protocol.Active || s.state == protocol.Suspended && !s.prohibited && (!automatic || !s.explicit)
 	if m.granted("reopen", s.Reopen(automatic), may && !m.standby) {
 		s.state, s.explicit = protocol.Active, false
@@ -193,7 +193,7 @@ func (m *model) passTime() {
 	var staying []*modelSession
 	for _, s := range m.sessions {
 		switch {
-		case m.toss():
+		case m.coinFlip():
 			staying = append(staying, s)
 		case s.terminating:
 			m.become(s, protocol.Terminated, false)

@@ -32,18 +32,18 @@ const (
 	userCy       = "{kind: User, name: cy, email: cy@example.com}"
 )
 
-func (n *night) Cover(user, from, to string) protocol.AddedOverride {
+func (n *harness) Cover(user, from, to string) protocol.AddedOverride {
 	n.Helper()
 	return sure(n.AddOverride(n.ctx, "Primary", protocol.OverrideRequest{User: user, From: from, To: to}))(n)
 }
 
-func (n *night) ExpectOnCall(at, user string) {
+func (n *harness) ExpectOnCall(at, user string) {
 	n.Helper()
 	expect(n, "who is on call at "+at, strings.Join(sure(n.OnCall(n.ctx, "Primary", at))(n).Users, " "), user)
 }
 
 func TestOverrideIsPagedAndSurvivesApply(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		added := n.Cover("cy", "20:00", "Mon 10:00")
 		expect(n, "its start", added.From.UTC().Format(time.DateTime), "2000-01-01 01:00:00")
 		var changes []string
@@ -72,7 +72,7 @@ func TestOverrideIsPagedAndSurvivesApply(t *testing.T) {
 }
 
 func TestOverrideOfSomeoneWhoHasGoneIsIgnored(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Cover("cy", "now", "+1d")
 		unreachable := protocol.ApplyRequest{Files: n.Files("{kind: User, name: cy}"), DryRun: true}
 		n.ExpectIn(fmt.Sprintf("%+v", sure(n.Apply(n.ctx, unreachable))(n).People), "User:ann Gains:86400", "After:[ann (ann@example.com)]")
@@ -83,7 +83,7 @@ func TestOverrideOfSomeoneWhoHasGoneIsIgnored(t *testing.T) {
 }
 
 func TestBadOverridesAreRefused(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		for want, request := range map[string]protocol.OverrideRequest{
 			"did you mean bob?":   {User: "bobb", From: "now", To: "+1h"},
 			"did you mean ann?":   {User: "bob", InsteadOf: "anne", From: "now", To: "+1h"},
@@ -102,7 +102,7 @@ func TestBadOverridesAreRefused(t *testing.T) {
 }
 
 func TestEndedOverridesMakeRoomAndAreForgotten(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		for range 200 {
 			n.Cover("bob", "now", "+1m")
 		}
@@ -117,7 +117,7 @@ func TestEndedOverridesMakeRoomAndAreForgotten(t *testing.T) {
 }
 
 func TestRosterSaysWhoFollows(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.ExpectOnCall("Mon 08:59", "ann")
 		n.ExpectOnCall("2000-01-03T14:00:00Z", "bob")
 		all := sure(n.EveryOnCall(n.ctx, "", firstPage))(n).Items
@@ -128,7 +128,7 @@ func TestRosterSaysWhoFollows(t *testing.T) {
 }
 
 func TestDoctorNamesGapsThatNoOverrideFills(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		findings := func(user string) string {
 			return fmt.Sprint(sure(n.As(protocol.Subject{User: user}).Doctor(n.ctx, protocol.DoctorRequest{}))(n))
 		}
@@ -140,7 +140,7 @@ func TestDoctorNamesGapsThatNoOverrideFills(t *testing.T) {
 }
 
 func TestDryRunSaysWhatChangesForPeopleInView(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		people := func(user, definition string) string {
 			request := protocol.ApplyRequest{Files: n.Files(definition), DryRun: true}
 			return fmt.Sprintf("%+v", sure(n.As(protocol.Subject{User: user}).Apply(n.ctx, request))(n).People)
@@ -157,7 +157,7 @@ func TestDryRunSaysWhatChangesForPeopleInView(t *testing.T) {
 }
 
 func TestCalendarIsOneUsersAndEndsWithThem(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		urlOf := func(user string, replace bool) string {
 			return sure(n.Calendar(n.ctx, user, protocol.CalendarRequest{Replace: replace}))(n).URL
 		}

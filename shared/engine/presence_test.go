@@ -18,7 +18,7 @@ const oneServer = `
 {kind: AlertEscalation, name: Duty, address: duty-operator@example.com}`
 
 func TestAgentThatNeverConnectsOrIsLostPagesUntilItIsBack(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Pass(179 * time.Second)
 		n.ExpectNoMail()
 		n.Pass(time.Second)
@@ -38,26 +38,26 @@ func TestAgentThatNeverConnectsOrIsLostPagesUntilItIsBack(t *testing.T) {
 }
 
 func TestAgentThatIsThereRaisesNoAlert(t *testing.T) {
-	for name, story := range map[string]func(n *night, db1 *host) *host{
-		"suspended": func(n *night, db1 *host) *host {
+	for name, story := range map[string]func(n *harness, db1 *host) *host{
+		"suspended": func(n *harness, db1 *host) *host {
 			sure(n.SuspendSessions(n.ctx, sessionsOf(db1)))(n)
 			return db1
 		},
-		"in STANDBY": func(n *night, db1 *host) *host {
+		"in STANDBY": func(n *harness, db1 *host) *host {
 			sure(n.Standby(n.ctx, ""))(n)
 			return db1
 		},
-		"restarted": func(n *night, _ *host) *host {
+		"restarted": func(n *harness, _ *host) *host {
 			n.Pass(time.Minute)
 			return n.Host("db1")
 		},
-		"beside a client that opens session after session": func(n *night, db1 *host) *host {
+		"beside a client that opens session after session": func(n *harness, db1 *host) *host {
 			for range 101 {
 				sure(db1.OpenSession(n.ctx, protocol.OpenRequest{Name: "crashing"}))(n)
 			}
 			return db1
 		},
-		"after the engine was down": func(n *night, db1 *host) *host {
+		"after the engine was down": func(n *harness, db1 *host) *host {
 			n.Sweep()
 			n.Stop()
 			n.Pass(time.Hour)
@@ -67,7 +67,7 @@ func TestAgentThatIsThereRaisesNoAlert(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			everyNight(t, func(n *night) {
+			inBothRuntimes(t, func(n *harness) {
 				story(n, n.Host("db1")).Stay(10 * time.Minute)
 				n.ExpectNoMail()
 			}, oneServer)
@@ -76,7 +76,7 @@ func TestAgentThatIsThereRaisesNoAlert(t *testing.T) {
 }
 
 func TestTerminatedAgentIsMissed(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		sure(n.TerminateSessions(n.ctx, sessionsOf(n.Host("db1"))))(n)
 		n.Pass(longestLease)
 		n.ExpectIn(n.ExpectMail(fallback)[0].Subject, "is lost")
@@ -84,7 +84,7 @@ func TestTerminatedAgentIsMissed(t *testing.T) {
 }
 
 func TestDeletedServerIsMissedNoLonger(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		id := n.Launch("Job")
 		n.Pass(5 * time.Minute)
 		n.ExpectMail(fallback)
@@ -92,18 +92,18 @@ func TestDeletedServerIsMissedNoLonger(t *testing.T) {
 		n.Remove("ProcessServer", "db1")
 		n.Pass(5 * time.Minute)
 		n.ExpectIn(n.ExpectMail(fallback)[0].Subject, "[RESOLVED]")
-		n.ExpectIn(n.ExpectCourse(id, "ABORTED: Do ABORTED").Reason, "ProcessServer db1 was deleted")
+		n.ExpectIn(n.ExpectProgress(id, "ABORTED: Do ABORTED").Reason, "ProcessServer db1 was deleted")
 		n.ExpectNothingDue()
 	}, oneServer, job("{name: Do, script: x, server: db1}"))
 }
 
 func TestRebootDuringSettleRaisesNoServerAlert(t *testing.T) {
-	for name, meanwhile := range map[string]func(n *night, alert string){
-		"unnoticed":    func(*night, string) {},
-		"acknowledged": (*night).Ack,
+	for name, meanwhile := range map[string]func(n *harness, alert string){
+		"unnoticed":    func(*harness, string) {},
+		"acknowledged": (*harness).Ack,
 	} {
 		t.Run(name, func(t *testing.T) {
-			everyNight(t, func(n *night) {
+			inBothRuntimes(t, func(n *harness) {
 				db1 := n.Host("db1")
 				id, activity := db1.Begin()
 				db1.Complete(activity, "rebooting")
@@ -119,7 +119,7 @@ func TestRebootDuringSettleRaisesNoServerAlert(t *testing.T) {
 }
 
 func TestServerThatStaysDownAfterItsRebootIsMissed(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.Host("db1")
 		_, activity := db1.Begin()
 		db1.Complete(activity, "rebooting")

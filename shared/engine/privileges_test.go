@@ -16,11 +16,11 @@ const (
 	newDBTwo       = "{kind: AlertEscalation, name: DbTwo, application: Db, address: new@example.com}"
 )
 
-func applyAs(n *night, editor *client.Client, definitions ...string) error {
+func applyAs(n *harness, editor *client.Client, definitions ...string) error {
 	return failure(editor.Apply(n.ctx, protocol.ApplyRequest{Files: n.Files(definitions...)}))
 }
 
-func expectHidden(n *night, shown any, secrets ...string) {
+func expectHidden(n *harness, shown any, secrets ...string) {
 	n.Helper()
 	for _, secret := range secrets {
 		if strings.Contains(fmt.Sprint(shown), secret) {
@@ -30,7 +30,7 @@ func expectHidden(n *night, shown any, secrets ...string) {
 }
 
 func TestAnEditorChangesOnlyTheirApplication(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ed := n.As(protocol.Subject{User: "ed"})
 		n.ExpectRefusal(applyAs(n, ed, newWebOne, newDBTwo, "{kind: AlertEscalation, name: WebTwo, application: Web, address: a@example.com}"),
 			http.StatusForbidden, "DbTwo: needs AlertEscalation.View, AlertEscalation.Edit", "WebTwo: needs AlertEscalation.Create")
@@ -47,7 +47,7 @@ func TestAnEditorChangesOnlyTheirApplication(t *testing.T) {
 }
 
 func TestRollbackAndPruneAreReviewed(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ed := n.As(protocol.Subject{User: "ed"})
 		n.Define("{kind: User, name: ed, roles: [edRole, admin]}")
 		demoted := n.Define("{kind: User, name: ed, roles: edRole}").Revision
@@ -62,7 +62,7 @@ func TestRollbackAndPruneAreReviewed(t *testing.T) {
 }
 
 func TestWhatMayBeDeletedAndNotViewedIsNotNamed(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		pruned := sure(n.As(protocol.Subject{User: "ed"}).Apply(n.ctx, protocol.ApplyRequest{
 			Files: n.Files("{kind: Queue, name: Mine, application: Old}"), Prune: &protocol.Prune{Application: "Old"},
 		}))(n)
@@ -72,7 +72,7 @@ func TestWhatMayBeDeletedAndNotViewedIsNotNamed(t *testing.T) {
 }
 
 func TestErrorsAndWarningsHideOtherApplications(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ed := n.As(protocol.Subject{User: "ed"})
 		n.ExpectRefusal(failure(ed.Definition(n.ctx, "escalation", "WebOnne")), http.StatusNotFound, "did you mean WebOne")
 		expectHidden(n, failure(ed.Definition(n.ctx, "escalation", "DbOnne")), "DbOne")
@@ -91,7 +91,7 @@ func TestErrorsAndWarningsHideOtherApplications(t *testing.T) {
 }
 
 func TestHistoryIsFilteredAndStillPaged(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(newDBTwo)
 		n.Define(newWebOne, "{kind: Queue, name: Extra}")
 		ed := n.As(protocol.Subject{User: "ed"})
@@ -104,7 +104,7 @@ func TestHistoryIsFilteredAndStillPaged(t *testing.T) {
 }
 
 func TestADeletedUsersTokensStayDead(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		old := n.As(protocol.Subject{User: "olga"})
 		n.Define("{kind: User, name: olga, roles: viewer}")
 		sure(old.Whoami(n.ctx))(n)
@@ -118,7 +118,7 @@ func TestADeletedUsersTokensStayDead(t *testing.T) {
 }
 
 func TestADeletedServersAgentCannotBeAdopted(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		const adoption = "{kind: ProcessServer, name: old1, application: Web, checks: {name: a, command: id}}"
 		token := sure(n.CreateToken(n.ctx, protocol.Subject{Server: "old1"}))(n)
 		sure(n.Delete(n.ctx, protocol.DeleteRequest{Kind: "server", Names: []string{"old1"}}))(n)
@@ -126,11 +126,11 @@ func TestADeletedServersAgentCannotBeAdopted(t *testing.T) {
 		n.ExpectRefusal(applyAs(n, walt, adoption), http.StatusForbidden, "ProcessServer.Edit for all applications", "still has tokens")
 		sure(n.RevokeToken(n.ctx, token.ID))(n)
 		expect(n, "the error once it is revoked", applyAs(n, walt, adoption), nil)
-	}, "{kind: ProcessServer, name: old1, application: Db}", almightyIn("Web", "walt"))
+	}, "{kind: ProcessServer, name: old1, application: Db}", adminIn("Web", "walt"))
 }
 
 func TestTokensGiveNobodyMoreThanTheyHave(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		clerk := n.As(protocol.Subject{User: "clerk"})
 		operators := sure(n.CreateToken(n.ctx, protocol.Subject{User: "olga"}))(n)
 		n.ExpectRefusal(failure(clerk.CreateToken(n.ctx, protocol.Subject{User: "admin"})), http.StatusForbidden, "Role.Edit")
@@ -141,7 +141,7 @@ func TestTokensGiveNobodyMoreThanTheyHave(t *testing.T) {
 }
 
 func TestChangesAndTokensAreAudited(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		token := sure(n.CreateToken(n.ctx, protocol.Subject{User: "ed"}))(n)
 		ed := n.With(token.Secret)
 		sure(ed.Apply(n.ctx, protocol.ApplyRequest{Files: n.Files(newWebOne), DryRun: true}))(n)

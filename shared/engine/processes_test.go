@@ -11,8 +11,8 @@ import (
 
 func TestFailoverExample(t *testing.T) {
 	const dba = "dba@example.com"
-	for name, story := range map[string]func(n *night, db2 *host, id, question string){
-		"approved": func(n *night, db2 *host, id, question string) {
+	for name, story := range map[string]func(n *harness, db2 *host, id, question string){
+		"approved": func(n *harness, db2 *host, id, question string) {
 			sure(n.Reply(n.ctx, question, "approve"))(n)
 			n.ExpectMail(duty)
 			promotion := db2.Take("")
@@ -20,9 +20,9 @@ func TestFailoverExample(t *testing.T) {
 			db2.Complete(promotion.ID, "server promoted\n")
 			mail := n.ExpectMail(dba)[0]
 			n.ExpectIn(mail.Subject+mail.Text, "main now runs on db2", "server promoted")
-			n.ExpectCourse(id, "COMPLETED: Ask COMPLETED, Promote COMPLETED, Tell COMPLETED")
+			n.ExpectProgress(id, "COMPLETED: Ask COMPLETED, Promote COMPLETED, Tell COMPLETED")
 		},
-		"done by hand": func(n *night, db2 *host, id, question string) {
+		"done by hand": func(n *harness, db2 *host, id, question string) {
 			sure(n.Reply(n.ctx, question, "Approve"))(n)
 			n.ExpectMail(duty)
 			db2.Abort(db2.Take("").ID, protocol.FinishRequest{Output: "not in standby mode\n"})
@@ -31,23 +31,23 @@ func TestFailoverExample(t *testing.T) {
 			expect(n, "the task", task.Task, "Promote main on db2 by hand. The script said: not in standby mode")
 			person.Complete(task.ID, "")
 			n.ExpectMail(dba)
-			n.ExpectCourse(id, "COMPLETED: Ask COMPLETED, Promote ABORTED, ByHand COMPLETED, Tell COMPLETED")
+			n.ExpectProgress(id, "COMPLETED: Ask COMPLETED, Promote ABORTED, ByHand COMPLETED, Tell COMPLETED")
 		},
-		"denied": func(n *night, db2 *host, id, question string) {
+		"denied": func(n *harness, db2 *host, id, question string) {
 			sure(n.Reply(n.ctx, question, "Deny"))(n)
 			n.ExpectIn(n.ExpectMail(dba, duty)[0].Subject, "declined")
 			db2.ExpectOffers(0)
-			n.ExpectCourse(id, "COMPLETED: Ask COMPLETED, Declined COMPLETED")
+			n.ExpectProgress(id, "COMPLETED: Ask COMPLETED, Declined COMPLETED")
 		},
-		"unanswered": func(n *night, db2 *host, id, _ string) {
+		"unanswered": func(n *harness, db2 *host, id, _ string) {
 			db2.Stay(30 * time.Minute)
 			mails := n.ExpectMail(duty, duty)
 			n.ExpectIn(mails[0].Subject+mails[1].Subject, "[RESOLVED]", "Failover was aborted")
-			n.ExpectCourse(id, "ABORTED: Ask ABORTED")
+			n.ExpectProgress(id, "ABORTED: Ask ABORTED")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			everyNight(t, func(n *night) {
+			inBothRuntimes(t, func(n *harness) {
 				db2 := n.Host("db2")
 				p := sure(n.Client.Run(n.ctx, protocol.RunRequest{Definition: "Failover", Parameters: map[string]string{"Cluster": "main"}}))(n)
 				mail := n.ExpectMail(duty)[0]
@@ -60,7 +60,7 @@ func TestFailoverExample(t *testing.T) {
 }
 
 func TestRunTakesOnlyDeclaredParametersAndStartsOnce(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		run := func(key string, parameters map[string]string) (protocol.Process, error) {
 			return n.Client.Run(n.ctx, protocol.RunRequest{Definition: "Job", Key: key, Parameters: parameters})
 		}
@@ -97,14 +97,14 @@ func TestRouters(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				id, db1 := n.Launch("Job"), n.Host("db1")
 				if activity := db1.Take("").ID; c.abort {
 					db1.Abort(activity, protocol.FinishRequest{Reason: "exit status 3"})
 				} else {
 					db1.Complete(activity, c.output)
 				}
-				n.ExpectIn(n.ExpectCourse(id, c.course).Reason, c.reason)
+				n.ExpectIn(n.ExpectProgress(id, c.course).Reason, c.reason)
 				if c.reason != "" {
 					n.ExpectIn(n.ExpectMail(manager)[0].Subject, "Process Job was aborted")
 				}
@@ -115,21 +115,21 @@ func TestRouters(t *testing.T) {
 }
 
 func TestTimeoutFollowsOnAbortAndTellsTheHolder(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		id, db1 := n.Launch("Job"), n.Host("db1")
 		db1.Stay(10 * time.Minute)
 		activity := db1.Take("").ID
 		db1.Stay(2 * time.Minute)
-		n.ExpectCourse(id, "ACTIVE: Do ACTIVE")
+		n.ExpectProgress(id, "ACTIVE: Do ACTIVE")
 		db1.Stay(time.Minute)
-		n.ExpectIn(n.ExpectCourse(id, "ACTIVE: Do ABORTED, Next READY").Activities[0].Reason, "timed out after 2m")
+		n.ExpectIn(n.ExpectProgress(id, "ACTIVE: Do ABORTED, Next READY").Activities[0].Reason, "timed out after 2m")
 		expect(n, "the event", db1.News().Events[0], protocol.Event{ID: 1, Type: protocol.ActivityAborted, Activity: activity})
 		n.ExpectRefusal(db1.TryToComplete(activity), http.StatusConflict, "timed out")
 	}, workshop, job("{name: Do, script: x, server: db1, timeout: 2m, onAbort: Next}", "{name: Next, task: Look}"))
 }
 
 func TestHolderMayReportAfterTheEngineWasDown(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		id, db1 := n.Launch("Backup"), n.Host("db1")
 		activity := db1.Take("").ID
 		n.Sweep()
@@ -139,25 +139,25 @@ func TestHolderMayReportAfterTheEngineWasDown(t *testing.T) {
 		n.Sweep()
 		n.Pass(50 * time.Second)
 		db1.Complete(activity, "done")
-		n.ExpectCourse(id, "COMPLETED: Backup COMPLETED")
+		n.ExpectProgress(id, "COMPLETED: Backup COMPLETED")
 	}, workshop)
 }
 
 func TestAbortByHandStopsTheScriptAndPagesNobody(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id, db1 := n.Launch("Job"), n.Host("db1")
 		activity := db1.Take("").ID
 		n.ExpectRefusal(failure(n.Worker("bob").AbortProcess(n.ctx, id)), http.StatusForbidden, "Process.Abort")
 		sure(n.AbortProcess(n.ctx, id))(n)
 		sure(n.AbortProcess(n.ctx, strings.ToLower(id)))(n)
-		expect(n, "the reason", n.ExpectCourse(id, "ABORTED: Do ABORTED").Reason, "aborted by admin")
+		expect(n, "the reason", n.ExpectProgress(id, "ABORTED: Do ABORTED").Reason, "aborted by admin")
 		db1.ExpectEvents(protocol.ActivityAborted)
 		n.ExpectRefusal(db1.TryToComplete(activity), http.StatusConflict, "aborted by admin")
 		for i, h := range []*host{n.Host("db1"), db1, db1} {
 			late := protocol.FinishRequest{Session: h.session, Output: []string{"another's", "so far", "again"}[i]}
 			n.ExpectRefusal(failure(h.AbortActivity(n.ctx, activity, late)), http.StatusConflict)
 		}
-		expect(n, "the output", n.ExpectCourse(id, "ABORTED: Do ABORTED").Activities[0].Output, "so far")
+		expect(n, "the output", n.ExpectProgress(id, "ABORTED: Do ABORTED").Activities[0].Output, "so far")
 
 		sure(n.AbortProcess(n.ctx, n.Launch("Job")))(n)
 		db1.ExpectOffers(0)
@@ -170,18 +170,18 @@ func TestAbortByHandStopsTheScriptAndPagesNobody(t *testing.T) {
 }
 
 func TestProcessKeepsItsDefinition(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		id, db1 := n.Launch("Job"), n.Host("db1")
 		n.Remove("ProcessDefinition", "Job")
 		n.Restart()
 		db1.Complete(db1.Take("").ID, "")
 		expect(n, "the script", db1.Take("").Script.Text, "second")
-		n.ExpectCourse(id, "ACTIVE: One COMPLETED, Two ACTIVE")
+		n.ExpectProgress(id, "ACTIVE: One COMPLETED, Two ACTIVE")
 	}, workshop, job("{name: One, script: first, server: db1, onComplete: Two}", "{name: Two, script: second, server: db1}"))
 }
 
 func TestProcessAlertSaysWhatFailedWhere(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(`{kind: AlertSource, name: Backups, type: process, priority: 1, escalation: Duty,
 			when: 'process == "Backup" && state == "ABORTED" && server == "db1" && labels.team == "db"'}`)
 		id, db1 := n.Launch("Backup"), n.Host("db1")
@@ -197,7 +197,7 @@ func TestLoopOfInstantActivitiesEndsAtTheLimit(t *testing.T) {
 		"failing texts":  `{name: Again, task: '=int(Filler) > 0 ? "a" : "b"', onAbort: Again}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				filler := map[string]string{"Filler": strings.Repeat("x", 90<<10)}
 				id := sure(n.Client.Run(n.ctx, protocol.RunRequest{Definition: "Job", Parameters: filler}))(n).ID
 				n.Pass(time.Minute)
@@ -212,7 +212,7 @@ func TestLoopOfInstantActivitiesEndsAtTheLimit(t *testing.T) {
 }
 
 func TestDeferredActivityIsTakenUpByTheSweep(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		id, aborted := n.Launch("Job"), n.Launch("Job")
 		steps := func(id string) int { return len(sure(n.Process(n.ctx, id))(n).Activities) }
 		before := steps(id)
@@ -224,14 +224,14 @@ func TestDeferredActivityIsTakenUpByTheSweep(t *testing.T) {
 }
 
 func TestProcessOutlivesTheRetentionOfItsRecords(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		id, ann := n.Launch("Job"), n.Worker("ann")
 		ann.Complete(ann.Take("").ID, "")
 		second := ann.Take("retain").ID
 		n.Pass(time.Hour)
-		n.ExpectCourse(id, "ACTIVE: Two ACTIVE")
+		n.ExpectProgress(id, "ACTIVE: Two ACTIVE")
 		ann.Complete(second, "")
-		n.ExpectCourse(id, "COMPLETED: Two COMPLETED")
+		n.ExpectProgress(id, "COMPLETED: Two COMPLETED")
 		n.Pass(10 * time.Minute)
 		n.ExpectRefusal(failure(n.Process(n.ctx, id)), http.StatusNotFound)
 		n.ExpectRefusal(failure(n.Session(n.ctx, ann.session)), http.StatusNotFound)

@@ -15,7 +15,7 @@ import (
 const shopOneChanged = "{kind: AlertEscalation, name: ShopOne, application: Shop, address: new@example.com}"
 
 func TestPromotionMovesAnApplicationAsOneRevision(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		before := prod.Define("{kind: AlertEscalation, name: Retired, application: Shop, address: old@example.com}").Revision
 		preview := sure(dev.PreviewPromotion(dev.ctx, promoteShop))(dev)
 		dev.ExpectIn(fmt.Sprint(preview.Difference), "+address: shop@example.com", "Common", "keeps AlertEscalation Retired")
@@ -41,7 +41,7 @@ func TestPromotionMovesAnApplicationAsOneRevision(t *testing.T) {
 }
 
 func TestPromotionWaitsForBothReactions(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		dev.askBeforePush(prod)
 		prod.askBeforeImport()
 		id := dev.promote(promoteShop)
@@ -70,7 +70,7 @@ func TestPromotionWaitsForBothReactions(t *testing.T) {
 }
 
 func TestEitherReactionStopsAPromotion(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		prod.askBeforeImport()
 		denied := dev.promote(promoteShop)
 		prod.decide(denied, "Deny")
@@ -103,7 +103,7 @@ func (s *site) skip(d time.Duration, other *site) {
 }
 
 func TestReactionThatEndsAtOnceLetsAPromotionPass(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		const telling = "{kind: ProcessDefinition, name: Tell, reactionType: %s, activities: {name: A, operatorMessage: {source: Ops, summary: x}}}"
 		dev.Define(threeStages, fmt.Sprintf(telling, "Pusher"), dev.remote(prod, "pusher: Tell"))
 		prod.Define(threeStages, fmt.Sprintf(telling, "PushAcceptor"), "{kind: RemoteSystem, name: dev, user: promoter, pushAcceptor: Tell}")
@@ -114,7 +114,7 @@ func TestReactionThatEndsAtOnceLetsAPromotionPass(t *testing.T) {
 }
 
 func TestPromotionGoesFurtherUnchanged(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		far := dev.network.open("far")
 		prod.connect(far)
 		prod.Define(decidedByHand("Pusher"), decidedByHand("PromoteFurtherPusher")[strings.LastIndex(decidedByHand("Pusher"), "---"):],
@@ -133,7 +133,7 @@ func TestPromotionGoesFurtherUnchanged(t *testing.T) {
 }
 
 func TestPromotionIsHeldToWhatWasShown(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		shown := func() protocol.PromoteRequest {
 			request, preview := promoteShop, sure(dev.PreviewPromotion(dev.ctx, promoteShop))(dev)
 			request.Digest, request.Against = preview.Digest, &preview.Difference.Against
@@ -160,17 +160,17 @@ func TestPromotionIsHeldToWhatWasShown(t *testing.T) {
 }
 
 func TestPushIsRepeatedThroughOutagesAndAppliedOnce(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		before := prod.revision()
 		prod.fromPushOn(unreachable)
 		id := dev.promote(promoteShop)
 		dev.Pass(time.Hour)
 		dev.ExpectPromotion(id, "SENDING", "connection refused")
-		prod.become(prod.losingAnswers)
+		prod.setFault(prod.losingAnswers)
 		dev.Pass(5 * time.Minute)
 		expect(prod, "the revision", prod.revision(), before+1)
 		prod.Define(shopOneChanged)
-		prod.become(nil)
+		prod.setFault(nil)
 		dev.Pass(2 * time.Minute)
 		expect(dev, "the revision", dev.ExpectPromotion(id, "APPLIED").AppliedAs, before+1)
 		prod.ExpectIn(prod.stage("ShopOne"), "new@example.com")
@@ -179,7 +179,7 @@ func TestPushIsRepeatedThroughOutagesAndAppliedOnce(t *testing.T) {
 }
 
 func TestSenderSaysFailedOnlyIfNothingCanHaveArrived(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		prod.fromPushOn(prod.losingAnswers)
 		lost := dev.promote(promoteShop)
 		prod.fromPushOn(unreachable)
@@ -189,13 +189,13 @@ func TestSenderSaysFailedOnlyIfNothingCanHaveArrived(t *testing.T) {
 		dev.Pass(time.Hour + 2*time.Minute)
 		dev.ExpectPromotion(unsent, "FAILED", "24 hours", "connection refused")
 		dev.ExpectPromotion(lost, "UNKNOWN", "rouse promotion show "+lost)
-		prod.become(unreachable)
+		prod.setFault(unreachable)
 		dev.ExpectRefusal(failure(dev.Promote(dev.ctx, promoteShop)), http.StatusConflict, "prod cannot be asked", "connection refused")
 	})
 }
 
 func TestPushGoesOnlyToTheURLThatWasShown(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		dev.askBeforePush(prod)
 		id := dev.promote(promoteShop)
 		dev.Define("{kind: RemoteSystem, name: prod, secret: prod, url: 'https://elsewhere.example.com'}")
@@ -207,18 +207,18 @@ func TestPushGoesOnlyToTheURLThatWasShown(t *testing.T) {
 }
 
 func TestSlowRemoteHoldsUpNoOtherWork(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		dev.Define(threeStages, "{kind: ProcessDefinition, name: Chore, timeout: 59s, activities: {name: A, operatorMessage: {source: Ops, summary: x, replies: OK}}}")
 		prod.fromPushOn(unreachable)
 		var ids []string
 		for range 40 {
 			ids = append(ids, dev.promote(promoteShop))
 		}
-		prod.become(silent)
+		prod.setFault(silent)
 		chore := sure(dev.Client.Run(dev.ctx, protocol.RunRequest{Definition: "Chore"}))(dev)
 		dev.Pass(time.Minute)
 		expect(dev, "the process that timed out", sure(dev.Process(dev.ctx, chore.ID))(dev).State, "ABORTED")
-		prod.become(nil)
+		prod.setFault(nil)
 		dev.Pass(25 * time.Minute)
 		for _, id := range ids {
 			dev.ExpectPromotion(id, "APPLIED")
@@ -227,7 +227,7 @@ func TestSlowRemoteHoldsUpNoOtherWork(t *testing.T) {
 }
 
 func TestPromotionLargerThanAnItem(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		random, noise := rand.NewChaCha8([32]byte{}), make([]byte, 45_000)
 		var definitions []string
 		for i := range 20 {

@@ -36,7 +36,7 @@ func (s *site) ExpectPush(body string, status int, parts ...string) {
 }
 
 func TestReceiverTrustsNothingInAPush(t *testing.T) {
-	betweenSites(t, func(_, prod *site) {
+	withTwoSites(t, func(_, prod *site) {
 		prod.askBeforeImport()
 		before := prod.Define("{kind: User, name: promoter, roles: admin}").Revision
 		for definitions, told := range map[string]string{
@@ -60,7 +60,7 @@ func TestReceiverTrustsNothingInAPush(t *testing.T) {
 }
 
 func TestOneIDIsOnePush(t *testing.T) {
-	betweenSites(t, func(_, prod *site) {
+	withTwoSites(t, func(_, prod *site) {
 		prod.askBeforeImport()
 		id := ulid.Make().String()
 		var senders sync.WaitGroup
@@ -79,7 +79,7 @@ func TestOneIDIsOnePush(t *testing.T) {
 }
 
 func TestImportHasThePushingUsersPrivilegesAtThatMoment(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		prod.askBeforeImport()
 		id := dev.promote(promoteShop)
 		prod.ExpectRefusal(failure(prod.With(prod.pushToken).Apply(prod.ctx, protocol.ApplyRequest{Files: prod.Files(shopOneChanged)})),
@@ -101,7 +101,7 @@ func TestImportHasThePushingUsersPrivilegesAtThatMoment(t *testing.T) {
 }
 
 func TestPreviewShowsOnlyWhatBothUsersMayView(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		const sending = "Promotion.Send, AlertEscalation.View, AlertSource.View"
 		dev.Define(userWith("sam", "Shop", sending))
 		sam := dev.As(protocol.Subject{User: "sam"})
@@ -119,7 +119,7 @@ func TestPreviewShowsOnlyWhatBothUsersMayView(t *testing.T) {
 }
 
 func TestWhatStaysBehindIsFoundByName(t *testing.T) {
-	betweenSites(t, func(dev, prod *site) {
+	withTwoSites(t, func(dev, prod *site) {
 		dev.Define("{kind: ProcessServer, name: db1, labels: {site: dev}}",
 			"{kind: ProcessDefinition, name: Fix, application: Shop, reactionType: Any, server: db1, script: fix, secrets: {PASS: db}}")
 		prod.Define("{kind: User, name: promoter, roles: admin}")

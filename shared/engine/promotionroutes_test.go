@@ -8,8 +8,8 @@ import (
 	"rouse/shared/protocol"
 )
 
-// promotionObject is props.object for the routes of promotions. The night's user dora stands for a sender.
-func (p *props) promotionObject(word string) string {
+// promotionObject is placeholders.object for the routes of promotions. The user dora stands for a sender.
+func (p *placeholders) promotionObject(word string) string {
 	n := p.n
 	switch word {
 	case "{remote}":
@@ -24,21 +24,21 @@ func (p *props) promotionObject(word string) string {
 	return id
 }
 
-func (p *props) push(id string) string {
+func (p *placeholders) push(id string) string {
 	p.n.Define("{kind: RemoteSystem, name: dev, user: dora}")
 	return pushOf(p.n, id, "Db", "{kind: AlertEscalation, name: DbNew, application: Db, address: a@example.com}")
 }
 
-// remote gives the night a receiver with the same teams, and serves it by an engine that can reach that.
-func (p *props) remote() string {
+// remote adds a receiver with the same teams, and serves it by an engine that can reach that.
+func (p *placeholders) remote() string {
 	n := p.n
 	if _, err := n.Definition(n.ctx, "remote", "prod"); err == nil {
 		return "prod"
 	}
 	w := &network{t: n.T}
-	dev, prod := &site{night: n, name: "dev", network: w}, w.open("prod")
+	dev, prod := &site{harness: n, name: "dev", network: w}, w.open("prod")
 	config := dev.config()
-	config.Alarm = &clocks{}
+	config.Alarm = &fakeServerless{}
 	n.handler = api.New(engine.New(config), config.Log)
 	dev.connect(prod)
 	prod.Define(teams, "{kind: User, name: promoter, roles: admin}")

@@ -20,7 +20,7 @@ func TestSessionGetsOnlyWorkThatItIsEntitledTo(t *testing.T) {
 		"anyone's task":     {"task: x", map[string]bool{"ann": true, "eve": true, "admin": true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				for _, h := range []*host{n.Host("db1"), n.Host("db2"), n.Worker("ann"), n.Worker("bob"), n.Worker("eve"), n.Worker("admin")} {
 					id := n.Launch("Job")
 					if c.entitled[h.name] {
@@ -38,7 +38,7 @@ func TestSessionGetsOnlyWorkThatItIsEntitledTo(t *testing.T) {
 }
 
 func TestNobodySpeaksForAnothersSession(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Launch("Chore")
 		ann := n.Worker("ann")
 		activity := ann.Take("").ID
@@ -50,7 +50,7 @@ func TestNobodySpeaksForAnothersSession(t *testing.T) {
 }
 
 func TestOthersBacklogHidesNoWork(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		for range 101 {
 			n.Launch("Job")
 			n.Launch("Payroll")
@@ -66,7 +66,7 @@ func TestOthersBacklogHidesNoWork(t *testing.T) {
 }
 
 func TestHeldQueueOffersNothing(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ann := n.Worker("ann")
 		n.Launch("Chore")
 		started := ann.Take("").ID
@@ -86,7 +86,7 @@ func TestHeldQueueOffersNothing(t *testing.T) {
 }
 
 func TestLeavingAQueueTakesEffectAtOnce(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ann, eve := n.Worker("ann"), n.Worker("eve")
 		n.Launch("Chore")
 		started := ann.Take("").ID
@@ -103,14 +103,14 @@ const lateQueue = "{kind: Queue, name: Late, users: ann}"
 
 var lateJob = job("{name: Do, task: x, queue: Late, onComplete: Do}")
 
-func (n *night) DeleteLateQueue() {
+func (n *harness) DeleteLateQueue() {
 	n.Helper()
 	n.Remove("ProcessDefinition", "Job")
 	n.Remove("Queue", "Late")
 }
 
 func TestDeletedQueueStrandsNoWork(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		ann := n.Worker("ann")
 		// With a sweep, the queue comes and goes between two of them.
 		n.Define(lateQueue, lateJob)
@@ -119,22 +119,22 @@ func TestDeletedQueueStrandsNoWork(t *testing.T) {
 		waiting := n.Launch("Job")
 		n.DeleteLateQueue()
 		n.Sweep()
-		n.ExpectIn(n.ExpectCourse(waiting, "ABORTED: Do ABORTED").Reason, "Queue Late was deleted")
+		n.ExpectIn(n.ExpectProgress(waiting, "ABORTED: Do ABORTED").Reason, "Queue Late was deleted")
 		ann.Complete(activity, "")
-		n.ExpectCourse(started, "ABORTED: Do COMPLETED, Do ABORTED")
+		n.ExpectProgress(started, "ABORTED: Do COMPLETED, Do ABORTED")
 		n.ExpectMail(manager, manager)
 	}, workshop)
 }
 
 func TestDeletedQueueStrandsNoWorkThatItsListHadYetToShow(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.store.listsLag.Store(true)
 		id := n.Launch("Job")
 		n.DeleteLateQueue()
 		n.Pass(time.Second)
 		n.store.listsLag.Store(false)
 		n.Pass(time.Minute)
-		n.ExpectCourse(id, "ABORTED: Do ABORTED")
+		n.ExpectProgress(id, "ABORTED: Do ABORTED")
 		n.Pass(5 * time.Minute)
 		n.ExpectNothingDue()
 	}, workshop, lateQueue, lateJob)

@@ -19,14 +19,14 @@ const abortsPageTheManager = `
 {kind: AlertSource, name: Ops, escalation: Backup}`
 
 // reacting replaces the reaction of the fleet's checks.
-func (n *night) reacting(activities ...string) *host {
+func (n *harness) reacting(activities ...string) *host {
 	n.Helper()
 	n.Define("{kind: ProcessDefinition, name: Restart, reactionType: Check, activities: [" + strings.Join(activities, ", ") + "]}")
 	return n.Host("db1")
 }
 
 func TestOneFailureMakesOnePage(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.Host("db1")
 		_, activity := db1.Begin()
 		db1.Abort(activity, protocol.FinishRequest{})
@@ -44,7 +44,7 @@ func TestReactionPagesForACheckThatIsNotRouted(t *testing.T) {
 		"it never starts": func(db1 *host) { db1.Report(protocol.Fail) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			everyNight(t, func(n *night) {
+			inBothRuntimes(t, func(n *harness) {
 				n.Remove("AlertSource", "Checks")
 				db1 := n.Host("db1")
 				fail(db1)
@@ -56,7 +56,7 @@ func TestReactionPagesForACheckThatIsNotRouted(t *testing.T) {
 }
 
 func TestReactionOfSeveralActivitiesRepairsQuietly(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.reacting("{name: Reload, script: a, onAbort: Kill}", "{name: Kill, script: b, onComplete: Tell}",
 			`{name: Tell, email: {to: "${Address}", subject: "${Message}"}}`)
 		id, activity := db1.Begin()
@@ -85,8 +85,8 @@ func TestNoReactionHoldsAPageBackForLong(t *testing.T) {
 		"a mail that cannot be sent":     {"email: {to: slow@example.com, subject: s}", 6 * time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {
-			everyNight(t, func(n *night) {
-				n.post.become(downFor("slow@example.com"))
+			inBothRuntimes(t, func(n *harness) {
+				n.mailer.setFault(downFor("slow@example.com"))
 				db1 := n.reacting("{name: One, script: a, onComplete: Two}", "{name: Two, "+c.second+"}")
 				_, activity := db1.Begin()
 				db1.Complete(activity, "")
@@ -100,7 +100,7 @@ func TestNoReactionHoldsAPageBackForLong(t *testing.T) {
 }
 
 func TestReactionThatLoopsDoesNotKeepAFailureQuiet(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.reacting("{name: Try, script: a, onAbort: Try}")
 		_, activity := db1.Begin()
 		for range 6 {
@@ -113,7 +113,7 @@ func TestReactionThatLoopsDoesNotKeepAFailureQuiet(t *testing.T) {
 }
 
 func TestTaskThatChangesHandsDoesNotKeepAFailureQuiet(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.reacting("{name: Try, task: a}").Report(protocol.Fail)
 		for range 6 {
 			worker := n.Worker("admin")
@@ -126,18 +126,18 @@ func TestTaskThatChangesHandsDoesNotKeepAFailureQuiet(t *testing.T) {
 }
 
 func TestReactionsScriptIsNeverOfferedAgain(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1, twin := n.Host("db1"), n.Host("db1")
 		db1.Report(protocol.Fail)
 		id := db1.Take("remove").Process
 		sure(n.SuspendSessions(n.ctx, sessionsOf(db1)))(n)
 		twin.ExpectOffers(0)
-		n.ExpectCourse(id, "ABORTED: Restart ABORTED")
+		n.ExpectProgress(id, "ABORTED: Restart ABORTED")
 	}, fleet)
 }
 
 func TestReactionThatOnlyAsksLendsItsQuestionToTheCheck(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.reacting(`{name: Ask, operatorMessage: {source: Ops, summary: "Tell them?", replies: Tell}, onComplete: Tell}`,
 			`{name: Tell, email: {to: "${Address}", subject: s}}`)
 		a := db1.Report(protocol.Fail).Alert
@@ -150,13 +150,13 @@ func TestReactionThatOnlyAsksLendsItsQuestionToTheCheck(t *testing.T) {
 		a = db1.Report(protocol.Fail).Alert
 		n.ExpectMail(backupOperator, backupOperator)
 		db1.Report(protocol.Pass)
-		n.ExpectCourse(a.Process, "ABORTED: Ask ABORTED")
+		n.ExpectProgress(a.Process, "ABORTED: Ask ABORTED")
 		n.ExpectIn(n.ExpectMail(backupOperator)[0].Subject, "[RESOLVED]")
 	}, fleet, abortsPageTheManager)
 }
 
 func TestReactionOutlivesTheRetentionOfItsAlert(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.reacting("{name: One, script: a, onComplete: Two}", "{name: Two, task: Write it up}")
 		id, activity := db1.Begin()
 		db1.Complete(activity, "")
@@ -166,7 +166,7 @@ func TestReactionOutlivesTheRetentionOfItsAlert(t *testing.T) {
 		worker := n.Worker("admin")
 		task := worker.Take("")
 		worker.Complete(task.ID, "")
-		n.ExpectCourse(task.Process, "COMPLETED: Two COMPLETED")
+		n.ExpectProgress(task.Process, "COMPLETED: Two COMPLETED")
 		n.Pass(10 * time.Minute)
 		n.ExpectNothingDue()
 	}, fleet, "{kind: Settings, name: default, retention: 1m}")

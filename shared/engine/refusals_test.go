@@ -10,7 +10,7 @@ import (
 	"rouse/shared/protocol"
 )
 
-func (n *night) RefusalFindings() string {
+func (n *harness) RefusalFindings() string {
 	var lines []string
 	for _, finding := range sure(n.Doctor(n.ctx, protocol.DoctorRequest{}))(n).Findings {
 		if finding.Subject == "refused events" {
@@ -20,7 +20,7 @@ func (n *night) RefusalFindings() string {
 	return strings.Join(lines, "\n")
 }
 
-func (n *night) Scrape(token string) string {
+func (n *harness) Scrape(token string) string {
 	n.Helper()
 	status, metrics := n.Send(http.MethodGet, "/metrics", token, "")
 	expect(n, metrics, status, http.StatusOK)
@@ -28,7 +28,7 @@ func (n *night) Scrape(token string) string {
 }
 
 func TestRefusedEventsAreAnsweredAndShown(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		key, unknown := n.Monitor().key, strings.Repeat("0", 32)
 		event := func(key, rest string) string { return fmt.Sprintf(`{"routing_key": %q, %s}`, key, rest) }
 		for _, c := range []struct {
@@ -73,8 +73,8 @@ func TestRefusedEventsAreAnsweredAndShown(t *testing.T) {
 	}, threeStages)
 }
 
-func TestStrangersCauseOneWriteAMinute(t *testing.T) {
-	tonight(t, func(n *night) {
+func TestAnonymousRequestsCauseOneWriteAMinute(t *testing.T) {
+	withEngine(t, func(n *harness) {
 		n.Pass(time.Second)
 		before := n.store.commits.Load()
 		for i := range 200 {
@@ -87,7 +87,7 @@ func TestStrangersCauseOneWriteAMinute(t *testing.T) {
 }
 
 func TestRefusalsOfAnOutageAreShownAfterIt(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		m := n.Monitor()
 		n.store.full.Store(true)
 		status, _ := n.Send(http.MethodPost, alertmanagerRoute, m.key, webhookOf(firingOn("db1", "")))
@@ -99,7 +99,7 @@ func TestRefusalsOfAnOutageAreShownAfterIt(t *testing.T) {
 }
 
 func TestRefusedPingsAreShownWithoutTheirSecret(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		url := n.PingURL(n.Client)
 		secret := url[strings.LastIndexByte(url, '.')+1:]
 		refused := func(url string, want int) string {

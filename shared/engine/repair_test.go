@@ -12,7 +12,7 @@ import (
 )
 
 func TestRepairThatWorksWakesNobody(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		receipt := db1.Report(protocol.Fail)
 		expect(n, "the offer", db1.News().Activities[0].ID, receipt.Activity)
@@ -97,7 +97,7 @@ func TestRepairThatDoesNotWorkPages(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				db1 := n.Host("db1")
 				id, activity := db1.Begin()
 				story.quiet(db1, activity)
@@ -117,7 +117,7 @@ func TestRepairThatDoesNotWorkPages(t *testing.T) {
 }
 
 func TestFailedReactionWakesNobodyIfTheCheckPasses(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		id, activity := db1.Begin()
 		db1.Abort(activity, protocol.FinishRequest{Reason: "exit status 1"})
@@ -138,7 +138,7 @@ func TestUnstartedReactionIsWithdrawnAndRefunded(t *testing.T) {
 		"the check breaks": func(db1 *host, _ string) { db1.Report(protocol.Unknown) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				db1 := n.Host("db1")
 				for range 4 {
 					receipt := db1.Report(protocol.Fail)
@@ -166,7 +166,7 @@ func TestFailureWithNoFixPagesAtOnce(t *testing.T) {
 		{"postgres", protocol.Warn, "A warning runs no reaction"},
 	} {
 		t.Run(c.told, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.Host("db1").ReportAt(c.check, c.status, time.Time{})
 				n.ExpectIn(n.ExpectMail(duty)[0].Text, c.told)
 				n.ExpectProcesses(0)
@@ -176,7 +176,7 @@ func TestFailureWithNoFixPagesAtOnce(t *testing.T) {
 }
 
 func TestOneFailureGetsOneReactionWhateverHappens(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		id, activity := db1.Begin()
 		db1.Abort(activity, protocol.FinishRequest{})
@@ -204,7 +204,7 @@ func TestOneFailureGetsOneReactionWhateverHappens(t *testing.T) {
 }
 
 func TestOlderResultChangesNothing(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		early := time.Now()
 		db1.Stay(time.Second)
@@ -220,7 +220,7 @@ func TestOlderResultChangesNothing(t *testing.T) {
 }
 
 func TestServerBudgetOutlivesAlertsAndRestarts(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		heal := func() {
 			_, activity := db1.Begin()
@@ -244,7 +244,7 @@ func TestServerBudgetOutlivesAlertsAndRestarts(t *testing.T) {
 }
 
 func TestFleetFailingTogetherIsRateLimited(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		var servers []string
 		for i := range 50 {
 			servers = append(servers, fmt.Sprintf("{kind: ProcessServer, name: web%d, checks: {name: up, command: x, reaction: Restart}}", i))
@@ -265,7 +265,7 @@ func TestFleetFailingTogetherIsRateLimited(t *testing.T) {
 }
 
 func TestCheckThatNoSourceMatchesIsRepairedThenKept(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(`{kind: AlertSource, name: Checks, type: check, when: server == "db2", escalation: Duty}`)
 		db1 := n.Host("db1")
 		id, activity := db1.Begin()
@@ -282,7 +282,7 @@ func TestCheckThatNoSourceMatchesIsRepairedThenKept(t *testing.T) {
 }
 
 func TestRemoteSystemStartsAReaction(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		call := protocol.ReactionRequest{Data: "$(reboot)", Key: "k"}
 		first := sure(n.React(n.ctx, "Vacuum", call))(n)
@@ -307,7 +307,7 @@ func TestRemoteSystemStartsAReaction(t *testing.T) {
 }
 
 func TestRestartedEngineHearsTheAgentBeforeItPages(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1, db2 := n.Host("db1"), n.Host("db2")
 		for _, h := range []*host{db1, db2} {
 			_, activity := h.Begin()

@@ -9,16 +9,16 @@ import (
 	"rouse/shared/protocol"
 )
 
-// A spell is one run of the engine, on a clock that starts so far ahead.
-type spell struct {
+// An engineRun is one run of the engine, on a clock that starts ahead by the given time.
+type engineRun struct {
 	ahead time.Duration
-	story func(*night)
+	story func(*harness)
 }
 
-// inSpells plays them on one store. Each bubble's clock begins at one time.
-func inSpells(t *testing.T, definitions []string, spells ...spell) {
+// runInTurn plays them on one store. Each bubble's clock begins at one time.
+func runInTurn(t *testing.T, definitions []string, spells ...engineRun) {
 	t.Helper()
-	n := &night{path: filepath.Join(t.TempDir(), "rouse.db"), post: &postOffice{}}
+	n := &harness{path: filepath.Join(t.TempDir(), "rouse.db"), mailer: &fakeMailer{}}
 	for i, s := range spells {
 		synctest.Test(t, func(t *testing.T) {
 			time.Sleep(s.ahead)
@@ -37,15 +37,15 @@ func inSpells(t *testing.T, definitions []string, spells ...spell) {
 
 // withClockSetBack plays before on a clock that is ahead, and after on an engine
 // that starts with the clock put right.
-func withClockSetBack(t *testing.T, before, after func(*night), definitions ...string) {
+func withClockSetBack(t *testing.T, before, after func(*harness), definitions ...string) {
 	t.Helper()
 	t.Parallel()
 	for _, ahead := range []time.Duration{3 * time.Hour, 365 * 24 * time.Hour} {
-		t.Run(ahead.String(), func(t *testing.T) { inSpells(t, definitions, spell{ahead, before}, spell{0, after}) })
+		t.Run(ahead.String(), func(t *testing.T) { runInTurn(t, definitions, engineRun{ahead, before}, engineRun{0, after}) })
 	}
 }
 
-const clockBelievedAfter = 10 * time.Minute
+const clockTrustedAfter = 10 * time.Minute
 
 const rewoundStages = `
 {kind: AlertSource, name: Ops, escalation: One, ackTimeout: 1h}
@@ -54,18 +54,18 @@ const rewoundStages = `
 ---
 {kind: AlertEscalation, name: Two, address: ` + backupOperator + `}`
 
-func (n *night) raiseOps() string {
+func (n *harness) raiseOps() string {
 	n.Helper()
 	return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "fire", Key: "fire"}))(n).ID
 }
 
 func TestStageAndRetryGoOnAfterTheClockIsSetBack(t *testing.T) {
-	withClockSetBack(t, func(n *night) {
-		n.post.become(down)
+	withClockSetBack(t, func(n *harness) {
+		n.mailer.setFault(down)
 		n.raiseOps()
 		n.Pass(5 * time.Minute)
-	}, func(n *night) {
-		n.post.become(nil)
+	}, func(n *harness) {
+		n.mailer.setFault(nil)
 		n.Pass(time.Minute)
 		n.ExpectMail(duty)
 		n.Pass(8 * time.Minute)
@@ -76,12 +76,12 @@ func TestStageAndRetryGoOnAfterTheClockIsSetBack(t *testing.T) {
 }
 
 func TestAcknowledgementRunsOutAfterTheClockIsSetBack(t *testing.T) {
-	withClockSetBack(t, func(n *night) {
+	withClockSetBack(t, func(n *harness) {
 		id := n.raiseOps()
 		n.ExpectMail(duty)
 		n.Ack(id)
-	}, func(n *night) {
-		n.Pass(clockBelievedAfter + 59*time.Minute)
+	}, func(n *harness) {
+		n.Pass(clockTrustedAfter + 59*time.Minute)
 		n.ExpectNoMail()
 		n.Pass(time.Minute)
 		n.ExpectMail(duty)
@@ -89,8 +89,8 @@ func TestAcknowledgementRunsOutAfterTheClockIsSetBack(t *testing.T) {
 }
 
 func TestHeartbeatIsMissedAfterTheClockIsSetBack(t *testing.T) {
-	withClockSetBack(t, func(*night) {}, func(n *night) {
-		n.Pass(clockBelievedAfter + 19*time.Minute)
+	withClockSetBack(t, func(*harness) {}, func(n *harness) {
+		n.Pass(clockTrustedAfter + 19*time.Minute)
 		n.ExpectNoMail()
 		n.Pass(2 * time.Minute)
 		n.ExpectMail(duty)
@@ -100,14 +100,14 @@ func TestHeartbeatIsMissedAfterTheClockIsSetBack(t *testing.T) {
 func TestClockThatIsBehindForAMomentEndsNoAcknowledgementAndMissesNoHeartbeat(t *testing.T) {
 	t.Parallel()
 	const right = 30 * 24 * time.Hour
-	inSpells(t, []string{rewoundStages, "kind: Heartbeat\nname: Job\nsource: Ops\nevery: 24h\ngrace: 1h"},
-		spell{right, func(n *night) {
+	runInTurn(t, []string{rewoundStages, "kind: Heartbeat\nname: Job\nsource: Ops\nevery: 24h\ngrace: 1h"},
+		engineRun{right, func(n *harness) {
 			id := n.raiseOps()
 			n.ExpectMail(duty)
 			n.Ack(id)
 		}},
-		spell{0, func(n *night) { n.Pass(time.Minute) }},
-		spell{right + time.Minute, func(n *night) {
+		engineRun{0, func(n *harness) { n.Pass(time.Minute) }},
+		engineRun{right + time.Minute, func(n *harness) {
 			n.Pass(58 * time.Minute)
 			n.ExpectNoMail()
 			n.Pass(2 * time.Minute)
@@ -116,9 +116,9 @@ func TestClockThatIsBehindForAMomentEndsNoAcknowledgementAndMissesNoHeartbeat(t 
 }
 
 func TestAbsentAgentsAreMissedAfterTheClockIsSetBack(t *testing.T) {
-	withClockSetBack(t, func(n *night) {
+	withClockSetBack(t, func(n *harness) {
 		sure(n.As(protocol.Subject{Server: "gone"}).OpenSession(n.ctx, protocol.OpenRequest{Name: "gone"}))(n)
-	}, func(n *night) {
+	}, func(n *harness) {
 		n.Pass(time.Minute)
 		n.ExpectNoMail()
 		n.Pass(3 * time.Minute)
@@ -128,12 +128,12 @@ func TestAbsentAgentsAreMissedAfterTheClockIsSetBack(t *testing.T) {
 
 func TestTaskTimesOutAndLogClearsAfterTheClockIsSetBack(t *testing.T) {
 	var process, alert string
-	withClockSetBack(t, func(n *night) {
+	withClockSetBack(t, func(n *harness) {
 		process = sure(n.Client.Run(n.ctx, protocol.RunRequest{Definition: "Chore"}))(n).ID
 		session := sure(n.OpenSession(n.ctx, protocol.OpenRequest{Name: "desk"}))(n)
 		sure(n.StartActivity(n.ctx, process+"-1", protocol.StartRequest{Session: session.ID}))(n)
 		alert = sure(n.ReportCheck(n.ctx, protocol.CheckResult{Server: "db1", Check: "log", Status: protocol.Fail}))(n).Alert.ID
-	}, func(n *night) {
+	}, func(n *harness) {
 		n.Pass(9 * time.Minute)
 		expect(n, "the process", sure(n.Process(n.ctx, process))(n).State, protocol.Active)
 		n.ExpectState(alert, "UNROUTED")
@@ -151,7 +151,7 @@ checks: [{name: log, logfile: /var/log/db.log, pattern: PANIC, clearAfter: 10m}]
 }
 
 func TestReactionHasItsBudgetAfterTheClockIsSetBack(t *testing.T) {
-	react := func(n *night) { sure(n.React(n.ctx, "Tell", protocol.ReactionRequest{}))(n) }
+	react := func(n *harness) { sure(n.React(n.ctx, "Tell", protocol.ReactionRequest{}))(n) }
 	withClockSetBack(t, react, react, `
 kind: ProcessDefinition
 name: Tell

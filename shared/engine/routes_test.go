@@ -131,7 +131,7 @@ var calls = []call{
 }
 
 func TestEveryRouteIsInTheTableOfCalls(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		_, described := n.Send(http.MethodGet, "/openapi.json", "", "")
 		var description struct {
 			Paths map[string]map[string]struct{}
@@ -154,13 +154,13 @@ func TestEveryRouteWithEveryKindOfToken(t *testing.T) {
 	t.Parallel()
 	for _, c := range calls {
 		t.Run(c.route, func(t *testing.T) {
-			tonight(t, func(n *night) { walk(n, c) }, teams, almightyIn("Db", "dora"), almightyIn("Web", "walt"))
+			withEngine(t, func(n *harness) { walk(n, c) }, teams, adminIn("Db", "dora"), adminIn("Web", "walt"))
 		})
 	}
 }
 
-// almightyIn defines a user with every privilege in one application.
-func almightyIn(application, user string) string {
+// adminIn defines a user with every privilege in one application.
+func adminIn(application, user string) string {
 	return userWith(user, application, strings.ReplaceAll(strings.Trim(fmt.Sprint(catalog.Privileges()), "[]"), " ", ", "))
 }
 
@@ -172,20 +172,20 @@ func userWith(user, application, privileges string) string {
 	return fmt.Sprintf("{kind: Role, name: %[1]sRole, privileges: [%[2]s]%[3]s}\n---\n{kind: User, name: %[1]s, roles: %[1]sRole}", user, privileges, application)
 }
 
-func walk(n *night, c call) {
+func walk(n *harness, c call) {
 	tokens := map[string]string{"none": "", "bad": strings.Repeat("0", 32)}
 	for holder, subject := range holders {
 		tokens[holder] = sure(n.CreateToken(n.ctx, subject))(n).Secret
 	}
 	db1 := n.Host("db1")
 	// So that every list has something to leave out.
-	(&props{n: n, db1: db1}).fill("{schedule} {alert} {process}")
+	(&placeholders{n: n, db1: db1}).fill("{schedule} {alert} {process}")
 	method, path, _ := strings.Cut(c.route, " ")
 	if c.path != "" {
 		path = c.path
 	}
 	for _, holder := range slices.Sorted(maps.Keys(tokens)) {
-		p := &props{n: n, db1: db1, token: tokens[holder]}
+		p := &placeholders{n: n, db1: db1, token: tokens[holder]}
 		url, body := p.fill(path), p.fill(c.body)
 		status, answer := n.Send(method, url, tokens[holder], body)
 		want := http.StatusForbidden
@@ -212,16 +212,18 @@ var (
 	placeholder = regexp.MustCompile(`{\w+}`)
 )
 
-// props makes the objects of one request.
-type props struct {
-	n     *night
+// placeholders makes the objects of one request.
+type placeholders struct {
+	n     *harness
 	db1   *host
 	token string
 }
 
-func (p *props) fill(text string) string { return placeholder.ReplaceAllStringFunc(text, p.object) }
+func (p *placeholders) fill(text string) string {
+	return placeholder.ReplaceAllStringFunc(text, p.object)
+}
 
-func (p *props) object(word string) string {
+func (p *placeholders) object(word string) string {
 	n := p.n
 	switch word {
 	case "{remote}", "{promotion}", "{push}", "{pushed}":
@@ -275,7 +277,7 @@ func (p *props) object(word string) string {
 }
 
 func TestManualNamesTheRoutesOfOtherFormats(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		manual := string(sure(os.ReadFile("../../docs/reference/api.md"))(n))
 		for _, route := range []string{"POST /v2/enqueue", "POST /v1/webhooks/alertmanager", "PUT /v1/webhooks/grafana", "POST /ping/{key}", "GET /metrics"} {
 			n.ExpectIn(manual, "`"+route+"`")

@@ -13,7 +13,7 @@ import (
 )
 
 func TestSessionReceivesItsChecksOnlyWhenTheyChange(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db2 := n.Host("db2")
 		checks := db2.News().Checks
 		expect(n, "the check", fmt.Sprint(checks.Items[0]), fmt.Sprint(protocol.Check{Name: "postgres", Command: "pg_isready", Every: 30, Timeout: 10, Failures: 2}))
@@ -24,22 +24,22 @@ func TestSessionReceivesItsChecksOnlyWhenTheyChange(t *testing.T) {
 	}, fleet)
 }
 
-func TestIdleSyncGlancesAndWritesOnceAMinute(t *testing.T) {
-	tonight(t, func(n *night) {
+func TestIdleSyncUsesStaleReadsAndWritesOnceAMinute(t *testing.T) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		db1.Stay(10 * time.Minute)
 		gets, peeks, commits := n.store.gets.Load(), n.store.peeks.Load(), n.store.commits.Load()
 		db1.Stay(30 * time.Second)
 		expect(n, "the consistent reads", n.store.gets.Load()-gets, 0)
-		expect(n, "the glances", n.store.peeks.Load()-peeks, 3)
+		expect(n, "the stale reads", n.store.peeks.Load()-peeks, 3)
 		db1.Stay(10 * time.Minute)
 		expect(n, "the writes", n.store.commits.Load()-commits, 10)
 		expect(n, "the consistent reads for them", n.store.gets.Load()-gets, 0)
 	}, fleet)
 }
 
-func TestHeartbeatFromAStaleGlanceUndoesNothing(t *testing.T) {
-	tonight(t, func(n *night) {
+func TestHeartbeatFromAStaleReadUndoesNothing(t *testing.T) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		key := sure(n.store.List(n.ctx, "sessions", store.Range{Limit: 1}))(n)[0].Key
 		active := sure(n.store.Get(n.ctx, key))(n)
@@ -54,7 +54,7 @@ func TestHeartbeatFromAStaleGlanceUndoesNothing(t *testing.T) {
 }
 
 func TestOneSessionOfManyStartsAnActivity(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		var hosts []*host
 		for range 10 {
 			hosts = append(hosts, n.Host("db1"))
@@ -75,7 +75,7 @@ func TestOneSessionOfManyStartsAnActivity(t *testing.T) {
 }
 
 func TestOnlyARetryOfTheSameCallSucceedsTwice(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1, twin := n.Host("db1"), n.Host("db1")
 		offer := db1.Report(protocol.Fail).Activity
 		start := protocol.StartRequest{Session: db1.session, Claim: "one"}
@@ -91,7 +91,7 @@ func TestOnlyARetryOfTheSameCallSucceedsTwice(t *testing.T) {
 }
 
 func TestLeaseRunsOutButNotWhileTheEngineIsDown(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		state := func() string { return sure(n.Session(n.ctx, db1.session))(n).State }
 		n.Stop()

@@ -9,7 +9,7 @@ import (
 )
 
 // Silence takes its matches as key, glob, key, glob.
-func (n *night) Silence(d time.Duration, matches ...string) string {
+func (n *harness) Silence(d time.Duration, matches ...string) string {
 	n.Helper()
 	request := protocol.SilenceRequest{For: protocol.InSeconds(d), Match: map[string]string{}}
 	for i := 0; i < len(matches); i += 2 {
@@ -19,7 +19,7 @@ func (n *night) Silence(d time.Duration, matches ...string) string {
 }
 
 func TestAlertThatOutlastsASilenceEscalatesThen(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Silence(time.Hour, "Source", "O*", "path", "/var/*")
 		n.Silence(90*time.Minute, "labels.path", "*log")
 		lasting := n.PageWith(map[string]string{"path": "/var/db/log"}, "")
@@ -40,7 +40,7 @@ func TestAlertThatOutlastsASilenceEscalatesThen(t *testing.T) {
 }
 
 func TestSilenceStopsWhatIsEscalatingUntilItIsEnded(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		id := n.Page("disk full")
 		n.ExpectMail(duty)
 		silence := n.Silence(24*time.Hour, "source", "Ops")
@@ -54,7 +54,7 @@ func TestSilenceStopsWhatIsEscalatingUntilItIsEnded(t *testing.T) {
 }
 
 func TestPlannedSilenceBeginsOnTime(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		sure(n.AddSilence(n.ctx, protocol.SilenceRequest{Match: map[string]string{"source": "Ops"}, For: 600, From: time.Now().Add(15 * time.Minute)}))(n)
 		n.Page("disk full")
 		n.Pass(24 * time.Minute)
@@ -65,7 +65,7 @@ func TestPlannedSilenceBeginsOnTime(t *testing.T) {
 }
 
 func TestAlertRisesOutOfItsSilence(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Silence(time.Hour, "severity", "Warning")
 		for _, severity := range []string{"warning", "critical"} {
 			n.ExpectNoMail()
@@ -76,7 +76,7 @@ func TestAlertRisesOutOfItsSilence(t *testing.T) {
 }
 
 func TestServiceStoppedOnPurposeStaysStopped(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.Host("db1")
 		n.Silence(time.Hour, "server", "db*")
 		id := db1.Report(protocol.Fail).Alert.ID
@@ -95,7 +95,7 @@ func TestServiceStoppedOnPurposeStaysStopped(t *testing.T) {
 }
 
 func TestSilencedFailurePagesIfNoResultFollows(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1 := n.Host("db1")
 		n.Silence(time.Minute, "source", "Checks", "check", "postgres")
 		db1.Report(protocol.Fail)
@@ -107,7 +107,7 @@ func TestSilencedFailurePagesIfNoResultFollows(t *testing.T) {
 }
 
 func TestSilenceWithdrawsAReactionAndEarnsNoSecond(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		db1 := n.Host("db1")
 		offer := db1.Report(protocol.Fail).Activity
 		n.Silence(time.Minute, "server", "db1")
@@ -120,7 +120,7 @@ func TestSilenceWithdrawsAReactionAndEarnsNoSecond(t *testing.T) {
 }
 
 func TestSilenceReachesOnlyItsAuthorsApplications(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		everything := protocol.SilenceRequest{Match: map[string]string{"source": "*"}, For: 60}
 		sure(n.As(protocol.Subject{User: "walt"}).AddSilence(n.ctx, everything))(n)
 		for source, state := range map[string]string{"WebAlerts": "SILENCED", "DbAlerts": "OPEN"} {
@@ -140,7 +140,7 @@ func TestSilenceReachesOnlyItsAuthorsApplications(t *testing.T) {
 }
 
 func TestSeverityThatNobodyWasPagedForIsStillARise(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		raise := func(severity string) string {
 			return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Key: "k", Summary: "disk", Severity: severity}))(n).ID
 		}
@@ -156,10 +156,10 @@ func TestSeverityThatNobodyWasPagedForIsStillARise(t *testing.T) {
 }
 
 func TestAlertThatFallsBackIntoItsSilenceWaitsForItsEnd(t *testing.T) {
-	// With no clock, an alert that stays due shows in the sweep instead of spinning.
-	c := &clocks{}
+	// With no timer, an alert that stays due shows in the sweep instead of spinning.
+	c := &fakeServerless{}
 	c.broken.Store(true)
-	tonightOn(t, c, func(n *night) {
+	withEngineOn(t, c, func(n *harness) {
 		db1 := n.Host("db1")
 		n.Silence(time.Hour, "severity", "warning")
 		id := db1.Report(protocol.Warn).Alert.ID
@@ -173,7 +173,7 @@ func TestAlertThatFallsBackIntoItsSilenceWaitsForItsEnd(t *testing.T) {
 }
 
 func TestSilenceStopsTheProcessOfAPostAlertScript(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(automation, scripted(`jcsSession.startProcess("Vacuum");`), "{kind: ProcessServer, name: db1}",
 			"{kind: ProcessDefinition, name: Vacuum, server: db1, script: vacuumdb}")
 		silence := n.Silence(time.Hour, "server", "db1")

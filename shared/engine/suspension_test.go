@@ -24,7 +24,7 @@ func TestEverySuspension(t *testing.T) {
 		},
 	} {
 		t.Run(cause, func(t *testing.T) {
-			everyNight(t, func(n *night) {
+			inBothRuntimes(t, func(n *harness) {
 				for _, reconnect := range []string{"allowed", "prohibited"} {
 					for _, disconnect := range []string{"suspend", "terminate"} {
 						for _, action := range []string{"retain", "remove"} {
@@ -49,7 +49,7 @@ func TestEverySuspension(t *testing.T) {
 
 func expectTerminated(h *host, lost protocol.Activity) {
 	n := h.n
-	n.ExpectCourse(lost.Process, "ABORTED: Do ABORTED")
+	n.ExpectProgress(lost.Process, "ABORTED: Do ABORTED")
 	expect(n, "the state", h.News().State, protocol.Terminated)
 	h.ExpectEvents(protocol.SessionTerminated, protocol.ActivityAborted)
 	n.ExpectRefusal(failure(n.Session(n.ctx, h.session)), http.StatusNotFound, "terminated")
@@ -68,7 +68,7 @@ func expectSuspended(h *host, cause string, held protocol.Activity, action strin
 		expect(n, "its work", h.News().Activities[0].ID, held.ID)
 		h.Complete(held.ID, "")
 	} else {
-		n.ExpectCourse(held.Process, "ACTIVE: Do READY")
+		n.ExpectProgress(held.Process, "ACTIVE: Do READY")
 		expect(n, "its work", len(h.News().Activities), 0)
 		n.ExpectRefusal(failure(h.Try(held.ID)), http.StatusConflict, "SUSPENDED")
 		n.ExpectRefusal(h.TryToComplete(held.ID), http.StatusConflict, "does not hold")
@@ -76,7 +76,7 @@ func expectSuspended(h *host, cause string, held protocol.Activity, action strin
 		n.ExpectRefusal(h.TryToComplete(held.ID), http.StatusConflict, "does not hold")
 		bob.Complete(held.ID, "")
 	}
-	n.ExpectCourse(held.Process, "COMPLETED: Do COMPLETED")
+	n.ExpectProgress(held.Process, "COMPLETED: Do COMPLETED")
 }
 
 func expectReopening(h *host, cause, reconnect string) {
@@ -96,7 +96,7 @@ func expectReopening(h *host, cause, reconnect string) {
 }
 
 func TestOpenRefusesBadTerms(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		for cause, terms := range map[string]protocol.OpenRequest{
 			"name": {Name: " "}, "reconnectAction": {Name: "w", ReconnectAction: "yes"}, "disconnectAction": {Name: "w", DisconnectAction: "kill"},
 		} {
@@ -108,7 +108,7 @@ func TestOpenRefusesBadTerms(t *testing.T) {
 }
 
 func TestReleaseIsOnlyAHintAndNothingElseLiftsAManagersSuspension(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ann := n.Worker("ann")
 		sure(n.SuspendSessions(n.ctx, sessionsOf(ann)))(n)
 		n.Pass(longestLease)
@@ -124,18 +124,18 @@ func TestReleaseIsOnlyAHintAndNothingElseLiftsAManagersSuspension(t *testing.T) 
 }
 
 func TestRetainedActivityEndsAtItsTimeout(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		id := n.Launch("Backup")
 		n.Host("db1").Take("retain")
 		n.Pass(5 * time.Minute)
-		n.ExpectCourse(id, "ACTIVE: Backup ACTIVE")
+		n.ExpectProgress(id, "ACTIVE: Backup ACTIVE")
 		n.Pass(time.Minute)
-		n.ExpectCourse(id, "ABORTED: Backup ABORTED")
+		n.ExpectProgress(id, "ABORTED: Backup ABORTED")
 	}, workshop)
 }
 
 func TestTerminateSaysFirstWhatItWouldAbort(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		ann, bob := n.Worker("ann"), n.Worker("bob")
 		n.Launch("Chore")
 		retained := ann.Take("retain")
@@ -148,7 +148,7 @@ func TestTerminateSaysFirstWhatItWouldAbort(t *testing.T) {
 		n.ExpectRefusal(failure(n.TerminateSessions(n.ctx, protocol.ManageRequest{IDs: []string{ann.session, "typo"}})), http.StatusNotFound, "typo")
 		both.DryRun = true
 		foreseen := sure(n.TerminateSessions(n.ctx, both))(n).Activities
-		expect(n, "the casualties", len(foreseen), 2)
+		expect(n, "the activities taken away", len(foreseen), 2)
 		expect(n, "the second", foreseen[1], protocol.Casualty{
 			ID: routed + "-1", Name: "Do", Session: bob.session, Process: routed, Definition: "Job", Becomes: protocol.Aborted, OnAbort: "Next",
 		})
@@ -157,14 +157,14 @@ func TestTerminateSaysFirstWhatItWouldAbort(t *testing.T) {
 		both.DryRun = false
 		expect(n, "as foreseen", slices.Equal(sure(n.TerminateSessions(n.ctx, both))(n).Activities, foreseen), true)
 		expectTerminated(ann, retained)
-		n.ExpectCourse(routed, "ACTIVE: Do ABORTED, Next READY")
-		n.ExpectCourse(offered, "ACTIVE: Do READY")
+		n.ExpectProgress(routed, "ACTIVE: Do ABORTED, Next READY")
+		n.ExpectProgress(offered, "ACTIVE: Do READY")
 		n.ExpectMail(manager)
 	}, workshop, job("{name: Do, task: a, queue: People, onAbort: Next}", "{name: Next, task: b}"))
 }
 
 func TestTerminationOfMoreWorkThanOneCommitOrEventListHolds(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		ann := n.Worker("ann")
 		for range 110 {
 			sure(ann.Try(n.Launch("Chore") + "-1"))(n)
@@ -176,8 +176,8 @@ func TestTerminationOfMoreWorkThanOneCommitOrEventListHolds(t *testing.T) {
 }
 
 func TestGapInSweepsDoesNotCountAgainstALease(t *testing.T) {
-	c := &clocks{}
-	tonightOn(t, c, func(n *night) {
+	c := &fakeServerless{}
+	withEngineOn(t, c, func(n *harness) {
 		ann := n.WorkerOn("ann", protocol.OpenRequest{DisconnectAction: "terminate"})
 		n.Sweep()
 		c.sweepIsOff.Store(true)

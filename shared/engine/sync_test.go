@@ -8,9 +8,9 @@ import (
 )
 
 // holding runs a story on an engine that holds syncs, as the one binary does.
-func holding(t *testing.T, story func(*night)) {
+func holding(t *testing.T, story func(*harness)) {
 	t.Helper()
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.holdSyncs = true
 		n.Restart()
 		story(n)
@@ -27,21 +27,21 @@ func (h *host) Await(request protocol.SyncRequest, happen func()) (protocol.Sync
 }
 
 func TestHeldSyncAnswersAsSoonAsThereIsNews(t *testing.T) {
-	for name, happen := range map[string]func(n *night, db1 *host, running string){
-		"work for its server": func(n *night, _ *host, _ string) { n.Launch("Backup") },
-		"a released queue":    func(n *night, _ *host, _ string) { sure(n.ReleaseQueue(n.ctx, "People"))(n) },
-		"an abort":            func(n *night, _ *host, running string) { sure(n.AbortProcess(n.ctx, running))(n) },
-		"a suspension":        func(n *night, db1 *host, _ string) { sure(n.SuspendSessions(n.ctx, sessionsOf(db1)))(n) },
-		"a termination":       func(n *night, db1 *host, _ string) { sure(n.TerminateSessions(n.ctx, sessionsOf(db1)))(n) },
-		"STANDBY":             func(n *night, _ *host, _ string) { sure(n.Standby(n.ctx, ""))(n) },
-		"new checks": func(n *night, _ *host, _ string) {
+	for name, happen := range map[string]func(n *harness, db1 *host, running string){
+		"work for its server": func(n *harness, _ *host, _ string) { n.Launch("Backup") },
+		"a released queue":    func(n *harness, _ *host, _ string) { sure(n.ReleaseQueue(n.ctx, "People"))(n) },
+		"an abort":            func(n *harness, _ *host, running string) { sure(n.AbortProcess(n.ctx, running))(n) },
+		"a suspension":        func(n *harness, db1 *host, _ string) { sure(n.SuspendSessions(n.ctx, sessionsOf(db1)))(n) },
+		"a termination":       func(n *harness, db1 *host, _ string) { sure(n.TerminateSessions(n.ctx, sessionsOf(db1)))(n) },
+		"STANDBY":             func(n *harness, _ *host, _ string) { sure(n.Standby(n.ctx, ""))(n) },
+		"new checks": func(n *harness, _ *host, _ string) {
 			n.Define("{kind: ProcessServer, name: db1, checks: {name: up, command: x}}")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, manner := range []string{"plain", "seen"} {
 				t.Run(manner, func(t *testing.T) {
-					holding(t, func(n *night) {
+					holding(t, func(n *harness) {
 						db1, running := n.Host("db1"), n.Launch("Backup")
 						db1.Take("")
 						sure(n.HoldQueue(n.ctx, "People"))(n)
@@ -62,7 +62,7 @@ func TestHeldSyncAnswersAsSoonAsThereIsNews(t *testing.T) {
 }
 
 func TestHeldSyncWaitsOutWhatIsNoNews(t *testing.T) {
-	holding(t, func(n *night) {
+	holding(t, func(n *harness) {
 		bob := n.Worker("bob")
 		_, took := bob.Await(protocol.SyncRequest{Wait: 20}, func() { n.Launch("Backup") })
 		expect(n, "the wait beside others' work", took, 20*time.Second)
@@ -75,7 +75,7 @@ func TestHeldSyncWaitsOutWhatIsNoNews(t *testing.T) {
 }
 
 func TestHeldSyncsNeverOutlastTheLease(t *testing.T) {
-	holding(t, func(n *night) {
+	holding(t, func(n *harness) {
 		n.Define("{kind: Settings, name: default, sessionLease: 6s}")
 		bob := n.Worker("bob")
 		for range 20 {
@@ -88,7 +88,7 @@ func TestHeldSyncsNeverOutlastTheLease(t *testing.T) {
 }
 
 func TestDrainingAnswersHeldSyncs(t *testing.T) {
-	holding(t, func(n *night) {
+	holding(t, func(n *harness) {
 		bob := n.Worker("bob")
 		_, took := bob.Await(protocol.SyncRequest{Wait: 20}, n.engine.Sessions.Drain)
 		expect(n, "the wait", took, 5*time.Second)
@@ -98,8 +98,8 @@ func TestDrainingAnswersHeldSyncs(t *testing.T) {
 	})
 }
 
-func TestSyncIsNotHeldWhereNoBellWouldRing(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+func TestSyncIsNotHeldWithoutANotifier(t *testing.T) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		news, took := n.Worker("bob").Await(protocol.SyncRequest{Wait: 20}, func() {})
 		expect(n, "the wait", took, 0)
 		expect(n, "told to pause", news.NextSyncIn > 20, true)

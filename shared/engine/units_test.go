@@ -11,12 +11,12 @@ import (
 	"rouse/shared/protocol"
 )
 
-// Partner returns the night as seen at a second unit, which has swept once.
-func (n *night) Partner(unit string) *night {
+// Partner returns the harness as seen at a second unit, which has swept once.
+func (n *harness) Partner(unit string) *harness {
 	log := slog.New(slog.NewTextHandler(n.Output(), nil))
 	partner := *n
 	partner.engine = engine.New(engine.Config{
-		Store: n.store, Mailer: n.post, Alarm: n.clocks, Unit: unit, PublicURL: publicURL, SyncEvery: 30 * time.Second, Log: log,
+		Store: n.store, Mailer: n.mailer, Alarm: n.serverless, Unit: unit, PublicURL: publicURL, SyncEvery: 30 * time.Second, Log: log,
 	})
 	partner.handler = api.New(partner.engine, log)
 	partner.Client = partner.With(n.token)
@@ -25,7 +25,7 @@ func (n *night) Partner(unit string) *night {
 }
 
 func TestStandbyCostsTheSameHoweverManySessionsThereAre(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		var workers []*host
 		for range 30 {
 			workers = append(workers, n.Worker("ann"))
@@ -51,7 +51,7 @@ func TestStandbyCostsTheSameHoweverManySessionsThereAre(t *testing.T) {
 }
 
 func TestStandbyStopsRepairsAndNeverPaging(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		db1, db2 := n.Host("db1"), n.Host("db2")
 		offer := db2.Report(protocol.Fail).Activity
 		sure(n.Standby(n.ctx, ""))(n)
@@ -71,7 +71,7 @@ func TestStandbyStopsRepairsAndNeverPaging(t *testing.T) {
 }
 
 func TestStandbyInTheMiddleOfAReactionPagesAtItsNextScript(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define("{kind: ProcessDefinition, name: Restart, reactionType: Check, activities: [{name: Stop, script: x, onComplete: Start}, {name: Start, script: y}]}")
 		db1 := n.Host("db1")
 		_, stop := db1.Begin()
@@ -89,7 +89,7 @@ func TestStandbyInTheMiddleOfAReactionPagesAtItsNextScript(t *testing.T) {
 }
 
 func TestStandbyPagesForALaterScriptThatWasOnOffer(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define("{kind: ProcessDefinition, name: Restart, reactionType: Check, activities: [{name: Stop, script: x, onComplete: Start}, {name: Start, script: y}]}")
 		db1, db2 := n.Host("db1"), n.Host("db2")
 		_, stop := db1.Begin()
@@ -108,7 +108,7 @@ func TestStandbyPagesForALaterScriptThatWasOnOffer(t *testing.T) {
 }
 
 func TestStandbyPagesForACheckThatSharesTheRunOfOneThatPassed(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(twoChecks)
 		n.Define("{kind: ProcessDefinition, name: Restart, reactionType: Check, activities: [{name: Stop, script: x, onComplete: Start}, {name: Start, script: y}]}")
 		db1 := n.Host("db1")
@@ -126,7 +126,7 @@ func TestStandbyPagesForACheckThatSharesTheRunOfOneThatPassed(t *testing.T) {
 }
 
 func TestStandbyTakesWorkFromASessionThatTheListHadYetToShow(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		id, ann := n.Launch("Chore"), n.Worker("ann")
 		activity := ann.Take("remove").ID
 		n.store.listsLag.Store(true)
@@ -134,12 +134,12 @@ func TestStandbyTakesWorkFromASessionThatTheListHadYetToShow(t *testing.T) {
 		n.ExpectRefusal(ann.TryToComplete(activity), http.StatusConflict, "lost activity")
 		n.store.listsLag.Store(false)
 		n.Pass(longestLease)
-		n.ExpectCourse(id, "ACTIVE: Do READY")
+		n.ExpectProgress(id, "ACTIVE: Do READY")
 	}, workshop)
 }
 
 func TestTwoUnitsSwapInOneStep(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		n.ExpectRefusal(failure(n.Online(n.ctx, "west")), http.StatusNotFound, `no unit "west"`)
 		west := n.Partner("west")
 		n.ExpectRefusal(failure(west.OpenSession(n.ctx, protocol.OpenRequest{Name: "w"})), http.StatusConflict, "unit primary is ONLINE")

@@ -9,21 +9,20 @@ import (
 	"testing"
 	"time"
 
+	"rouse/shared/engine"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/scheduler"
-
-	"rouse/shared/engine"
 	"rouse/shared/protocol"
 	"rouse/shared/store"
 )
 
-// clocks drives the engine as the serverless runtime does: an alarm clock for
-// each alert, and a sweep each minute.
-type clocks struct {
+// fakeServerless drives the engine as the serverless runtime does: a timer for each
+// alert, and a sweep each minute.
+type fakeServerless struct {
 	ctx     context.Context
 	engine  *engine.Engine
 	running sync.WaitGroup
-	// rollOverAt is the loop at which a clock hands over; zero for never.
+	// rollOverAt is the loop at which a timer hands over to a new one; zero for never.
 	rollOverAt         int
 	broken, sweepIsOff atomic.Bool
 
@@ -32,7 +31,7 @@ type clocks struct {
 	sweeps   []scheduler.SweepReport
 }
 
-func (c *clocks) attach(ctx context.Context, e *engine.Engine) (run func()) {
+func (c *fakeServerless) attach(ctx context.Context, e *engine.Engine) (run func()) {
 	c.ctx, c.engine = ctx, e
 	return func() {
 		defer c.running.Wait()
@@ -48,18 +47,18 @@ func (c *clocks) attach(ctx context.Context, e *engine.Engine) (run func()) {
 	}
 }
 
-func (c *clocks) Set(_ context.Context, wakeup records.Wakeup) error {
+func (c *fakeServerless) Set(_ context.Context, wakeup records.Wakeup) error {
 	switch {
 	case wakeup.Generation == 0:
 	case c.broken.Load():
-		return errors.New("no clock can be started")
+		return errors.New("no timer can be started")
 	default:
-		c.running.Go(func() { c.ring(wakeup) })
+		c.running.Go(func() { c.runTimer(wakeup) })
 	}
 	return nil
 }
 
-func (c *clocks) ring(wakeup records.Wakeup) {
+func (c *fakeServerless) runTimer(wakeup records.Wakeup) {
 	for loop := 1; ; loop++ {
 		step, err := c.engine.Scheduler.Step(c.ctx, wakeup.Alert, wakeup.Generation, loop == c.rollOverAt)
 		if err != nil || step.Outcome != scheduler.Waiting {
@@ -75,13 +74,13 @@ func (c *clocks) ring(wakeup records.Wakeup) {
 	}
 }
 
-func (c *clocks) ended(outcome scheduler.Outcome) bool {
+func (c *fakeServerless) ended(outcome scheduler.Outcome) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Contains(c.outcomes, outcome)
 }
 
-func (c *clocks) lastSweep() scheduler.SweepReport {
+func (c *fakeServerless) lastSweep() scheduler.SweepReport {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.sweeps[len(c.sweeps)-1]
@@ -96,9 +95,9 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-func TestClockWalksALoopAcrossRollOvers(t *testing.T) {
-	c := &clocks{rollOverAt: 4}
-	tonightOn(t, c, func(n *night) {
+func TestTimerWalksALoopAcrossRollOvers(t *testing.T) {
+	c := &fakeServerless{rollOverAt: 4}
+	withEngineOn(t, c, func(n *harness) {
 		id := n.Page("disk full")
 		n.Pass(30 * time.Minute)
 		n.ExpectMail(duty, backupOperator, manager)
@@ -115,23 +114,23 @@ func TestClockWalksALoopAcrossRollOvers(t *testing.T) {
 	}, threeStageLoop)
 }
 
-func TestEarlierWorkStartsANewClock(t *testing.T) {
-	c := &clocks{}
-	tonightOn(t, c, func(n *night) {
+func TestEarlierWorkStartsANewTimer(t *testing.T) {
+	c := &fakeServerless{}
+	withEngineOn(t, c, func(n *harness) {
 		id := n.Page("disk full")
 		n.ExpectMail(duty)
 		sure(n.Resolve(n.ctx, id))(n)
 		n.ExpectMail(duty)
 		n.Pass(15 * time.Minute)
 		n.ExpectNoMail()
-		expect(n, "the old clock gave way", c.ended(scheduler.Superseded), true)
+		expect(n, "the old timer gave way", c.ended(scheduler.Superseded), true)
 	}, threeStages)
 }
 
-func TestSweepPagesWhenNoClockStarts(t *testing.T) {
-	c := &clocks{}
+func TestSweepPagesWhenNoTimerStarts(t *testing.T) {
+	c := &fakeServerless{}
 	c.broken.Store(true)
-	tonightOn(t, c, func(n *night) {
+	withEngineOn(t, c, func(n *harness) {
 		n.Page("disk full")
 		n.ExpectNoMail()
 		n.Pass(time.Minute)
@@ -146,22 +145,22 @@ func TestSweepPagesWhenNoClockStarts(t *testing.T) {
 	}, threeStages)
 }
 
-func TestClockRetriesAnOutage(t *testing.T) {
-	c := &clocks{}
-	tonightOn(t, c, func(n *night) {
+func TestTimerRetriesAnOutage(t *testing.T) {
+	c := &fakeServerless{}
+	withEngineOn(t, c, func(n *harness) {
 		n.Define(twoOnDuty)
-		n.post.become(down)
+		n.mailer.setFault(down)
 		n.Page("disk full")
 		n.Pass(20 * time.Minute)
 		expect(n, "well", c.lastSweep().Well, false)
-		n.post.become(nil)
+		n.mailer.setFault(nil)
 		n.Pass(time.Minute)
 		n.ExpectMail("a@example.com", "b@example.com", backupOperator)
 	}, threeStages)
 }
 
-func TestClockKeepsARepairsDeadline(t *testing.T) {
-	tonightOn(t, &clocks{}, func(n *night) {
+func TestTimerKeepsARepairsDeadline(t *testing.T) {
+	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		db1 := n.Host("db1")
 		_, activity := db1.Begin()
 		db1.Abort(activity, protocol.FinishRequest{Output: "no space left"})
@@ -171,8 +170,8 @@ func TestClockKeepsARepairsDeadline(t *testing.T) {
 }
 
 func TestDoctorNoticesASilentSweep(t *testing.T) {
-	c := &clocks{}
-	tonightOn(t, c, func(n *night) {
+	c := &fakeServerless{}
+	withEngineOn(t, c, func(n *harness) {
 		n.Pass(time.Minute)
 		expect(n, "the verdict", sure(n.Doctor(n.ctx, protocol.DoctorRequest{TestMail: duty}))(n).OK, true)
 		n.ExpectMail(duty)
@@ -183,8 +182,8 @@ func TestDoctorNoticesASilentSweep(t *testing.T) {
 }
 
 func TestSweepEndsLeasesThatAreInNoQueue(t *testing.T) {
-	c := &clocks{}
-	tonightOn(t, c, func(n *night) {
+	c := &fakeServerless{}
+	withEngineOn(t, c, func(n *harness) {
 		bob, gone := n.Worker("bob"), n.Worker("bob")
 		state := func(h *host) string { return sure(n.Session(n.ctx, h.session))(n).State }
 		for _, due := range sure(n.store.Due(n.ctx, store.Wakes, time.Now().Add(time.Hour), store.Due{}, 100))(n) {

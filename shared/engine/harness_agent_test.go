@@ -15,12 +15,12 @@ var firstPage = client.Paging{}
 // A host makes by hand the calls that a server's agent would.
 type host struct {
 	*client.Client
-	n       *night
+	n       *harness
 	name    string
 	session string
 }
 
-func (n *night) Host(name string) *host {
+func (n *harness) Host(name string) *host {
 	n.Helper()
 	h := &host{Client: n.As(protocol.Subject{Server: name}), n: n, name: name}
 	h.session = sure(h.OpenSession(n.ctx, protocol.OpenRequest{Name: name}))(n).ID
@@ -76,7 +76,7 @@ func (h *host) Abort(activity string, request protocol.FinishRequest) {
 	sure(h.AbortActivity(h.n.ctx, activity, request))(h.n)
 }
 
-func (n *night) ExpectProcesses(count int) []protocol.Process {
+func (n *harness) ExpectProcesses(count int) []protocol.Process {
 	n.Helper()
 	processes := sure(n.Processes(n.ctx, firstPage))(n).Items
 	expect(n, "the number of processes", len(processes), count)

@@ -15,21 +15,21 @@ import (
 
 var errOutage = errors.New("535 wrong password")
 
-// A postOffice takes mail, unless its mood says otherwise.
-type postOffice struct {
+// A fakeMailer accepts mail, unless its fault function returns an error.
+type fakeMailer struct {
 	mu       sync.Mutex
 	mails    []notify.Mail
 	attempts int
-	mood     func(context.Context, notify.Mail) error
+	fault    func(context.Context, notify.Mail) error
 }
 
-func (p *postOffice) Send(ctx context.Context, mail notify.Mail) error {
+func (p *fakeMailer) Send(ctx context.Context, mail notify.Mail) error {
 	p.mu.Lock()
-	mood := p.mood
+	fault := p.fault
 	p.attempts++
 	p.mu.Unlock()
-	if mood != nil {
-		if err := mood(ctx, mail); err != nil {
+	if fault != nil {
+		if err := fault(ctx, mail); err != nil {
 			return err
 		}
 	}
@@ -39,23 +39,23 @@ func (p *postOffice) Send(ctx context.Context, mail notify.Mail) error {
 	return nil
 }
 
-func (p *postOffice) Examine(_ context.Context, recipients []string) []notify.Finding {
+func (p *fakeMailer) Examine(_ context.Context, recipients []string) []notify.Finding {
 	return []notify.Finding{{Subject: "mail", Verdict: notify.Well, Detail: strings.Join(recipients, " ")}}
 }
 
-func (p *postOffice) become(mood func(context.Context, notify.Mail) error) {
+func (p *fakeMailer) setFault(fault func(context.Context, notify.Mail) error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.mood = mood
+	p.fault = fault
 }
 
-func (p *postOffice) tried() int {
+func (p *fakeMailer) tried() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.attempts
 }
 
-func (p *postOffice) take() []notify.Mail {
+func (p *fakeMailer) take() []notify.Mail {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	mails := p.mails
@@ -106,7 +106,7 @@ type flakyStore struct {
 	membersRead   atomic.Pointer[func()]
 	// committing runs before each commit.
 	committing atomic.Pointer[func([]store.Write)]
-	// stale, if set, is what a glance at its key finds.
+	// stale, if set, is what Peek returns for its key.
 	stale atomic.Pointer[store.Item]
 }
 
@@ -155,8 +155,8 @@ func (s *flakyStore) Commit(ctx context.Context, writes []store.Write) error {
 }
 
 // Post takes a post as if it were mail to its channel.
-func (p *postOffice) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
+func (p *fakeMailer) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
 	return p.Send(ctx, notify.Mail{To: "channel:" + to.Channel, Subject: post.Title, Text: post.Text + "\n" + post.Link, HTML: to.URL})
 }
 
-func (p *postOffice) Check(string) error { return nil }
+func (p *fakeMailer) Check(string) error { return nil }

@@ -12,12 +12,12 @@ import (
 const workshop = "testdata/workshop.yaml"
 
 // Worker opens a session for a user's program.
-func (n *night) Worker(user string) *host {
+func (n *harness) Worker(user string) *host {
 	n.Helper()
 	return n.WorkerOn(user, protocol.OpenRequest{})
 }
 
-func (n *night) WorkerOn(user string, terms protocol.OpenRequest) *host {
+func (n *harness) WorkerOn(user string, terms protocol.OpenRequest) *host {
 	n.Helper()
 	h := &host{Client: n.As(protocol.Subject{User: user}), n: n, name: user}
 	terms.Name = user
@@ -73,13 +73,13 @@ func sessionsOf(hosts ...*host) (request protocol.ManageRequest) {
 }
 
 // Launch starts a process and returns its id.
-func (n *night) Launch(definition string) string {
+func (n *harness) Launch(definition string) string {
 	n.Helper()
 	return sure(n.Client.Run(n.ctx, protocol.RunRequest{Definition: definition}))(n).ID
 }
 
-// ExpectCourse expects a process to read as in "ACTIVE: Ask COMPLETED, Do READY".
-func (n *night) ExpectCourse(id, want string) protocol.Process {
+// ExpectProgress expects a process to read as in "ACTIVE: Ask COMPLETED, Do READY".
+func (n *harness) ExpectProgress(id, want string) protocol.Process {
 	n.Helper()
 	synctest.Wait()
 	p := sure(n.Process(n.ctx, id))(n)
@@ -91,7 +91,7 @@ func (n *night) ExpectCourse(id, want string) protocol.Process {
 	return p
 }
 
-func (n *night) Remove(kind string, names ...string) {
+func (n *harness) Remove(kind string, names ...string) {
 	n.Helper()
 	sure(n.Delete(n.ctx, protocol.DeleteRequest{Kind: kind, Names: names}))(n)
 }
@@ -102,7 +102,7 @@ func job(activities ...string) string {
 }
 
 // ExpectNothingDue expects that no record waits to be woken, now or later.
-func (n *night) ExpectNothingDue() {
+func (n *harness) ExpectNothingDue() {
 	n.Helper()
 	synctest.Wait()
 	for _, queue := range []store.Queue{store.Wakes, store.Sends} {

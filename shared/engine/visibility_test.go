@@ -8,7 +8,7 @@ import (
 )
 
 func TestActingOnAnAlertDoesNotShowIt(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		bot := n.As(protocol.Subject{User: "bot"})
 		raised := sure(bot.Raise(n.ctx, protocol.RaiseRequest{Source: "DbAlerts", Summary: "disk full"}))(n)
 		receipt := sure(bot.ReportCheck(n.ctx, protocol.CheckResult{Server: "db1", Check: "postgres", Status: protocol.Fail}))(n)
@@ -25,7 +25,7 @@ func TestActingOnAnAlertDoesNotShowIt(t *testing.T) {
 }
 
 func TestDoctorShowsNoHiddenDefinition(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.ExpectIn(fmt.Sprint(sure(n.Doctor(n.ctx, protocol.DoctorRequest{}))(n)), "db1")
 		diagnosis := sure(n.As(protocol.Subject{User: "bot"}).Doctor(n.ctx, protocol.DoctorRequest{}))(n)
 		n.ExpectIn(fmt.Sprint(diagnosis), "some checks would tell nobody")

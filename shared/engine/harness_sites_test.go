@@ -42,9 +42,9 @@ type network struct {
 	sites  sync.Map
 }
 
-// A site is a night that can push to the others.
+// A site is a harness that can push to the others.
 type site struct {
-	*night
+	*harness
 	name    string
 	network *network
 	// pushToken is the one that its sender holds.
@@ -54,10 +54,10 @@ type site struct {
 	fault func(*http.Request) (*http.Response, error)
 }
 
-// betweenSites runs a story in both runtimes, with Shop at dev, which can push to prod.
-func betweenSites(t *testing.T, story func(dev, prod *site)) {
+// withTwoSites runs a story in both runtimes, with Shop at dev, which can push to prod.
+func withTwoSites(t *testing.T, story func(dev, prod *site)) {
 	t.Parallel()
-	for name, sweeps := range map[string]bool{"timer": false, "clocks": true} {
+	for name, sweeps := range map[string]bool{"standalone": false, "serverless": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
@@ -72,11 +72,11 @@ func betweenSites(t *testing.T, story func(dev, prod *site)) {
 }
 
 func (w *network) open(name string) *site {
-	n := &night{T: w.t, ctx: w.t.Context(), path: filepath.Join(w.t.TempDir(), "rouse.db"), post: &postOffice{}}
+	n := &harness{T: w.t, ctx: w.t.Context(), path: filepath.Join(w.t.TempDir(), "rouse.db"), mailer: &fakeMailer{}}
 	if w.sweeps {
-		n.clocks = &clocks{}
+		n.serverless = &fakeServerless{}
 	}
-	s := &site{night: n, name: name, network: w}
+	s := &site{harness: n, name: name, network: w}
 	s.Start()
 	w.t.Cleanup(func() { n.stop() })
 	n.token = sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n)
@@ -89,7 +89,7 @@ func (s *site) url() string { return "https://" + s.name + ".example.com" }
 
 func (s *site) config() engine.Config {
 	return engine.Config{
-		Store: s.store, Mailer: s.post, Poster: s.post, PublicURL: s.url(), Fallback: fallback, SyncEvery: 30 * time.Second,
+		Store: s.store, Mailer: s.mailer, Poster: s.mailer, PublicURL: s.url(), Fallback: fallback, SyncEvery: 30 * time.Second,
 		Log: slog.New(slog.NewTextHandler(s.Output(), nil)), Remotes: remote.New(&http.Client{Transport: s.network}),
 	}
 }
@@ -100,10 +100,10 @@ func (s *site) Start() {
 	config := s.config()
 	ctx, cancel := context.WithCancel(s.ctx)
 	var running sync.WaitGroup
-	if s.clocks != nil {
-		config.Alarm = s.clocks
+	if s.serverless != nil {
+		config.Alarm = s.serverless
 		s.engine = engine.New(config)
-		running.Go(s.clocks.attach(ctx, s.engine))
+		running.Go(s.serverless.attach(ctx, s.engine))
 	} else {
 		alarm := timer.New(s.store, config.Log)
 		config.Alarm, config.Pulse, config.LongRunning = alarm, timer.Pulse, true
@@ -136,8 +136,8 @@ func (w *network) RoundTrip(r *http.Request) (*http.Response, error) {
 	return s.RoundTrip(r)
 }
 
-// become puts a fault between the site and its senders, or with nil takes it away.
-func (s *site) become(fault func(*http.Request) (*http.Response, error)) {
+// setFault puts a fault between the site and its senders, or with nil takes it away.
+func (s *site) setFault(fault func(*http.Request) (*http.Response, error)) {
 	synctest.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -146,7 +146,7 @@ func (s *site) become(fault func(*http.Request) (*http.Response, error)) {
 
 // fromPushOn lets previews pass the fault.
 func (s *site) fromPushOn(fault func(*http.Request) (*http.Response, error)) {
-	s.become(func(r *http.Request) (*http.Response, error) {
+	s.setFault(func(r *http.Request) (*http.Response, error) {
 		if strings.HasSuffix(r.URL.Path, "/preview") {
 			return s.RoundTrip(r)
 		}

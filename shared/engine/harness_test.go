@@ -33,36 +33,37 @@ const (
 	threeStageLoop = "testdata/three-stage-loop.yaml"
 )
 
-// A night is the real engine, store, timer and API on a fake clock. Only the
-// mail service is played.
-type night struct {
+// A harness is the real engine, store, timer and API on a fake clock. Only the mail
+// service is faked.
+type harness struct {
 	*testing.T
 	*client.Client
 	ctx     context.Context
 	token   string
 	path    string
-	post    *postOffice
+	mailer  *fakeMailer
 	store   *flakyStore
 	engine  *engine.Engine
 	handler http.Handler
 	stop    func()
-	// clocks stands in for the timer, if set.
-	clocks *clocks
+	// serverless, if set, drives the engine in place of the standalone timer.
+	serverless *fakeServerless
 	// holdSyncs takes effect at the next Start.
 	holdSyncs bool
 }
 
-// tonight runs a story on the definitions, each a file's path or YAML.
-func tonight(t *testing.T, story func(*night), definitions ...string) {
+// withEngine runs a story in the standalone runtime. Each definition is a file's path,
+// or YAML.
+func withEngine(t *testing.T, story func(*harness), definitions ...string) {
 	t.Helper()
-	tonightOn(t, nil, story, definitions...)
+	withEngineOn(t, nil, story, definitions...)
 }
 
-func tonightOn(t *testing.T, alarm *clocks, story func(*night), definitions ...string) {
+func withEngineOn(t *testing.T, alarm *fakeServerless, story func(*harness), definitions ...string) {
 	t.Helper()
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		n := &night{T: t, ctx: t.Context(), path: filepath.Join(t.TempDir(), "rouse.db"), post: &postOffice{}, clocks: alarm}
+		n := &harness{T: t, ctx: t.Context(), path: filepath.Join(t.TempDir(), "rouse.db"), mailer: &fakeMailer{}, serverless: alarm}
 		n.Start()
 		defer func() { n.Stop() }()
 		n.token = sure(n.engine.Auth.CreateAdministratorToken(n.ctx))(n)
@@ -74,12 +75,12 @@ func tonightOn(t *testing.T, alarm *clocks, story func(*night), definitions ...s
 	})
 }
 
-// everyNight runs a story in both runtimes.
-func everyNight(t *testing.T, story func(*night), definitions ...string) {
+// inBothRuntimes runs a story in both runtimes.
+func inBothRuntimes(t *testing.T, story func(*harness), definitions ...string) {
 	t.Helper()
 	t.Parallel()
-	t.Run("timer", func(t *testing.T) { tonight(t, story, definitions...) })
-	t.Run("clocks", func(t *testing.T) { tonightOn(t, &clocks{}, story, definitions...) })
+	t.Run("standalone", func(t *testing.T) { withEngine(t, story, definitions...) })
+	t.Run("serverless", func(t *testing.T) { withEngineOn(t, &fakeServerless{}, story, definitions...) })
 }
 
 // sure fails the test on an error: sure(call())(n).
@@ -96,18 +97,18 @@ func sure[T any](value T, err error) func(testing.TB) T {
 // failure drops the value of a call that is meant to fail.
 func failure[T any](_ T, err error) error { return err }
 
-func (n *night) Start() {
+func (n *harness) Start() {
 	records := sure(sqlite.Open(n.path))(n)
 	n.store = &flakyStore{Store: records}
 	log := slog.New(slog.NewTextHandler(n.Output(), nil))
-	config := engine.Config{Store: n.store, Mailer: n.post, Poster: n.post, PublicURL: publicURL, Fallback: fallback, SyncEvery: 30 * time.Second, Log: log}
+	config := engine.Config{Store: n.store, Mailer: n.mailer, Poster: n.mailer, PublicURL: publicURL, Fallback: fallback, SyncEvery: 30 * time.Second, Log: log}
 	config.HoldSyncs = n.holdSyncs
 	ctx, cancel := context.WithCancel(n.ctx)
 	var run func()
-	if n.clocks != nil {
-		config.Alarm = n.clocks
+	if n.serverless != nil {
+		config.Alarm = n.serverless
 		n.engine = engine.New(config)
-		run = n.clocks.attach(ctx, n.engine)
+		run = n.serverless.attach(ctx, n.engine)
 	} else {
 		alarm := timer.New(n.store, log)
 		config.Alarm, config.Pulse, config.LongRunning = alarm, timer.Pulse, true
@@ -130,33 +131,33 @@ func (n *night) Start() {
 	synctest.Wait()
 }
 
-func (n *night) Stop() {
+func (n *harness) Stop() {
 	synctest.Wait()
 	n.stop()
 	n.stop = func() {}
 }
 
-func (n *night) Restart() {
+func (n *harness) Restart() {
 	n.Stop()
 	n.Start()
 }
 
-func (n *night) Pass(d time.Duration) {
+func (n *harness) Pass(d time.Duration) {
 	synctest.Wait()
 	time.Sleep(d)
 	synctest.Wait()
 }
 
-// Sweep lets the deadlines fall that have no alarm clock of their own.
-func (n *night) Sweep() {
-	if n.clocks != nil {
+// Sweep waits for the deadlines that have no timer of their own in the serverless runtime.
+func (n *harness) Sweep() {
+	if n.serverless != nil {
 		n.Pass(time.Minute)
 	}
 	synctest.Wait()
 }
 
 // RoundTrip lets the client library call the handler without a network.
-func (n *night) RoundTrip(r *http.Request) (*http.Response, error) {
+func (n *harness) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Body == nil {
 		r.Body = http.NoBody
 	}
@@ -167,17 +168,17 @@ func (n *night) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func (n *night) With(token string) *client.Client {
+func (n *harness) With(token string) *client.Client {
 	return sure(client.New(publicURL, token, client.WithTransport(n)))(n)
 }
 
-func (n *night) As(subject protocol.Subject) *client.Client {
+func (n *harness) As(subject protocol.Subject) *client.Client {
 	n.Helper()
 	return n.With(sure(n.CreateToken(n.ctx, subject))(n).Secret)
 }
 
 // Send makes a request as it is typed.
-func (n *night) Send(method, url, token, body string) (int, string) {
+func (n *harness) Send(method, url, token, body string) (int, string) {
 	request := httptest.NewRequest(method, url, strings.NewReader(body))
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
@@ -187,7 +188,7 @@ func (n *night) Send(method, url, token, body string) (int, string) {
 	return recorder.Code, recorder.Body.String()
 }
 
-func (n *night) Files(definitions ...string) []protocol.File {
+func (n *harness) Files(definitions ...string) []protocol.File {
 	var files []protocol.File
 	for _, definition := range definitions {
 		file := protocol.File{Name: "inline.yaml", Content: definition}
@@ -199,27 +200,27 @@ func (n *night) Files(definitions ...string) []protocol.File {
 	return files
 }
 
-func (n *night) Define(definitions ...string) protocol.Revised {
+func (n *harness) Define(definitions ...string) protocol.Revised {
 	n.Helper()
 	return sure(n.Apply(n.ctx, protocol.ApplyRequest{Files: n.Files(definitions...)}))(n)
 }
 
 // Page raises an alert at source Ops, with its summary as its key.
-func (n *night) Page(summary string) string {
+func (n *harness) Page(summary string) string {
 	n.Helper()
 	return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: summary, Key: summary}))(n).ID
 }
 
-func (n *night) Ack(id string) {
+func (n *harness) Ack(id string) {
 	n.Helper()
 	sure(n.Acknowledge(n.ctx, id))(n)
 }
 
 // ExpectMail expects exactly one mail to each address since it was last called.
-func (n *night) ExpectMail(addresses ...string) []notify.Mail {
+func (n *harness) ExpectMail(addresses ...string) []notify.Mail {
 	n.Helper()
 	synctest.Wait()
-	mails := n.post.take()
+	mails := n.mailer.take()
 	var got []string
 	for _, mail := range mails {
 		got = append(got, mail.To)
@@ -230,12 +231,12 @@ func (n *night) ExpectMail(addresses ...string) []notify.Mail {
 	return mails
 }
 
-func (n *night) ExpectNoMail() {
+func (n *harness) ExpectNoMail() {
 	n.Helper()
 	n.ExpectMail()
 }
 
-func (n *night) ExpectState(id, state string) protocol.Alert {
+func (n *harness) ExpectState(id, state string) protocol.Alert {
 	n.Helper()
 	synctest.Wait()
 	a := sure(n.Alert(n.ctx, id, ""))(n)
@@ -245,7 +246,7 @@ func (n *night) ExpectState(id, state string) protocol.Alert {
 	return a
 }
 
-func (n *night) Timeline(id string) string {
+func (n *harness) Timeline(id string) string {
 	n.Helper()
 	synctest.Wait()
 	var lines strings.Builder
@@ -255,7 +256,7 @@ func (n *night) Timeline(id string) string {
 	return lines.String()
 }
 
-func (n *night) ExpectIn(text string, parts ...string) {
+func (n *harness) ExpectIn(text string, parts ...string) {
 	n.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -264,7 +265,7 @@ func (n *night) ExpectIn(text string, parts ...string) {
 	}
 }
 
-func (n *night) ExpectRefusal(err error, status int, parts ...string) {
+func (n *harness) ExpectRefusal(err error, status int, parts ...string) {
 	n.Helper()
 	if client.Status(err) != status {
 		n.Fatalf("got %v (status %d), want status %d", err, client.Status(err), status)

@@ -10,22 +10,22 @@ import (
 	"rouse/shared/store"
 )
 
-// HoldTidings keeps members from hearing what becomes of their group.
-func (n *night) HoldTidings() { n.store.groupsAreBusy.Store(true) }
+// HoldGroupUpdates keeps a group's changes from being propagated to its members.
+func (n *harness) HoldGroupUpdates() { n.store.groupsAreBusy.Store(true) }
 
-func (n *night) ReleaseTidings() {
+func (n *harness) ReleaseGroupUpdates() {
 	n.store.groupsAreBusy.Store(false)
 	n.Pass(2 * time.Minute)
 }
 
 func TestMemberThatJoinedAsItsGroupEmptiedKeepsItsAcknowledgement(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		first := n.Member("a", "error")
 		n.ExpectMail(duty)
 		var late protocol.Alert
 		n.store.membersRead.Store(new(func() {
-			n.HoldTidings()
+			n.HoldGroupUpdates()
 			late = n.Member("b", "error")
 		}))
 		sure(n.Resolve(n.ctx, first.ID))(n)
@@ -33,7 +33,7 @@ func TestMemberThatJoinedAsItsGroupEmptiedKeepsItsAcknowledgement(t *testing.T) 
 		expect(n, "the group", late.Group, first.Group)
 
 		n.Ack(late.ID)
-		n.ReleaseTidings()
+		n.ReleaseGroupUpdates()
 		n.ExpectState(late.ID, "ACKNOWLEDGED")
 		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[RESOLVED]")
 		n.Pass(4 * time.Hour)
@@ -42,14 +42,14 @@ func TestMemberThatJoinedAsItsGroupEmptiedKeepsItsAcknowledgement(t *testing.T) 
 }
 
 func TestReportAfterItsGroupWasResolvedIsANewAlert(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		first := n.Member("a", "error")
 		n.ExpectMail(duty)
-		n.HoldTidings()
+		n.HoldGroupUpdates()
 		sure(n.Resolve(n.ctx, first.Group))(n)
 		again := n.Member("a", "error")
-		n.ReleaseTidings()
+		n.ReleaseGroupUpdates()
 		n.ExpectState(first.ID, "RESOLVED")
 		n.ExpectState(again.ID, "OPEN")
 		mails := n.ExpectMail(duty, duty)
@@ -58,23 +58,23 @@ func TestReportAfterItsGroupWasResolvedIsANewAlert(t *testing.T) {
 }
 
 func TestSilenceTakesNoMemberFromAnAcknowledgedGroup(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		member := n.Member("a", "error")
 		n.ExpectMail(duty)
-		n.HoldTidings()
+		n.HoldGroupUpdates()
 		n.Ack(member.Group)
 		n.Silence(time.Minute, "host", "a")
 		n.Pass(time.Second)
-		n.ReleaseTidings()
+		n.ReleaseGroupUpdates()
 		n.Pass(time.Hour)
 		n.ExpectState(member.ID, "ACKNOWLEDGED")
 		n.ExpectNoMail()
 	}, threeStages)
 }
 
-func TestOldNewsOfATimeoutUndoesNoNewAcknowledgement(t *testing.T) {
-	everyNight(t, func(n *night) {
+func TestStaleGroupUpdateUndoesNoNewAcknowledgement(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		member := n.Member("a", "error")
 		n.Ack(member.Group)
@@ -93,32 +93,32 @@ func TestOldNewsOfATimeoutUndoesNoNewAcknowledgement(t *testing.T) {
 }
 
 func TestMemberOfAResolvedGroupCannotBeEscalated(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		member := n.Member("a", "error")
 		n.ExpectMail(duty)
-		n.HoldTidings()
+		n.HoldGroupUpdates()
 		sure(n.Resolve(n.ctx, member.Group))(n)
 		n.ExpectRefusal(failure(n.Escalate(n.ctx, member.ID)), http.StatusConflict, "is RESOLVED")
-		n.ReleaseTidings()
+		n.ReleaseGroupUpdates()
 		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[RESOLVED]")
 	}, threeStages)
 }
 
 func TestGroupThatIsJoinedAndAcknowledgedIsNotEmptied(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		first := n.Member("a", "error")
 		n.ExpectMail(duty)
 		var late protocol.Alert
 		n.store.membersRead.Store(new(func() {
-			n.HoldTidings()
+			n.HoldGroupUpdates()
 			late = n.Member("b", "error")
 			n.Ack(late.Group)
 		}))
 		sure(n.Resolve(n.ctx, first.ID))(n)
 		n.Pass(0)
-		n.ReleaseTidings()
+		n.ReleaseGroupUpdates()
 		n.ExpectState(late.ID, "ACKNOWLEDGED")
 		n.ExpectNoMail()
 	}, threeStages)

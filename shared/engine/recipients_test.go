@@ -39,14 +39,14 @@ const (
 	room  = "channel:Room"
 )
 
-func (n *night) StageOnePages(addresses string) {
+func (n *harness) StageOnePages(addresses string) {
 	n.Helper()
 	n.Define(people, "{kind: AlertEscalation, name: StageOne, delay: 30m, next: StageTwo, address: ["+addresses+"]}")
 	sure(n.SetSecret(n.ctx, "phone", "ntfy://:hunter2@ntfy.example.com/duty"))(n)
 }
 
 func TestPersonsPhoneRingsOnlyForErrorAndCritical(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.StageOnePages(`"user:duty", "channel:Room", ` + duty)
 		n.PageWith(nil, "warning")
 		n.ExpectMail(duty, room)
@@ -61,7 +61,7 @@ func TestPersonsPhoneRingsOnlyForErrorAndCritical(t *testing.T) {
 }
 
 func TestScheduleWithNobodyOnCallIsSkipped(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.StageOnePages(`"schedule:Weekdays"`)
 		id := n.Page("on Saturday")
 		n.ExpectMail(backupOperator)
@@ -84,9 +84,9 @@ func TestScheduleWithNobodyOnCallIsSkipped(t *testing.T) {
 func TestDeadServiceDelaysNoOther(t *testing.T) {
 	for dead, alive := range map[string]string{room: duty, duty: room} {
 		t.Run(dead, func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.StageOnePages(`"channel:Room", ` + duty)
-				n.post.become(func(ctx context.Context, mail notify.Mail) error {
+				n.mailer.setFault(func(ctx context.Context, mail notify.Mail) error {
 					if mail.To == dead {
 						return hanging(ctx, mail)
 					}
@@ -99,7 +99,7 @@ func TestDeadServiceDelaysNoOther(t *testing.T) {
 				}
 				n.Pass(5 * time.Second)
 				n.ExpectMail(slices.Repeat([]string{alive}, 200)...)
-				n.post.become(nil)
+				n.mailer.setFault(nil)
 				n.Pass(2 * time.Minute)
 				n.ExpectMail(slices.Repeat([]string{dead}, 201)...)
 			}, threeStages)
@@ -108,8 +108,8 @@ func TestDeadServiceDelaysNoOther(t *testing.T) {
 }
 
 func TestAcknowledgementStopsAMailThatWaitsItsTurn(t *testing.T) {
-	tonight(t, func(n *night) {
-		n.post.become(func(context.Context, notify.Mail) error {
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(func(context.Context, notify.Mail) error {
 			time.Sleep(time.Second)
 			return nil
 		})
@@ -126,7 +126,7 @@ func TestAcknowledgementStopsAMailThatWaitsItsTurn(t *testing.T) {
 }
 
 func TestChannelWithoutItsSecretIsAnOutage(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.StageOnePages(`"channel:DutyPhone"`)
 		expect(n, "the test", sure(n.TestChannel(n.ctx, "DutyPhone"))(n).OK, true)
 		n.ExpectIn(n.ExpectMail(phone)[0].Subject, "[TEST]")
@@ -147,7 +147,7 @@ func TestChannelWithoutItsSecretIsAnOutage(t *testing.T) {
 }
 
 func TestAckTimeoutResumesAtTheStageReached(t *testing.T) {
-	everyNight(t, func(n *night) {
+	inBothRuntimes(t, func(n *harness) {
 		n.Define("{kind: AlertSource, name: Ops, escalation: StageOne, ackTimeout: 1h}")
 		id := n.Page("disk full")
 		n.Pass(20 * time.Minute)
@@ -170,7 +170,7 @@ func TestAckTimeoutResumesAtTheStageReached(t *testing.T) {
 }
 
 func TestFallbackIsPagedWhenAnAlertComesBackToNobody(t *testing.T) {
-	tonight(t, func(n *night) {
+	withEngine(t, func(n *harness) {
 		n.Define(people, "{kind: AlertSource, name: Ops, escalation: StageOne, ackTimeout: 20h}",
 			`{kind: AlertEscalation, name: StageOne, address: "schedule:Weekdays"}`)
 		raise := func(severity string) string {
@@ -193,9 +193,9 @@ func TestFallbackIsPagedWhenAnAlertComesBackToNobody(t *testing.T) {
 func TestSlowChannelDelaysNoOtherAndIsKeptBusy(t *testing.T) {
 	for _, takes := range []time.Duration{time.Second, 3 * time.Second} {
 		t.Run(takes.String(), func(t *testing.T) {
-			tonight(t, func(n *night) {
+			withEngine(t, func(n *harness) {
 				n.StageOnePages(`"channel:Room", ` + duty)
-				n.post.become(func(ctx context.Context, mail notify.Mail) error {
+				n.mailer.setFault(func(ctx context.Context, mail notify.Mail) error {
 					if mail.To == room && !sleep(ctx, takes) {
 						return ctx.Err()
 					}
@@ -207,7 +207,7 @@ func TestSlowChannelDelaysNoOtherAndIsKeptBusy(t *testing.T) {
 				sent := map[string]int{}
 				countAfter := func(d time.Duration) {
 					n.Pass(d)
-					for _, mail := range n.post.take() {
+					for _, mail := range n.mailer.take() {
 						sent[mail.To]++
 					}
 				}
