@@ -46,7 +46,7 @@ func (r *run) isLost(subject access.Subject) bool {
 // LoseAgent cuts a server's agent off, just after a sync.
 type LoseAgent struct{ Server string }
 
-func (a LoseAgent) happen(r *run) error {
+func (a LoseAgent) apply(r *run) error {
 	c, err := r.client(access.Server(a.Server))
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (a LoseAgent) happen(r *run) error {
 // RestoreAgent brings a lost agent back.
 type RestoreAgent struct{ Server string }
 
-func (a RestoreAgent) happen(r *run) error {
+func (a RestoreAgent) apply(r *run) error {
 	subject := access.Server(a.Server)
 	if !r.isLost(subject) {
 		return fault.New(fault.Conflict, "the agent of %s cannot come back, as it is not lost", a.Server)

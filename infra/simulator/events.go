@@ -8,11 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 )
 
@@ -25,15 +24,15 @@ type Event struct {
 // An Action is one of Raise, Answer, Start, Fail, Recover, LoseAgent, RestoreAgent,
 // Silence, EndSilence, Override and Together.
 type Action interface {
-	happen(*run) error
+	apply(*run) error
 }
 
 // Together is actions at one instant.
 type Together []Action
 
-func (actions Together) happen(r *run) error {
+func (actions Together) apply(r *run) error {
 	for _, action := range actions {
-		if err := action.happen(r); err != nil {
+		if err := action.apply(r); err != nil {
 			return err
 		}
 	}
@@ -44,8 +43,8 @@ func (actions Together) happen(r *run) error {
 func (r *run) nextEvent() error {
 	event := r.Events[0]
 	r.Events = r.Events[1:]
-	r.stirFailures()
-	err := event.Action.happen(r)
+	r.rescheduleFailures()
+	err := event.Action.apply(r)
 	if refusal, refused := errors.AsType[*fault.Error](err); refused {
 		r.warn("%s", refusal.Message)
 		return nil
@@ -63,7 +62,7 @@ type Raise struct{ alert.Content }
 // DefaultSummary is that of an alert which was given none.
 const DefaultSummary = "Simulated alert"
 
-func (a Raise) happen(r *run) error {
+func (a Raise) apply(r *run) error {
 	content, source := a.Content, r.definitions.Source(a.Source)
 	content.Type, content.Summary = catalog.SourceAdhoc, cmp.Or(content.Summary, DefaultSummary)
 	content.Severity = cmp.Or(content.Severity, catalog.Critical)
@@ -117,7 +116,7 @@ func (m Match) holds(a *alert.Alert) bool {
 	return is(m.Source, a.Source) && is(m.Summary, a.Summary) && is(m.Key, a.Key) && is(m.Server, a.Server) && is(m.Check, a.Check)
 }
 
-func (a Answer) happen(r *run) error {
+func (a Answer) apply(r *run) error {
 	caller, err := r.user(a.By)
 	if err != nil {
 		return err
@@ -184,7 +183,7 @@ type Start struct {
 	Parameters  map[string]string
 }
 
-func (a Start) happen(r *run) error {
+func (a Start) apply(r *run) error {
 	caller, err := r.user(a.By)
 	if err == nil {
 		_, err = r.engine.Processes.Run(r.ctx, caller, a.Process, "", a.Parameters)

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/check"
+	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/process"
 )
@@ -16,7 +15,7 @@ import (
 // An Outcome is how a script or a task turns out.
 type Outcome string
 
-// The outcomes. One with NoEffect completes, but mends nothing.
+// The outcomes. One with NoEffect completes, but fixes nothing.
 const (
 	Works    Outcome = "works"
 	NoEffect Outcome = "noEffect"
@@ -80,13 +79,14 @@ func (r *run) findJobs() error {
 	}
 	for _, j := range slices.Backward(found) {
 		r.jobs, r.newestProcess = append(r.jobs, j), j.ID
-		r.narrate(j, "was started by "+j.StartedBy)
+		r.recordProcess(j, "was started by "+j.StartedBy)
 	}
 	return nil
 }
 
-// narrate leaves a check's reaction to the timeline of its alert.
-func (r *run) narrate(j *job, what string) {
+// recordProcess adds a process's progress to the timeline. It skips a check's
+// reaction, which is on the timeline of its alert.
+func (r *run) recordProcess(j *job, what string) {
 	if j.Repairs.Alert == "" {
 		r.effects = append(r.effects, r.entry(entryProcess, "%s (process %s) %s", j.Definition, j.ID, what))
 	}
@@ -97,7 +97,7 @@ func (r *run) follow(j *job) error {
 		activity, err := r.engine.Processes.Activity(r.ctx, r.admin, j.activity())
 		switch {
 		case fault.Is(err, fault.NotFound):
-			return r.conclude(j)
+			return r.endJob(j)
 		case err != nil:
 			return err
 		case activity.State == process.Ready && activity.ForSessions():
@@ -105,19 +105,19 @@ func (r *run) follow(j *job) error {
 		case !activity.Ended():
 			return nil
 		}
-		r.narrate(j, "has run "+activity.Name+", which "+activity.Outcome())
+		r.recordProcess(j, "has run "+activity.Name+", which "+activity.Outcome())
 		j.step, j.holder = j.step+1, nil
 	}
 }
 
-// conclude has a reaction's check run again at once, as its agent would.
-func (r *run) conclude(j *job) error {
+// endJob has a reaction's check run again at once, as its agent would.
+func (r *run) endJob(j *job) error {
 	r.jobs = slices.DeleteFunc(r.jobs, func(other *job) bool { return other == j })
 	ended, err := r.engine.Processes.Get(r.ctx, r.admin, j.ID)
 	if err != nil {
 		return err
 	}
-	r.narrate(j, "is "+string(ended.State))
+	r.recordProcess(j, "is "+string(ended.State))
 	if f := r.failureOf(j.Repairs.Server, j.Repairs.Check); f != nil {
 		f.nextAt = r.now
 		if f.Repair == Works && ended.State == process.Completed {
@@ -145,8 +145,8 @@ func (r *run) start(j *job, activity *process.Activity) error {
 	return unlessConflict(err)
 }
 
-// unlessConflict drops the refusals that a real client also lives with: its
-// queue is held, or its activity has been taken back.
+// unlessConflict ignores the refusals that a real client also expects: its queue is
+// held, or its activity has been taken back.
 func unlessConflict(err error) error {
 	if fault.Is(err, fault.Conflict) {
 		return nil

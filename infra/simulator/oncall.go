@@ -4,11 +4,10 @@ import (
 	"maps"
 	"time"
 
-	"rouse/shared/engine/records"
-	"rouse/shared/engine/schedules"
-
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
+	"rouse/shared/engine/schedules"
 	"rouse/shared/fault"
 )
 
@@ -19,7 +18,7 @@ type Silence struct {
 	By    string
 }
 
-func (a Silence) happen(r *run) error {
+func (a Silence) apply(r *run) error {
 	caller, err := r.user(a.By)
 	if err != nil {
 		return err
@@ -37,7 +36,7 @@ type EndSilence struct {
 	By    string
 }
 
-func (a EndSilence) happen(r *run) error {
+func (a EndSilence) apply(r *run) error {
 	caller, err := r.user(a.By)
 	if err != nil {
 		return err
@@ -66,7 +65,7 @@ type Override struct {
 	For                           time.Duration
 }
 
-func (a Override) happen(r *run) error {
+func (a Override) apply(r *run) error {
 	caller, err := r.user(a.By)
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ type Result struct {
 	Notifications []Notification `json:"notifications"`
 	Alerts        []Alert        `json:"alerts"`
 	Timeline      []Entry        `json:"timeline"`
-	// Warnings tell of events that could not happen as they were written.
+	// Warnings describe events that could not happen as they were written.
 	Warnings []string `json:"warnings"`
 }
 
@@ -33,7 +33,7 @@ func (o Offset) MarshalJSON() ([]byte, error) {
 	return strconv.AppendFloat(nil, time.Duration(o).Seconds(), 'f', -1, 64), nil
 }
 
-// A Notification is a page or a process's mail. Word that an alert is resolved is not one.
+// A Notification is a page or a process's mail. A notice that an alert is resolved is not one.
 type Notification struct {
 	After Offset `json:"afterSeconds"`
 	// Escalation is empty for the fallback address and for a process's mail.

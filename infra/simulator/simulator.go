@@ -1,5 +1,5 @@
 // Package simulator runs the real engine on a virtual clock, with no server. It
-// plays only what is outside the engine: the clock, the mail service, the
+// simulates only what is outside the engine: the clock, the mail service, the
 // channels, the agents and the people.
 package simulator
 
@@ -9,20 +9,19 @@ import (
 	"log/slog"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"rouse/infra/memory"
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/engine"
+	"rouse/shared/engine/records"
 	"rouse/shared/store"
 )
 
 // Fallback is the fallback address of every simulation.
 const Fallback = "fallback@rouse.invalid"
 
-// endOfTime is later than any simulation. An agent that was expected or heard
-// from then is never missed, which saves playing the syncs of a whole fleet.
+// endOfTime is later than any simulation. An agent whose last sync is dated then is
+// never missed, which saves simulating the syncs of a whole fleet.
 var endOfTime = time.Date(9000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // A Simulator holds definitions, on which it runs scenarios one by one.
@@ -49,7 +48,8 @@ func New(ctx context.Context, files []catalog.File) (*Simulator, error) {
 	return s, r.play()
 }
 
-// setSecrets gives a stand-in to each secret that is named, so that nothing fails for want of one.
+// setSecrets gives a dummy value to each secret that is named, so that nothing fails
+// for lack of one.
 func (r *run) setSecrets() error {
 	set := map[string]bool{}
 	for _, definition := range r.definitions.All() {
@@ -78,7 +78,7 @@ type Scenario struct {
 	Work []Work
 }
 
-// Run plays a scenario on an engine that has only the definitions.
+// Run simulates a scenario on an engine that has only the definitions.
 func (s *Simulator) Run(ctx context.Context, scenario Scenario) (*Result, error) {
 	r := s.newRun(ctx, s.applied.Clone(), scenario)
 	r.engine.Scheduler.Tick()
@@ -116,9 +116,9 @@ func (s *Simulator) newRun(ctx context.Context, records *memory.Store, scenario 
 	r := &run{Scenario: scenario, ctx: ctx, definitions: s.Catalog, store: records, now: scenario.Start, clients: map[access.Subject]*client{}}
 	r.admin, _ = access.BuiltIn(access.Administrator)
 	r.engine = engine.New(engine.Config{
-		Store: records, Mailer: postbox{r}, Poster: postbox{r}, Alarm: noAlarm{}, Now: func() time.Time { return r.now },
+		Store: records, Mailer: fakeSender{r}, Poster: fakeSender{r}, Alarm: noAlarm{}, Now: func() time.Time { return r.now },
 		PublicURL: "https://rouse.invalid", Fallback: Fallback, LongRunning: true, Log: slog.New(slog.DiscardHandler),
-		// No jump of the clock may pass for an engine that was down.
+		// The engine must not mistake a jump of the virtual clock for downtime.
 		Pulse: 20 * 365 * 24 * time.Hour,
 	})
 	return r
@@ -148,7 +148,7 @@ func (r *run) play() error {
 		if next.at.After(r.now) {
 			r.now = next.at
 		}
-		// Setting up a large catalog is no part of what a scenario may cost.
+		// The steps that set up a large catalog do not count against the limit.
 		r.steps++
 		if r.steps > maxSteps && r.now.Before(endOfTime) {
 			return fmt.Errorf("too much happens: the simulation reached its limit of %d steps after %s of %s; simulate a shorter time",
@@ -178,7 +178,7 @@ func (r *run) next() (step, error) {
 			return step{}, err
 		}
 		for _, d := range due {
-			consider(d.At, func() error { return r.attend(queue, d.Key) })
+			consider(d.At, func() error { return r.handleDue(queue, d.Key) })
 		}
 	}
 	for _, j := range r.jobs {
@@ -193,12 +193,12 @@ func (r *run) next() (step, error) {
 	return first, nil
 }
 
-func (r *run) attend(queue store.Queue, key store.Key) error {
+func (r *run) handleDue(queue store.Queue, key store.Key) error {
 	if queue == store.Sends {
 		_, err := r.engine.Delivery.Deliver(r.ctx, key)
 		return err
 	}
-	r.stirFailures()
+	r.rescheduleFailures()
 	return r.engine.Scheduler.Wake(r.ctx, key)
 }
 

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"rouse/shared/engine/checks"
-	"rouse/shared/engine/processes"
-
 	"rouse/shared/access"
 	"rouse/shared/check"
+	"rouse/shared/engine/checks"
+	"rouse/shared/engine/processes"
 	"rouse/shared/fault"
 	"rouse/shared/process"
 	"rouse/shared/session"
@@ -18,7 +17,7 @@ import (
 
 // A probe is one check on one server.
 type probe struct {
-	*night
+	*simulation
 	agent  *agent
 	name   string
 	status check.Status
@@ -30,34 +29,34 @@ type probe struct {
 // An agent keeps no journal and runs whatever it is granted, so that only the
 // engine stands between a failure and a second run.
 type agent struct {
-	*night
+	*simulation
 	caller  access.Caller
 	session string
 	// claims are those of the starts that have had no answer.
 	claims map[string]process.Holder
 }
 
-func (n *night) startAgents() {
+func (sim *simulation) startAgents() {
 	// The second agent of db1 was started by mistake, and competes for its work.
-	db1, db2 := n.startAgent("db1"), n.startAgent("db2")
-	n.startAgent("db1")
-	n.checks = []*probe{{agent: db1, name: "port"}, {agent: db1, name: "query"}, {agent: db2, name: "port"}}
-	for _, p := range n.checks {
-		p.night, p.status = n, check.Pass
-		n.after(n.ctx, n.upTo(time.Minute), p.watch)
+	db1, db2 := sim.startAgent("db1"), sim.startAgent("db2")
+	sim.startAgent("db1")
+	sim.checks = []*probe{{agent: db1, name: "port"}, {agent: db1, name: "query"}, {agent: db2, name: "port"}}
+	for _, p := range sim.checks {
+		p.simulation, p.status = sim, check.Pass
+		sim.after(sim.ctx, sim.upTo(time.Minute), p.watch)
 	}
 }
 
-func (n *night) startAgent(server string) *agent {
-	a := &agent{night: n, claims: map[string]process.Holder{}}
+func (sim *simulation) startAgent(server string) *agent {
+	a := &agent{simulation: sim, claims: map[string]process.Holder{}}
 	a.caller, _ = access.BuiltIn(access.Server(server))
-	n.after(n.ctx, 0, func(ctx context.Context) {
-		for ok := true; ok; ok = n.sleep(ctx, 25*time.Second+n.upTo(10*time.Second)) {
+	sim.after(sim.ctx, 0, func(ctx context.Context) {
+		for ok := true; ok; ok = sim.sleep(ctx, 25*time.Second+sim.upTo(10*time.Second)) {
 			a.sync(ctx)
-			if n.weather.stormy && n.chance(0.03) {
-				n.tell("an agent of %s is cut off", server)
-				a.session = pick(n.interleaver, a.session, "")
-				n.sleep(ctx, n.upTo(4*time.Minute))
+			if sim.faults.active && sim.chance(0.03) {
+				sim.logf("an agent of %s is cut off", server)
+				a.session = pick(sim.interleaver, a.session, "")
+				sim.sleep(ctx, sim.upTo(4*time.Minute))
 			}
 		}
 	})
@@ -113,7 +112,7 @@ func (a *agent) run(ctx context.Context, work processes.Work, holder process.Hol
 	}
 	for range 4 {
 		_, err := a.engine().Processes.FinishActivity(ctx, a.caller, work.Activity.ID(), holder.Session, ending)
-		if err == nil && !a.chance(a.weather.repeatedWake) {
+		if err == nil && !a.chance(a.faults.repeatedWake) {
 			return
 		}
 		running := a.sleep(ctx, a.upTo(10*time.Second))
@@ -125,16 +124,16 @@ func (a *agent) run(ctx context.Context, work processes.Work, holder process.Hol
 
 func (p *probe) String() string { return p.agent.caller.Name + " " + p.name }
 
-// upset changes what the check finds, and has it run now.
-func (p *probe) upset() {
+// changeStatus changes what the check finds, and has it run now.
+func (p *probe) changeStatus() {
 	p.status = pick(p.interleaver, check.Fail, check.Fail, check.Fail, check.Fail, check.Pass, check.Pass, check.Warn, check.Unknown)
 	p.after(p.ctx, 0, func(ctx context.Context) { p.report(ctx) })
 }
 
 func (p *probe) watch(ctx context.Context) {
 	for wait := time.Duration(0); p.sleep(ctx, wait); {
-		if p.weather.stormy && p.chance(0.15) {
-			p.upset()
+		if p.faults.active && p.chance(0.15) {
+			p.changeStatus()
 		}
 		wait = max(cmp.Or(p.report(ctx), time.Minute), 15*time.Second)
 	}
@@ -156,7 +155,7 @@ func (p *probe) report(ctx context.Context) time.Duration {
 	switch {
 	case err != nil, result.Status == check.Pass:
 	case receipt.Alert == nil:
-		p.breach(noneLost, "%s %s, and has no alert", p, result.Status.Phrase())
+		p.violate(noneLost, "%s %s, and has no alert", p, result.Status.Phrase())
 	default:
 		p.accept(taskOf(ctx), receipt.Alert)
 	}

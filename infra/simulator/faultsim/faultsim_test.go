@@ -12,48 +12,49 @@ import (
 )
 
 var (
-	nights    = flag.Uint64("nights", 6, "how many nights to play")
-	firstSeed = flag.Uint64("seed", 0, "the seed of the first night")
+	runCount  = flag.Uint64("runs", 6, "how many simulations to run")
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first run")
 )
 
-func TestPromisesHoldThroughNightsOfFaults(t *testing.T) {
-	var alerts, pages, runs int
-	for seed := *firstSeed; seed < *firstSeed+*nights; seed++ {
-		n := play(t, seed, lie{})
-		alerts, pages, runs = alerts+len(n.alerts), pages+n.pages, runs+len(n.runs)
-		if *nights == 1 {
-			t.Log("\n" + strings.Join(n.story, "\n"))
+func TestPromisesHoldUnderFaults(t *testing.T) {
+	var alerts, pages, scripts int
+	for seed := *firstSeed; seed < *firstSeed+*runCount; seed++ {
+		sim := simulate(t, seed, brokenDependency{})
+		alerts, pages, scripts = alerts+len(sim.alerts), pages+sim.pages, scripts+len(sim.runs)
+		if *runCount == 1 {
+			t.Log("\n" + strings.Join(sim.eventLog, "\n"))
 		}
-		if len(n.breaches) > 0 {
-			t.Errorf("%s: %s\nreplay: go test ./infra/simulator/nights -run Promises -nights 1 -seed %d", n.breaches[0].promise, n.breaches[0].how, seed)
+		if len(sim.violations) > 0 {
+			t.Errorf("%s: %s\nreplay: go test ./infra/simulator/faultsim -run Promises -runs 1 -seed %d", sim.violations[0].promise, sim.violations[0].how, seed)
 		}
 	}
-	t.Logf("%d nights had %d alerts, %d pages and %d scripts", *nights, alerts, pages, runs)
+	t.Logf("%d runs had %d alerts, %d pages and %d scripts", *runCount, alerts, pages, scripts)
 }
 
-func TestSeedReplaysItsNight(t *testing.T) {
+func TestSeedReplaysItsRun(t *testing.T) {
 	for seed := range uint64(2) {
-		first, second := play(t, seed, lie{}).story, play(t, seed, lie{}).story
+		first, second := simulate(t, seed, brokenDependency{}).eventLog, simulate(t, seed, brokenDependency{}).eventLog
 		for i, line := range first {
 			if i >= len(second) || line != second[i] {
-				t.Fatalf("seed %d: the second night differs at %q", seed, line)
+				t.Fatalf("seed %d: the second run differs at %q", seed, line)
 			}
 		}
 	}
 }
 
-// A lie is a store or a mail service that breaks its contract.
-type lie struct {
-	// promise is the one that it breaks. The night ends once that is seen.
-	promise      string
-	swallowsMail bool
+// A brokenDependency is a store or a mail service that breaks its contract. It proves
+// that the simulation can detect a violation.
+type brokenDependency struct {
+	// promise is the one that it violates. The run ends once that is seen.
+	promise   string
+	dropsMail bool
 	// commit returns the writes that are really made.
 	commit func([]store.Write) []store.Write
 }
 
 // forgetting is a store that drops the commits in which a write fits.
-func forgetting(promise string, fits func(store.Write) bool) lie {
-	return lie{promise: promise, commit: func(writes []store.Write) []store.Write {
+func forgetting(promise string, fits func(store.Write) bool) brokenDependency {
+	return brokenDependency{promise: promise, commit: func(writes []store.Write) []store.Write {
 		if slices.ContainsFunc(writes, fits) {
 			return nil
 		}
@@ -62,8 +63,8 @@ func forgetting(promise string, fits func(store.Write) bool) lie {
 }
 
 func TestBrokenPromiseIsCaught(t *testing.T) {
-	for name, broken := range map[string]lie{
-		"mail is taken and thrown away": {promise: noneLost, swallowsMail: true},
+	for name, broken := range map[string]brokenDependency{
+		"mail is taken and thrown away": {promise: noneLost, dropsMail: true},
 		"the store forgets new alerts": forgetting(noneLost, func(w store.Write) bool {
 			a := decodeAlert(w.Item)
 			return a != nil && a.Type == catalog.SourceAdhoc
@@ -81,11 +82,11 @@ func TestBrokenPromiseIsCaught(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(20) {
-				if play(t, seed, broken).broke(broken.promise) {
+				if simulate(t, seed, broken).violated(broken.promise) {
 					return
 				}
 			}
-			t.Errorf("no night found it broken that %s", broken.promise)
+			t.Errorf("no run found a violation of the promise that %s", broken.promise)
 		})
 	}
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"time"
 
+	"rouse/shared/engine"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/scheduler"
-
-	"rouse/shared/engine"
 	"rouse/shared/store"
 )
 
@@ -19,120 +18,120 @@ type driver interface {
 	set(records.Wakeup)
 }
 
-// queues is the one binary: Wake and Deliver, on an alarm or a look at what is due.
-type queues struct {
-	*night
-	// alarms are those that are set, so that they do not multiply.
-	alarms map[alarm]int
+// standaloneDriver calls Wake and Deliver, when a timer fires or a poll finds something due.
+type standaloneDriver struct {
+	*simulation
+	// timers counts those that are set, so that they do not multiply.
+	timers map[timer]int
 }
 
-type alarm struct {
+type timer struct {
 	queue store.Queue
 	due   store.Due
 }
 
-func (*queues) pulse() time.Duration { return 10 * time.Second }
+func (*standaloneDriver) pulse() time.Duration { return 10 * time.Second }
 
-func (*queues) boot(config engine.Config) *engine.Engine {
+func (*standaloneDriver) boot(config engine.Config) *engine.Engine {
 	config.LongRunning = true
 	e := engine.New(config)
 	e.Scheduler.Tick()
 	return e
 }
 
-func (q *queues) start() {
-	q.alarms = map[alarm]int{}
+func (q *standaloneDriver) start() {
+	q.timers = map[timer]int{}
 	q.launch()
 	q.after(q.ctx, 0, func(ctx context.Context) {
 		for ok := true; ok; ok = q.sleep(ctx, q.pulse()) {
-			q.look(ctx)
+			q.poll(ctx)
 		}
 	})
 }
 
-func (q *queues) look(ctx context.Context) {
-	l := q.process()
-	if l.down() {
+func (q *standaloneDriver) poll(ctx context.Context) {
+	proc := q.process()
+	if proc.down() {
 		return
 	}
-	l.engine.Scheduler.Tick()
+	proc.engine.Scheduler.Tick()
 	for _, queue := range []store.Queue{store.Wakes, store.Sends} {
-		due, _ := l.indexes().Due(ctx, queue, q.now, store.Due{}, 1000)
+		due, _ := proc.indexes().Due(ctx, queue, q.now, store.Due{}, 1000)
 		for _, d := range due {
-			q.ring(alarm{queue, d})
+			q.schedule(timer{queue, d})
 		}
 	}
 }
 
-func (q *queues) set(wakeup records.Wakeup) {
-	q.ring(alarm{store.Wakes, store.Due{Key: wakeup.Key, At: wakeup.WakeAt}})
-	q.ring(alarm{store.Sends, store.Due{Key: wakeup.Key, At: wakeup.SendAt}})
+func (q *standaloneDriver) set(wakeup records.Wakeup) {
+	q.schedule(timer{store.Wakes, store.Due{Key: wakeup.Key, At: wakeup.WakeAt}})
+	q.schedule(timer{store.Sends, store.Due{Key: wakeup.Key, At: wakeup.SendAt}})
 }
 
-func (q *queues) ring(a alarm) {
-	if a.due.At.IsZero() || q.alarms[a] > 0 && !q.chance(q.weather.repeatedWake) {
+func (q *standaloneDriver) schedule(a timer) {
+	if a.due.At.IsZero() || q.timers[a] > 0 && !q.chance(q.faults.repeatedWake) {
 		return
 	}
-	q.alarms[a]++
-	l := q.process()
+	q.timers[a]++
+	proc := q.process()
 	q.after(q.ctx, a.due.At.Sub(q.now), func(ctx context.Context) {
-		// What fails stays due, and the next look finds it.
-		q.alarms[a]--
+		// What fails stays due, and the next poll finds it.
+		q.timers[a]--
 		switch {
-		case l.down():
+		case proc.down():
 		case a.queue == store.Wakes:
-			l.engine.Scheduler.Tick()
-			_ = l.engine.Scheduler.Wake(ctx, a.due.Key)
+			proc.engine.Scheduler.Tick()
+			_ = proc.engine.Scheduler.Wake(ctx, a.due.Key)
 		default:
 			taskOf(ctx).sends = true
-			_, _ = l.engine.Delivery.Deliver(ctx, a.due.Key)
+			_, _ = proc.engine.Delivery.Deliver(ctx, a.due.Key)
 		}
 	})
 }
 
-// clocks is AWS: two processes, an execution for each alert that calls Step, and Sweep.
-type clocks struct{ *night }
+// serverlessDriver has two processes, an execution for each alert that calls Step, and Sweep.
+type serverlessDriver struct{ *simulation }
 
 // stepAttempts is how often an execution tries a step before it leaves the alert to the sweep.
 const stepAttempts = 3
 
-func (*clocks) pulse() time.Duration { return time.Minute }
+func (*serverlessDriver) pulse() time.Duration { return time.Minute }
 
-func (*clocks) boot(config engine.Config) *engine.Engine { return engine.New(config) }
+func (*serverlessDriver) boot(config engine.Config) *engine.Engine { return engine.New(config) }
 
-func (c *clocks) start() {
+func (c *serverlessDriver) start() {
 	c.launch()
 	c.launch()
 	c.after(c.ctx, 0, func(ctx context.Context) {
 		for c.sleep(ctx, c.pulse()) {
-			if c.chance(c.weather.lostWake / 2) {
+			if c.chance(c.faults.lostWake / 2) {
 				continue
 			}
 			c.after(c.ctx, c.upTo(10*time.Second), c.sweep)
-			if c.chance(c.weather.repeatedWake) {
+			if c.chance(c.faults.repeatedWake) {
 				c.after(c.ctx, c.upTo(10*time.Second), c.sweep)
 			}
 		}
 	})
 }
 
-func (c *clocks) sweep(ctx context.Context) {
+func (c *serverlessDriver) sweep(ctx context.Context) {
 	taskOf(ctx).sends = true
 	report, err := c.engine().Scheduler.Sweep(ctx)
-	// A clock that the last fault stopped is missed only when its alert is next due.
-	settled := dusk.Add(stormy + longestRestart + loopsEvery + 3*time.Minute)
-	if c.now.After(settled) && c.ctx.Err() == nil && (err != nil || report.Overdue > 0) {
-		c.breach(nothingStaysDue, "long after the faults, a sweep finds %d alerts without an alarm clock (error: %v)", report.Overdue, err)
+	// A timer that the last fault stopped is missed only when its alert is next due.
+	recoveredAt := startTime.Add(faultPhase + longestRestart + loopsEvery + 3*time.Minute)
+	if c.now.After(recoveredAt) && c.ctx.Err() == nil && (err != nil || report.Overdue > 0) {
+		c.violate(nothingStaysDue, "long after the faults, a sweep finds %d alerts without a timer (error: %v)", report.Overdue, err)
 	}
 }
 
-func (c *clocks) set(wakeup records.Wakeup) {
+func (c *serverlessDriver) set(wakeup records.Wakeup) {
 	if wakeup.Generation != 0 {
 		c.after(c.ctx, c.latency(), func(ctx context.Context) { c.execute(ctx, wakeup) })
 	}
 }
 
-func (c *clocks) execute(ctx context.Context, wakeup records.Wakeup) {
+func (c *serverlessDriver) execute(ctx context.Context, wakeup records.Wakeup) {
 	for failures := 0; failures < stepAttempts; {
 		call := c.newTask(ctx)
 		taskOf(call).sends = true
@@ -141,7 +140,7 @@ func (c *clocks) execute(ctx context.Context, wakeup records.Wakeup) {
 		case err != nil:
 			failures++
 			step.Wait = c.upTo(4 * time.Second)
-		case step.Outcome != scheduler.Waiting, c.chance(c.weather.lostWake / 5):
+		case step.Outcome != scheduler.Waiting, c.chance(c.faults.lostWake / 5):
 			return
 		default:
 			failures = 0

@@ -9,7 +9,7 @@ import (
 	"rouse/shared/expression"
 )
 
-// An addressBook knows whom the definitions could tell.
+// An addressBook holds the mail addresses that the definitions could notify.
 type addressBook struct {
 	fixed []string
 	known map[string]bool // in lower case

@@ -23,7 +23,7 @@ type EventKeys struct{ Required, Optional []string }
 // Actions returns the keys of each value of do.
 func Actions() map[string]EventKeys {
 	actions := map[string]EventKeys{}
-	for name, action := range deeds {
+	for name, action := range actionSpecs {
 		actions[name] = EventKeys{strings.Fields(action.needs), strings.Fields(action.takes)}
 	}
 	return actions

@@ -1,4 +1,4 @@
-// Package policytest reads the documents of kind Test, and judges simulations by them.
+// Package policytest reads the documents of kind Test, and checks simulations against them.
 package policytest
 
 import (

@@ -71,15 +71,15 @@ type event struct {
 	InsteadOf string `json:"insteadOf" names:"User"`
 }
 
-// A deed is a value of do, with the keys that it needs and those that it may have.
-type deed struct {
+// An actionSpec describes a value of do: the keys that it needs, and those that it may have.
+type actionSpec struct {
 	needs, takes string
 	read         func(*reader, *event, yamldoc.Field) simulator.Action
 }
 
 const answerKeys = "by source summary key server check"
 
-var deeds = map[string]deed{
+var actionSpecs = map[string]actionSpec{
 	"raise":        {"source", "summary details data key severity labels server check process state", (*reader).raise},
 	"fail":         {"server check", "status output repair takes", (*reader).fail},
 	"recover":      {"server check", "", (*reader).recover},
@@ -95,7 +95,7 @@ var deeds = map[string]deed{
 	"override":     {"schedule user for", "insteadOf by", (*reader).override},
 }
 
-func (d deed) keys() []string { return strings.Fields(d.needs + " " + d.takes) }
+func (d actionSpec) keys() []string { return strings.Fields(d.needs + " " + d.takes) }
 
 // event adds one to the Test's scenario.
 func (r *reader) event(t *Test, e *event, f yamldoc.Field) {
@@ -104,13 +104,13 @@ func (r *reader) event(t *Test, e *event, f yamldoc.Field) {
 	if strings.EqualFold(e.Do, AcknowledgeAlias) {
 		e.Do = string(simulator.Acknowledge)
 	}
-	e.Do = oneOf(f.At("do"), e.Do, slices.Sorted(maps.Keys(deeds))...)
+	e.Do = oneOf(f.At("do"), e.Do, slices.Sorted(maps.Keys(actionSpecs))...)
 	if e.Do == "" {
 		return
 	}
-	own := deeds[e.Do]
+	own := actionSpecs[e.Do]
 	required(f, strings.Fields(own.needs)...)
-	for _, other := range deeds {
+	for _, other := range actionSpecs {
 		for _, key := range other.keys() {
 			if f.At(key).Given() && !slices.Contains(own.keys(), key) {
 				f.At(key).Errorf("has no effect on %s, which takes %s", e.Do, strings.Join(own.keys(), ", "))

@@ -18,7 +18,7 @@ func (r *reader) servers(e *event, f yamldoc.Field, wanted func(*catalog.Server)
 	}
 	seen := map[*catalog.Server]bool{}
 	for i, name := range e.Server {
-		for _, server := range r.fitting(f.At("server").Value(i), name, wanted) {
+		for _, server := range r.matchingServers(f.At("server").Value(i), name, wanted) {
 			if !seen[server] {
 				seen[server], servers = true, append(servers, server)
 			}
@@ -29,7 +29,7 @@ func (r *reader) servers(e *event, f yamldoc.Field, wanted func(*catalog.Server)
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
-func (r *reader) fitting(f yamldoc.Field, name string, wanted func(*catalog.Server) bool) (servers []*catalog.Server) {
+func (r *reader) matchingServers(f yamldoc.Field, name string, wanted func(*catalog.Server) bool) (servers []*catalog.Server) {
 	if server := r.definitions.Server(name); server != nil {
 		return []*catalog.Server{server}
 	}

@@ -16,7 +16,7 @@ type Verdict struct {
 	Location string    `json:"location"`
 	Passed   bool      `json:"passed"`
 	Failures []Failure `json:"failures"`
-	// Result is nil if the Test passed, or could not be played to its end.
+	// Result is nil if the Test passed, or could not be simulated to its end.
 	Result *simulator.Result `json:"simulation,omitempty"`
 }
 
@@ -27,7 +27,7 @@ type Failure struct {
 	Got      string `json:"got"`
 }
 
-// Run plays the Test, and judges what came of it.
+// Run simulates the Test, and checks its expectations.
 func (t *Test) Run(ctx context.Context, s *simulator.Simulator) Verdict {
 	verdict := Verdict{Name: t.Name, Location: t.location, Failures: []Failure{}}
 	result, err := s.Run(ctx, t.scenario)
@@ -39,7 +39,7 @@ func (t *Test) Run(ctx context.Context, s *simulator.Simulator) Verdict {
 		verdict.Failures = append(verdict.Failures, Failure{t.location, "each event happens as it is written", warning})
 	}
 	for _, e := range t.Expect {
-		verdict.Failures = append(verdict.Failures, e.judge(result, s.Catalog)...)
+		verdict.Failures = append(verdict.Failures, e.evaluate(result, s.Catalog)...)
 	}
 	verdict.Passed = len(verdict.Failures) == 0
 	if !verdict.Passed {
@@ -48,14 +48,14 @@ func (t *Test) Run(ctx context.Context, s *simulator.Simulator) Verdict {
 	return verdict
 }
 
-// A sighting is a notification or an entry that an expectation is about.
-type sighting struct {
-	// meets says that it is in the window and of the stage.
-	meets bool
-	words string
+// An occurrence is a notification or an entry that an expectation is about.
+type occurrence struct {
+	// matches says that it is in the window and of the stage.
+	matches bool
+	words   string
 }
 
-func (e *expectation) judge(result *simulator.Result, definitions *catalog.Catalog) (failures []Failure) {
+func (e *expectation) evaluate(result *simulator.Result, definitions *catalog.Catalog) (failures []Failure) {
 	conditions := e.window.words
 	if e.Stage != "" {
 		conditions += " by stage " + e.Stage
@@ -69,7 +69,7 @@ func (e *expectation) judge(result *simulator.Result, definitions *catalog.Catal
 		}
 	}
 	for _, address := range e.NotTold {
-		if met := meeting(e.notifications(sentTo(result, address, definitions), address)); len(met) > 0 {
+		if met := matching(e.notifications(sentTo(result, address, definitions), address)); len(met) > 0 {
 			expected := address + " is not told"
 			if address == anyone {
 				expected = "nobody is told"
@@ -109,9 +109,9 @@ func sentTo(result *simulator.Result, address string, definitions *catalog.Catal
 	return sent
 }
 
-func (e *expectation) notifications(sent []simulator.Notification, address string) (seen []sighting) {
+func (e *expectation) notifications(sent []simulator.Notification, address string) (seen []occurrence) {
 	for _, n := range sent {
-		s := sighting{meets: e.window.holds(n.After) && (e.Stage == "" || e.Stage == n.Escalation), words: "at " + n.After.String()}
+		s := occurrence{matches: e.window.holds(n.After) && (e.Stage == "" || e.Stage == n.Escalation), words: "at " + n.After.String()}
 		if address == anyone {
 			s.words = n.Address + " " + s.words
 		}
@@ -123,33 +123,33 @@ func (e *expectation) notifications(sent []simulator.Notification, address strin
 	return seen
 }
 
-func (e *expectation) entries(result *simulator.Result) (seen []sighting) {
+func (e *expectation) entries(result *simulator.Result) (seen []occurrence) {
 	wanted := strings.ToLower(text.OneLine(e.Timeline))
 	for _, entry := range result.Timeline {
 		if strings.Contains(strings.ToLower(text.OneLine(entry.Text)), wanted) {
-			seen = append(seen, sighting{meets: e.window.holds(entry.After), words: "at " + entry.After.String()})
+			seen = append(seen, occurrence{matches: e.window.holds(entry.After), words: "at " + entry.After.String()})
 		}
 	}
 	return seen
 }
 
-func meeting(seen []sighting) (met []sighting) {
+func matching(seen []occurrence) (met []occurrence) {
 	for _, s := range seen {
-		if s.meets {
+		if s.matches {
 			met = append(met, s)
 		}
 	}
 	return met
 }
 
-func (e *expectation) isMet(seen []sighting) bool {
-	met := len(meeting(seen))
+func (e *expectation) isMet(seen []occurrence) bool {
+	met := len(matching(seen))
 	return met > 0 && (e.Times == 0 || e.Times == met)
 }
 
 // instead says what happened in place of what was expected.
-func instead(seen []sighting, never, did string) string {
-	switch met := meeting(seen); {
+func instead(seen []occurrence, never, did string) string {
+	switch met := matching(seen); {
 	case len(seen) == 0:
 		return never
 	case len(met) == 0:
@@ -159,7 +159,7 @@ func instead(seen []sighting, never, did string) string {
 	}
 }
 
-func list(seen []sighting) string {
+func list(seen []occurrence) string {
 	const shown = 5
 	var parts []string
 	for _, s := range seen[:min(len(seen), shown)] {

@@ -12,15 +12,15 @@ import (
 	"time"
 )
 
-// A interleaver lets one goroutine go on at a time, in an order that its seed
-// decides, and jumps its clock from each to the next. So whoever has just been
-// let go may use the night and its dice without a lock.
+// An interleaver lets one goroutine run at a time, in an order that its seed decides,
+// and advances its clock from each to the next. The goroutine whose turn it is may
+// therefore use the simulation and its random numbers without a lock.
 type interleaver struct {
-	dice *rand.Rand
-	now  time.Time
-	// turn counts those that were let go, and tasks those that were begun.
+	random *rand.Rand
+	now    time.Time
+	// turn counts the turns that were given, and tasks the tasks that were begun.
 	turn, tasks int
-	agenda      []*pause
+	pending     []*pause
 	// backingOff says that a goroutine may be waiting on the engine's own timer.
 	backingOff bool
 
@@ -33,7 +33,7 @@ type interleaver struct {
 }
 
 func newInterleaver(seed uint64, now time.Time) *interleaver {
-	return &interleaver{dice: rand.New(rand.NewPCG(seed, 0)), now: now, marks: map[int]string{}, reads: map[string]int{}}
+	return &interleaver{random: rand.New(rand.NewPCG(seed, 0)), now: now, marks: map[int]string{}, reads: map[string]int{}}
 }
 
 // A task is one actor, or one call of the engine with all its goroutines.
@@ -53,7 +53,7 @@ func taskOf(ctx context.Context) *task { return ctx.Value(taskKey{}).(*task) }
 type pause struct {
 	task  int
 	label string
-	// until is zero for a call, which takes as long as the dice say.
+	// until is zero for a call, whose latency is random.
 	until time.Time
 	// goroutine is filled in if the pause is asked, and asked is closed when it is over.
 	goroutine int
@@ -93,10 +93,12 @@ func goroutine() (number int) {
 	return number
 }
 
-// travel is the way of one call to the store or the mail service.
-func (s *interleaver) travel(ctx context.Context, label string) { s.pause(ctx, label, time.Time{}) }
+// networkDelay pauses for one leg of a call to the store or the mail service.
+func (s *interleaver) networkDelay(ctx context.Context, label string) {
+	s.pause(ctx, label, time.Time{})
+}
 
-// sleep says whether the night goes on.
+// sleep reports whether the run is still going.
 func (s *interleaver) sleep(ctx context.Context, d time.Duration) bool {
 	s.pause(ctx, "", s.now.Add(max(d, 0)))
 	return ctx.Err() == nil
@@ -113,7 +115,7 @@ func (s *interleaver) after(ctx context.Context, d time.Duration, do func(contex
 	}()
 }
 
-// advance lets the next goroutine go on, and says whether there was one.
+// advance lets the next goroutine go on, and reports whether there was one.
 func (s *interleaver) advance(latency func() time.Duration) bool {
 	// The engine's ids and its pauses after a conflict go by the bubble's clock, not
 	// by ours. Moving that on puts the ids in order, and ends the pauses.
@@ -129,15 +131,15 @@ func (s *interleaver) advance(latency func() time.Duration) bool {
 		if p.until.IsZero() {
 			p.until = s.now.Add(latency())
 		}
-		place, _ := slices.BinarySearchFunc(s.agenda, p, func(a, b *pause) int { return cmp.Or(b.until.Compare(a.until), 1) })
-		s.agenda = slices.Insert(s.agenda, place, p)
+		place, _ := slices.BinarySearchFunc(s.pending, p, func(a, b *pause) int { return cmp.Or(b.until.Compare(a.until), 1) })
+		s.pending = slices.Insert(s.pending, place, p)
 	}
 	s.arrived = s.arrived[:0]
-	if len(s.agenda) == 0 {
+	if len(s.pending) == 0 {
 		return false
 	}
-	next := s.agenda[len(s.agenda)-1]
-	s.agenda, s.now = s.agenda[:len(s.agenda)-1], next.until
+	next := s.pending[len(s.pending)-1]
+	s.pending, s.now = s.pending[:len(s.pending)-1], next.until
 	s.turn++
 	close(next.asked)
 	return true
@@ -161,10 +163,10 @@ func (s *interleaver) sortArrivals() {
 	})
 }
 
-func (s *interleaver) chance(p float64) bool { return s.dice.Float64() < p }
+func (s *interleaver) chance(p float64) bool { return s.random.Float64() < p }
 
 func (s *interleaver) upTo(d time.Duration) time.Duration {
-	return time.Duration(s.dice.Int64N(d.Milliseconds())+1) * time.Millisecond
+	return time.Duration(s.random.Int64N(d.Milliseconds())+1) * time.Millisecond
 }
 
-func pick[T any](s *interleaver, among ...T) T { return among[s.dice.IntN(len(among))] }
+func pick[T any](s *interleaver, among ...T) T { return among[s.random.IntN(len(among))] }

@@ -4,9 +4,8 @@ import (
 	"context"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"rouse/shared/alert"
+	"rouse/shared/engine/records"
 	"rouse/shared/notify"
 )
 
@@ -16,33 +15,33 @@ type page struct {
 	alert, stage, address, user, subject string
 }
 
-// The postbox is a mail service, and every channel, and takes everything at once.
-type postbox struct{ *run }
+// A fakeSender is the mail service and every channel. It accepts everything at once.
+type fakeSender struct{ *run }
 
-func (postbox) Examine(context.Context, []string) []notify.Finding { return nil }
+func (fakeSender) Examine(context.Context, []string) []notify.Finding { return nil }
 
-func (postbox) Check(string) error { return nil }
+func (fakeSender) Check(string) error { return nil }
 
-func (p postbox) Send(ctx context.Context, mail notify.Mail) error {
+func (p fakeSender) Send(ctx context.Context, mail notify.Mail) error {
 	sent := page{at: p.now, alert: mail.Alert, address: mail.To, subject: mail.Subject}
 	if mail.Alert == "" {
 		p.pages = append(p.pages, sent)
 		p.effects = append(p.effects, p.entry(alert.EntrySent, "A process mailed %s: %s", mail.To, mail.Subject))
 		return nil
 	}
-	return p.take(ctx, sent)
+	return p.record(ctx, sent)
 }
 
-func (p postbox) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
-	return p.take(ctx, page{at: p.now, alert: post.Alert.ID, address: alert.ChannelPrefix + to.Channel, subject: post.Title})
+func (p fakeSender) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
+	return p.record(ctx, page{at: p.now, alert: post.Alert.ID, address: alert.ChannelPrefix + to.Channel, subject: post.Title})
 }
 
-// take notes a notification about an alert, with the stage and the user that it is for.
-func (p postbox) take(ctx context.Context, sent page) error {
+// record notes a notification about an alert, with the stage and the user that it is for.
+func (p fakeSender) record(ctx context.Context, sent page) error {
 	// The list is newest first, and unlike Alert it reads no timeline.
 	found, err := p.engine.Alerts.List(ctx, p.admin, []alert.State{alert.Open}, true, records.Paging{Limit: 1, After: sent.alert + "0"})
 	if err != nil || len(found.Items) == 0 || found.Items[0].ID != sent.alert {
-		return err // Word of an alert that is not OPEN only says that it is resolved.
+		return err // A notification about an alert that is not OPEN is only its resolution.
 	}
 	a := found.Items[0]
 	for _, to := range a.Recipients {

@@ -1,0 +1,139 @@
+package faultsim
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"rouse/infra/memory"
+	"rouse/shared/access"
+	"rouse/shared/alert"
+	"rouse/shared/check"
+)
+
+const (
+	// Faults are injected for faultPhase. After recoveryPhase the promises are checked and
+	// every alert is resolved. After drainPhase nothing may be left to do.
+	faultPhase    = 20 * time.Minute
+	recoveryPhase = 20 * time.Minute
+	drainPhase    = 13 * time.Minute
+	// longestRestart is how long a killed engine may stay down.
+	longestRestart = 3 * time.Minute
+	// maxTurns is many times what a run takes, unless something spins.
+	maxTurns = 500_000
+)
+
+var startTime = time.Date(2030, time.March, 1, 22, 0, 0, 0, time.UTC)
+
+// A simulation is one run of the real engine, with everything around it simulated.
+type simulation struct {
+	*interleaver
+	ctx    context.Context
+	admin  access.Caller
+	broken brokenDependency
+
+	// records is the truth, and stale what the indexes show while they lag.
+	records, stale *memory.Store
+	faults         faults
+	runtime        driver
+	processes      []*instance
+	checks         []*probe
+
+	observations
+	eventLog   []string
+	violations []violation
+}
+
+// A violation is a promise that was broken.
+type violation struct{ promise, how string }
+
+// simulate does one run. An even seed uses the standalone runtime, and an odd one the
+// serverless.
+func simulate(t *testing.T, seed uint64, broken brokenDependency) (sim *simulation) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	synctest.Test(t, func(t *testing.T) {
+		ctx, end := context.WithCancel(t.Context())
+		defer end()
+		sim = &simulation{interleaver: newInterleaver(seed, startTime), ctx: ctx, broken: broken, records: memory.New(), observations: newObservations()}
+		sim.admin, _ = access.BuiltIn(access.Administrator)
+		sim.runtime = &serverlessDriver{simulation: sim}
+		if seed%2 == 0 {
+			sim.runtime = &standaloneDriver{simulation: sim}
+		}
+		sim.after(ctx, 0, func(ctx context.Context) {
+			defer end()
+			if err := sim.runPhases(ctx); err != nil && ctx.Err() == nil {
+				t.Errorf("seed %d: %v", seed, err)
+			}
+		})
+		for sim.advance(sim.latency) {
+			synctest.Wait()
+			if sim.turn == maxTurns {
+				sim.violate(nothingStaysDue, "the engine never comes to rest")
+			}
+			if sim.turn == maxTurns || sim.violated(broken.promise) {
+				end()
+			}
+		}
+	})
+	return sim
+}
+
+func (sim *simulation) runPhases(ctx context.Context) error {
+	sim.runtime.start()
+	if err := sim.apply(ctx); err != nil {
+		return err
+	}
+	sim.startAgents()
+	sim.faults = sim.chooseFaults()
+	sim.after(sim.ctx, 0, sim.injectOutages)
+	sim.after(sim.ctx, 0, sim.generateLoad)
+	sim.sleep(ctx, faultPhase)
+
+	sim.faults, sim.stale = faults{}, nil
+	sim.logf("the faults stop")
+	sim.sleep(ctx, longestRestart)
+	if _, err := sim.engine().Sessions.Online(ctx, sim.admin, ""); err != nil {
+		return err
+	}
+	running := sim.sleep(ctx, recoveryPhase)
+	if !running {
+		return nil
+	}
+	sim.checkAlerts()
+	sim.checkNothingIsOverdue()
+
+	sim.logf("everything is fixed")
+	for _, p := range sim.checks {
+		p.status = check.Pass
+	}
+	for _, id := range sim.order {
+		if a := sim.alerts[id]; a.State != alert.Resolved && !a.Group.Leads && sim.stored(id) != nil {
+			if _, err := sim.engine().Alerts.Resolve(ctx, sim.admin, id); err != nil {
+				return err
+			}
+		}
+	}
+	running = sim.sleep(ctx, drainPhase)
+	if running {
+		sim.checkNothingIsLeft()
+	}
+	return nil
+}
+
+func (sim *simulation) logf(format string, args ...any) {
+	sim.eventLog = append(sim.eventLog, sim.now.Format("15:04:05.000 ")+fmt.Sprintf(format, args...))
+}
+
+func (sim *simulation) violate(promise, format string, args ...any) {
+	sim.logf("BROKEN: "+format, args...)
+	sim.violations = append(sim.violations, violation{promise, sim.eventLog[len(sim.eventLog)-1]})
+}
+
+func (sim *simulation) violated(promise string) bool {
+	return slices.ContainsFunc(sim.violations, func(v violation) bool { return v.promise == promise })
+}
