@@ -1,5 +1,6 @@
-// Package timer is the one binary's alarm clock. It works off the store's
-// queues, so a waiting record costs neither memory nor a goroutine.
+// Package timer wakes records and sends notifications when they are due, in the
+// standalone runtime. It polls the store's queues, so a waiting record costs neither
+// memory nor a goroutine.
 package timer
 
 import (
@@ -8,9 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"rouse/shared/engine"
+	"rouse/shared/engine/records"
 	"rouse/shared/store"
 )
 
@@ -20,22 +20,23 @@ const Pulse = time.Second
 
 const (
 	wakeWorkers = 16
-	// sendWorkers is well over what one service is sent at once, so that one which
-	// hangs leaves enough for the others.
+	// sendWorkers is well above the limit of concurrent sends to one service, so that a
+	// service which hangs leaves enough workers for the others.
 	sendWorkers = 64
-	// slowSends is how many more may wait for a slow service and hold up no other.
+	// slowSends is how many further sends may wait for slow services without occupying one
+	// of the sendWorkers.
 	slowSends = 1024
 )
 
 // A Timer is an engine.Alarm.
 type Timer struct {
-	wakes, sends *pump
+	wakes, sends *dispatcher
 	clock        *clockWatch
 }
 
 // New returns a timer over the store's queues.
 func New(records store.Store, log *slog.Logger) *Timer {
-	return &Timer{wakes: newPump(records, store.Wakes, log), sends: newPump(records, store.Sends, log), clock: newClockWatch(log)}
+	return &Timer{wakes: newDispatcher(records, store.Wakes, log), sends: newDispatcher(records, store.Sends, log), clock: newClockWatch(log)}
 }
 
 // Set implements engine.Alarm.
@@ -45,33 +46,33 @@ func (t *Timer) Set(_ context.Context, wakeup records.Wakeup) error {
 	return nil
 }
 
-// Run drives the engine until ctx ends. Work that is under way then has grace to
+// Run drives the engine until ctx ends. Work in flight then has the grace period to
 // finish, so that a mail which was sent is also recorded.
 func (t *Timer) Run(ctx context.Context, e *engine.Engine, grace time.Duration) {
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	e.Scheduler.Tick()
-	var pumps sync.WaitGroup
-	pumps.Go(func() {
+	var running sync.WaitGroup
+	running.Go(func() {
 		t.wakes.run(ctx, wakeWorkers, 0, func(key store.Key) error { return e.Scheduler.Wake(work, key) })
 	})
-	pumps.Go(func() {
+	running.Go(func() {
 		t.sends.run(ctx, sendWorkers, slowSends, func(key store.Key) error {
 			_, err := e.Delivery.Deliver(work, key)
 			return err
 		})
 	})
-	pumps.Go(func() { t.clock.run(ctx, e) })
+	running.Go(func() { t.clock.run(ctx, e) })
 	for ticks := time.Tick(Pulse); ctx.Err() == nil; {
 		select {
 		case <-ticks:
 			e.Scheduler.Tick()
-			t.clock.look()
-			t.wakes.lookIfDue()
-			t.sends.lookIfDue()
+			t.clock.detectJump()
+			t.wakes.pollIfDue()
+			t.sends.pollIfDue()
 		case <-ctx.Done():
 		}
 	}
 	defer time.AfterFunc(grace, abandon).Stop()
-	pumps.Wait()
+	running.Wait()
 }
