@@ -1,5 +1,6 @@
-// Package backup copies the records of either runtime to a file, and from a file
-// into either. The caller's access to the folder or the table is the authority.
+// Package backup copies the records of either runtime to a file, and restores them
+// into either. It checks no privileges: whoever can open the folder or the table may
+// use it.
 package backup
 
 import (
@@ -11,8 +12,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"rouse/shared/engine/backup"
-
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"rouse/infra/dynamo"
@@ -22,6 +21,7 @@ import (
 	"rouse/shared/archive"
 	"rouse/shared/datadir"
 	"rouse/shared/engine"
+	"rouse/shared/engine/backup"
 	"rouse/shared/store"
 )
 
@@ -59,8 +59,8 @@ func Save(ctx context.Context, from Place, path string) (summary archive.Summary
 	return summary, nil
 }
 
-// Restore loads a backup into a place that holds nothing of a user's. It does
-// not touch the place until it has checked the whole file.
+// Restore loads a backup into a place that holds no user data. It does not touch the
+// place until it has checked the whole file.
 func Restore(ctx context.Context, path string, into Place) (archive.Summary, error) {
 	file, err := os.Open(path)
 	if err != nil {

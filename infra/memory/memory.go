@@ -31,7 +31,7 @@ func New() *Store {
 	return &Store{items: newIndex(), lists: newIndex(), queues: [2]*btree.BTreeG[store.Due]{btree.NewG(degree, dueBefore), btree.NewG(degree, dueBefore)}}
 }
 
-// Clone returns an independent store with the same items. It takes no time.
+// Clone returns an independent store with the same items. It is copy-on-write, so it is cheap.
 func (s *Store) Clone() *Store {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -30,20 +30,20 @@ func call[Answer any](ctx context.Context, client *http.Client, to promotion.End
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return answer, broken(to, err)
+		return answer, transportError(to, err)
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 	if err != nil {
-		return answer, broken(to, err)
+		return answer, transportError(to, err)
 	}
-	// Whatever answers may repeat the request's headers.
+	// The server may echo the request's headers, and with them the token.
 	content = []byte(text.Redact(string(content), []string{to.Token}))
 	if response.StatusCode != http.StatusOK {
-		return answer, turnedDown(to, response.StatusCode, content)
+		return answer, statusError(to, response.StatusCode, content)
 	}
 	if err := json.Unmarshal(content, &answer); err != nil {
-		return answer, unlikeRouse(to)
+		return answer, notRouseError(to)
 	}
 	return answer, nil
 }
@@ -69,8 +69,8 @@ func newRequest(ctx context.Context, to promotion.Endpoint, path string, push *p
 	return request, nil
 }
 
-// broken describes a call that got no whole answer.
-func broken(to promotion.Endpoint, err error) error {
+// transportError describes a call that got no complete response.
+func transportError(to promotion.Endpoint, err error) error {
 	reason := text.Redact(err.Error(), []string{to.Token})
 	network, failed := errors.AsType[*net.OpError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
@@ -83,9 +83,9 @@ func broken(to promotion.Endpoint, err error) error {
 	return errors.New(reason)
 }
 
-// turnedDown tells Rouse's own refusals from what may pass: an outage, a proxy's
-// answer, or a token that is being replaced.
-func turnedDown(to promotion.Endpoint, status int, content []byte) error {
+// statusError separates Rouse's own refusals, which are final, from failures that are
+// worth a retry: an outage, a proxy's answer, or a token that is being replaced.
+func statusError(to promotion.Endpoint, status int, content []byte) error {
 	var problem protocol.Problem
 	own := json.Unmarshal(content, &problem) == nil && problem.Status == status && problem.Detail != ""
 	reason := fmt.Sprintf("%s answered %d %s", to.URL, status, http.StatusText(status))

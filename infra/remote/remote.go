@@ -12,8 +12,8 @@ import (
 	"rouse/shared/protocol"
 )
 
-// The calls that may wait at once: fewer than any runtime has workers, and not
-// all on one system.
+// These limit concurrent calls, in all and to one system. Both are below the number of
+// workers in any runtime, so that slow remotes cannot occupy them all.
 const (
 	maxCalls      = 4
 	maxCallsToOne = 2
@@ -28,14 +28,14 @@ type Systems struct {
 	calls   map[string]int
 }
 
-// New returns Systems that call through client, which should be an outside.Client.
+// New returns Systems that call through client, which should come from safehttp.Client.
 func New(client *http.Client) *Systems { return &Systems{http: client, calls: map[string]int{}} }
 
 // Preview implements promotion.Remotes.
 func (s *Systems) Preview(ctx context.Context, to promotion.Endpoint, push promotion.Push) (promotion.Difference, error) {
 	answer, err := call[protocol.Difference](ctx, s.http, to, "/v1/pushes/preview", new(protocol.Push(push)))
 	if err == nil && answer.Changes == nil {
-		err = unlikeRouse(to)
+		err = notRouseError(to)
 	}
 	difference := promotion.Difference{Against: answer.Against, Warnings: answer.Warnings}
 	for _, c := range answer.Changes {
@@ -55,21 +55,21 @@ func (s *Systems) Ask(ctx context.Context, to promotion.Endpoint, id string) (pr
 }
 
 func (s *Systems) receipt(ctx context.Context, to promotion.Endpoint, id, path string, push *protocol.Push) (promotion.Receipt, error) {
-	acquired := s.enter(to.URL)
+	acquired := s.acquire(to.URL)
 	if !acquired {
 		return promotion.Receipt{}, promotion.ErrBusy
 	}
-	defer s.leave(to.URL)
+	defer s.release(to.URL)
 	answer, err := call[protocol.Receipt](ctx, s.http, to, path, push)
 	state := promotion.State(answer.State)
 	known := state.Final() || slices.Contains([]promotion.State{promotion.Checking, promotion.Importing}, state)
 	if err == nil && (answer.ID != id || !known) {
-		err = unlikeRouse(to)
+		err = notRouseError(to)
 	}
 	return promotion.Receipt{ID: answer.ID, State: state, Reason: answer.Reason, Revision: answer.Revision}, err
 }
 
-func (s *Systems) enter(url string) bool {
+func (s *Systems) acquire(url string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting == maxCalls || s.calls[url] == maxCallsToOne {
@@ -80,7 +80,7 @@ func (s *Systems) enter(url string) bool {
 	return true
 }
 
-func (s *Systems) leave(url string) {
+func (s *Systems) release(url string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.waiting--
@@ -90,6 +90,6 @@ func (s *Systems) leave(url string) {
 	}
 }
 
-func unlikeRouse(to promotion.Endpoint) error {
+func notRouseError(to promotion.Endpoint) error {
 	return fmt.Errorf("%s does not answer like Rouse", to.URL)
 }

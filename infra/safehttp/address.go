@@ -46,8 +46,8 @@ func CheckAddress(address netip.Addr) error {
 	return nil
 }
 
-// CheckHost is CheckAddress for a URL's host, without its port. A name passes,
-// and is judged when it is resolved.
+// CheckHost is CheckAddress for a URL's host, without its port. A name passes, because
+// its addresses are checked when it is resolved.
 func CheckHost(host string) error {
 	if address, err := netip.ParseAddr(host); err == nil {
 		return CheckAddress(address)

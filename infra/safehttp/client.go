@@ -15,7 +15,7 @@ import (
 // machine's credentials. The timeout covers a whole request; zero means none.
 // Each client has its own connections, so keep it rather than make one a request.
 func Client(timeout time.Duration) *http.Client {
-	dialer := net.Dialer{Timeout: 30 * time.Second, Control: judgeDial}
+	dialer := net.Dialer{Timeout: 30 * time.Second, Control: checkDial}
 	return &http.Client{
 		Timeout:       timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -30,8 +30,8 @@ func Client(timeout time.Duration) *http.Client {
 	}
 }
 
-// judgeDial runs after a name is resolved, for each address that is tried.
-func judgeDial(_, address string, _ syscall.RawConn) error {
+// checkDial runs after a name is resolved, for each address that is tried.
+func checkDial(_, address string, _ syscall.RawConn) error {
 	target, err := netip.ParseAddrPort(address)
 	if err != nil {
 		return errors.New("the address to connect to is malformed")
@@ -40,7 +40,7 @@ func judgeDial(_, address string, _ syscall.RawConn) error {
 }
 
 // chooseProxy lets only https through a proxy. A proxy resolves names itself, out
-// of judgeDial's sight; over https, a name that leads to a metadata service fails
+// of checkDial's sight; over https, a name that leads to a metadata service fails
 // the certificate check before any request is sent.
 func chooseProxy(request *http.Request, configured func(*http.Request) (*url.URL, error)) (*url.URL, error) {
 	if err := CheckHost(request.URL.Hostname()); err != nil || request.URL.Scheme != "https" {

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// These addresses are only judged. No test may hand one to a client.
+// These addresses are only checked. No test may hand one to a client.
 func TestLinkLocalAddressesAreRefused(t *testing.T) {
 	for _, address := range []string{
 		"169.254.169.254", "169.254.0.0", "169.254.255.255", "224.0.0.251",
@@ -20,7 +20,7 @@ func TestLinkLocalAddressesAreRefused(t *testing.T) {
 		"[64:ff9b:1:a9:fe:a9fe::]", "[64:ff9b:1:0:a9:fea9:fe00:0]",
 		"[2002:a9fe:a9fe::1]", "[2001:0:c000:201::5601:5601]",
 	} {
-		if err := judgeDial("tcp", address+":80", nil); !errors.Is(err, ErrLinkLocal) {
+		if err := checkDial("tcp", address+":80", nil); !errors.Is(err, ErrLinkLocal) {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}
@@ -31,7 +31,7 @@ func TestOtherAddressesPass(t *testing.T) {
 		"127.0.0.1", "10.0.0.1", "192.0.2.1", "169.253.255.255", "169.255.0.0",
 		"[::1]", "[fd12::1]", "[2001:db8::a9fe:a9fe]", "[::ffff:192.0.2.1]", "[64:ff9b::192.0.2.1]", "[2002:c000:201::1]",
 	} {
-		if err := judgeDial("tcp", address+":443", nil); err != nil {
+		if err := checkDial("tcp", address+":443", nil); err != nil {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}

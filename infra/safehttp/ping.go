@@ -1,5 +1,5 @@
-// Package safehttp makes requests to URLs that users supply: it has the HTTP
-// client for them, and the ping that tells a watcher that the pager is well.
+// Package safehttp makes requests to URLs that users supply. It has an HTTP client
+// that guards against request forgery, and the ping to an external monitor.
 package safehttp
 
 import (
@@ -23,8 +23,8 @@ func CheckURL(address string) error {
 	return nil
 }
 
-// Ping requests the URL once. When the pings stop, the watcher there raises the
-// alarm which Rouse cannot.
+// Ping requests the URL once. The monitor there is a dead man's switch: it raises the
+// alarm when the pings stop.
 func Ping(ctx context.Context, address string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {

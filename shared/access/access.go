@@ -162,7 +162,8 @@ func (c Caller) lacks(application string, privileges ...catalog.Privilege) []cat
 	return slices.DeleteFunc(slices.Clone(privileges), func(privilege catalog.Privilege) bool { return c.Has(privilege, application) })
 }
 
-// gains returns those of the privileges that the caller has in one application and not in another.
+// gains returns those of the privileges that the caller has in the application to, but
+// not in from.
 func (c Caller) gains(from, to string, privileges ...catalog.Privilege) []catalog.Privilege {
 	return slices.DeleteFunc(c.lacks(from, privileges...), func(privilege catalog.Privilege) bool { return !c.Has(privilege, to) })
 }

@@ -8,26 +8,27 @@ import (
 	"rouse/shared/expression"
 )
 
-// maxCaptureWork bounds sources times definitions. Past it, a source is taken to match all.
+// maxCaptureWork bounds the number of sources times definitions that a review
+// compares. Past it, a source is assumed to match every alert.
 const maxCaptureWork = 1_000_000
 
-// rematches is true of a change to which alerts a source takes.
-func rematches(change catalog.Change) bool {
+// changesMatching is true of a change to which alerts a source takes.
+func changesMatching(change catalog.Change) bool {
 	before, wasSource := change.Before.(*catalog.Source)
 	after, isSource := change.After.(*catalog.Source)
 	return isSource && (!wasSource ||
 		before.AlertType() != after.AlertType() || before.Rank() != after.Rank() || before.When.String() != after.When.String())
 }
 
-// capture keeps a source from bringing others' alerts within the caller's
-// reach, since an alert takes the application of the source that matches it.
+// capture stops a caller from gaining privileges over other applications' alerts by
+// writing a source that matches them. An alert takes the application of its source.
 func (r *review) capture(change catalog.Change) (lacks []lack) {
 	source, ok := change.After.(*catalog.Source)
-	if !ok || source.AlertType() == catalog.SourceAdhoc || !rematches(change) {
+	if !ok || source.AlertType() == catalog.SourceAdhoc || !changesMatching(change) {
 		return nil
 	}
-	atStake := r.caller.gains(Everywhere, source.Application, privilegesOver(alerts)...)
-	if len(atStake) == 0 {
+	gained := r.caller.gains(Everywhere, source.Application, privilegesOver(alerts)...)
+	if len(gained) == 0 {
 		return nil
 	}
 	kind := catalog.KindServer
@@ -35,24 +36,24 @@ func (r *review) capture(change catalog.Change) (lacks []lack) {
 		kind = catalog.KindProcess
 	}
 	if r.captureWork > maxCaptureWork || source.AlertType() == catalog.SourceSystem {
-		return r.after.needEverywhere("it could take the alerts of any application into its own", atStake...)
+		return r.after.needEverywhere("it could take the alerts of any application into its own", gained...)
 	}
 	for _, raiser := range r.After.OfKind(kind) {
 		r.captureWork++
-		if len(r.caller.lacks(raiser.Head().Application, atStake...)) == 0 {
+		if len(r.caller.lacks(raiser.Head().Application, gained...)) == 0 {
 			continue
 		}
 		samples, unknown := r.after.alertsOf(raiser, source.AlertType())
 		r.captureWork += len(samples)
 		if slices.ContainsFunc(samples, func(alert expression.Alert) bool { return mayMatch(source.When, alert, unknown) }) {
-			lacks = withPlaces(lacks, r.after.need(raiser, "it could take the alerts of "+r.after.name(raiser)+" into its own application; narrow its when", atStake...))
+			lacks = withPlaces(lacks, r.after.need(raiser, "it could take the alerts of "+r.after.name(raiser)+" into its own application; narrow its when", gained...))
 		}
 	}
 	return lacks
 }
 
-// alertsOf returns the alerts of a type that a definition raises, and which of
-// their variables cannot be told beforehand.
+// alertsOf returns samples of the alerts of a type that a definition raises, and the
+// variables whose values cannot be known in advance.
 func (s *side) alertsOf(raiser catalog.Definition, alertType catalog.SourceType) (samples []expression.Alert, unknown []string) {
 	unknown = []string{"summary", "details", "data", "state", "source"}
 	server, ok := raiser.(*catalog.Server)

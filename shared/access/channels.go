@@ -2,10 +2,10 @@ package access
 
 import "rouse/shared/catalog"
 
-// redirection judges an edit to a Channel as one to each User who has it. It
-// decides where their pages go, with links that act in their name.
+// redirection treats an edit to a Channel as an edit to each User who has it. The
+// Channel decides where their pages go, and those hold links that act in their name.
 func (r *review) redirection(change catalog.Change) (lacks []lack) {
-	if change.Action != catalog.Update || change.Ref.Kind != catalog.KindChannel || onlyDescribed(change) {
+	if change.Action != catalog.Update || change.Ref.Kind != catalog.KindChannel || onlyDescriptionChanged(change) {
 		return nil
 	}
 	for _, link := range r.Before.LinksTo(change.Ref) {

@@ -30,7 +30,7 @@ func (s *side) grantedBy(definition catalog.Definition) []lack {
 }
 
 func (s *side) ofUser(name string) []lack {
-	return s.remembered(User(name).Ref(), func() (lacks []lack) {
+	return s.memoized(User(name).Ref(), func() (lacks []lack) {
 		if name == catalog.Administrator {
 			return s.ofRole(catalog.RoleAdmin)
 		}
@@ -42,7 +42,7 @@ func (s *side) ofUser(name string) []lack {
 }
 
 func (s *side) ofRole(name string) []lack {
-	return s.remembered(catalog.Ref{Kind: catalog.KindRole, Name: name}, func() []lack {
+	return s.memoized(catalog.Ref{Kind: catalog.KindRole, Name: name}, func() []lack {
 		role, title := roleNamed(name, s.Catalog), "the role "+name
 		builtIn := builtInRoles[name] != nil
 		if !builtIn {
@@ -74,8 +74,8 @@ func (c Caller) lacksOf(role *catalog.Role) (missing []catalog.Privilege, applic
 	return missing, applications
 }
 
-// The privileges that amount to what a token of a server or a source can do. An
-// agent is sent its server's checks and scripts, and answers for them.
+// tokenRights are the privileges that are equivalent to a server's or a source's
+// token. An agent receives its server's checks and scripts, and reports their results.
 var tokenRights = map[catalog.Kind][]catalog.Privilege{
 	catalog.KindServer: {catalog.KindServer.Privilege(catalog.VerbView), RunScripts, catalog.CheckReport, catalog.SessionOpen},
 	catalog.KindSource: {catalog.AlertView, catalog.AlertRaise, catalog.AlertAcknowledge, catalog.AlertResolve},

@@ -65,7 +65,7 @@ func verbsOn(caller Caller, of *catalog.Header) []catalog.Verb {
 		func(verb catalog.Verb) bool { return !caller.Has(of.Kind.Privilege(verb), of.Application) })
 }
 
-// A Reach is what a change of Roles and Users does to one user.
+// A Reach is the effect that a change of Roles and Users has on one user's privileges.
 type Reach struct {
 	User         string
 	Gains, Loses []Grant

@@ -2,29 +2,29 @@ package access
 
 import "rouse/shared/catalog"
 
-// naming returns what the caller lacks for the sources that a change newly raises
-// alerts on, and the places that it newly gives work to.
+// naming returns what the caller lacks for the references that a change adds: sources
+// to raise alerts on, and queues or servers to give work to.
 func (r *review) naming(change catalog.Change) (lacks []lack) {
-	judged := map[catalog.Ref]bool{}
-	for _, ref := range addressees(change.Before) {
-		judged[ref] = true
+	checked := map[catalog.Ref]bool{}
+	for _, ref := range targetsOf(change.Before) {
+		checked[ref] = true
 	}
-	for _, ref := range addressees(change.After) {
+	for _, ref := range targetsOf(change.After) {
 		target := r.After.Get(ref)
 		switch {
-		case judged[ref]:
+		case checked[ref]:
 		case ref.Kind == catalog.KindSource:
 			lacks = append(lacks, r.after.need(target, "it raises alerts on "+r.after.name(target), catalog.AlertRaise)...)
 		default:
 			lacks = append(lacks, r.after.need(target, "it gives work to "+r.after.name(target), ref.Kind.Privilege(catalog.VerbView))...)
 		}
-		judged[ref] = true
+		checked[ref] = true
 	}
 	return lacks
 }
 
-// addressees leaves out the servers of scripts, which need more than View.
-func addressees(definition catalog.Definition) (refs []catalog.Ref) {
+// targetsOf leaves out the servers of scripts, which need more than View.
+func targetsOf(definition catalog.Definition) (refs []catalog.Ref) {
 	switch d := definition.(type) {
 	case *catalog.Heartbeat:
 		refs = append(refs, Source(d.Source).Ref())

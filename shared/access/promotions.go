@@ -51,17 +51,18 @@ func (c Caller) MayEditDirectly(definitions *catalog.Catalog) error {
 	return nil
 }
 
-// gates judges a change to a process that promotions must pass.
+// gates checks a change to a process that approves promotions.
 func (r *review) gates(change catalog.Change) []lack {
-	if change.Action != catalog.Update || change.Ref.Kind != catalog.KindProcess || onlyDescribed(change) {
+	if change.Action != catalog.Update || change.Ref.Kind != catalog.KindProcess || onlyDescriptionChanged(change) {
 		return nil
 	}
-	return r.before.toSteerGate(change.Ref)
+	return r.before.toControlGate(change.Ref)
 }
 
-// toSteerGate returns what the caller lacks to decide how a process ends, if it is
-// a RemoteSystem's reaction: as much as it takes to remove it from there.
-func (s *side) toSteerGate(process catalog.Ref) (lacks []lack) {
+// toControlGate returns what the caller lacks to decide how a process ends, if it is a
+// RemoteSystem's reaction. That takes the same privileges as removing the reaction
+// from the RemoteSystem.
+func (s *side) toControlGate(process catalog.Ref) (lacks []lack) {
 	for _, link := range s.LinksTo(process) {
 		if remote, ok := s.Get(link.From).(*catalog.RemoteSystem); ok {
 			missing := slices.Concat(s.needVerb(remote, catalog.VerbEdit), s.grantedBy(remote), s.toSend(catalog.SecretsOf(remote)))

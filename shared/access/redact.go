@@ -22,7 +22,7 @@ func (c Caller) Redact(problems catalog.Problems, definitions *catalog.Catalog, 
 	if len(problems) == 0 || c.ViewsAll() {
 		return problems
 	}
-	secret, own := c.secretNames(definitions), ownProblems(files)
+	hidden, own := c.hiddenNames(definitions), ownProblems(files)
 	var shown catalog.Problems
 	for _, p := range problems {
 		switch about := definitions.Get(p.Ref); {
@@ -30,7 +30,7 @@ func (c Caller) Redact(problems catalog.Problems, definitions *catalog.Catalog, 
 		case p.File == "" && about != nil && !c.MayView(about):
 			p = catalog.Problem{Message: "the change affects " + hiddenOne(p.Ref.Kind) + ", which depends on it; ask someone who may"}
 		default:
-			p.Message = cutAtSecret(p.Message, secret)
+			p.Message = cutAtHiddenName(p.Message, hidden)
 		}
 		if !slices.Contains(shown, p) {
 			shown = append(shown, p)
@@ -39,7 +39,8 @@ func (c Caller) Redact(problems catalog.Problems, definitions *catalog.Catalog, 
 	return shown
 }
 
-// ownProblems are those that the files have with no catalog, and so tell nothing of it.
+// ownProblems are those that the files have when applied to an empty catalog. They
+// reveal nothing about the real one.
 func ownProblems(files []catalog.File) map[catalog.Problem]bool {
 	_, problems, err := catalog.Empty().Apply(files, catalog.Prune{})
 	if mistakes, ok := errors.AsType[catalog.Problems](err); ok {
@@ -52,28 +53,28 @@ func ownProblems(files []catalog.File) map[catalog.Problem]bool {
 	return own
 }
 
-// secretNames are those of the definitions that the caller may not view, and of
+// hiddenNames are those of the definitions that the caller may not view, and of
 // the applications in which they may view none.
-func (c Caller) secretNames(definitions *catalog.Catalog) map[string]bool {
-	secret, visible := map[string]bool{}, map[string]bool{}
+func (c Caller) hiddenNames(definitions *catalog.Catalog) map[string]bool {
+	hidden, visible := map[string]bool{}, map[string]bool{}
 	for _, definition := range definitions.All() {
 		head, shown := definition.Head(), c.MayView(definition)
-		secret[head.Name], visible[head.Application] = secret[head.Name] || !shown, visible[head.Application] || shown
+		hidden[head.Name], visible[head.Application] = hidden[head.Name] || !shown, visible[head.Application] || shown
 	}
 	for application, shown := range visible {
-		secret[application] = secret[application] || !shown
+		hidden[application] = hidden[application] || !shown
 	}
-	return secret
+	return hidden
 }
 
-// cutAtSecret ends a message where it first uses a secret name, since what
-// follows may describe it. It goes by words, so that a message which is added
-// later is covered too. A name in quotes is one that the caller can read already.
-func cutAtSecret(message string, secret map[string]bool) string {
+// cutAtHiddenName ends a message where it first uses a hidden name, since what follows
+// may describe that definition. It scans words, so that it also covers messages that
+// are added later. A name in quotes is one that the caller can read already.
+func cutAtHiddenName(message string, hidden map[string]bool) string {
 	for _, at := range word.FindAllStringIndex(message, -1) {
 		start, name := message[:at[0]], message[at[0]:at[1]]
 		switch {
-		case !secret[name] && !secret[name+"."]:
+		case !hidden[name] && !hidden[name+"."]:
 		case strings.HasSuffix(start, hintOpening):
 			return strings.TrimSuffix(start, hintOpening)
 		case strings.HasSuffix(start, `"`) && strings.HasPrefix(message[at[1]:], `"`):

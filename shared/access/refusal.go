@@ -55,7 +55,7 @@ type refusal struct {
 	further map[catalog.Privilege]bool
 }
 
-// add repeats no line, or their number would be that of the definitions out of view.
+// add drops duplicate lines. Their number would reveal how many definitions are hidden.
 func (r *refusal) add(title string, lacks []lack) {
 	for _, l := range lacks {
 		if len(r.lines) < maxLines {

@@ -36,45 +36,45 @@ func (c Caller) Review(p Proposal) error {
 		return nil
 	}
 	r := &review{Proposal: p, caller: c, before: newSide(c, p.Before, nil), after: newSide(c, p.After, p.Named)}
-	unseen := r.unseen()
-	refusal, unchanged := &refusal{caller: c}, len(unseen)
-	blindlyRefused := false
+	hidden := r.hidden()
+	refusal, unchanged := &refusal{caller: c}, len(hidden)
+	hiddenRefused := false
 	for _, change := range p.Changes {
-		if unseen[change.Ref] {
+		if hidden[change.Ref] {
 			unchanged--
-			blindlyRefused = blindlyRefused || len(r.judge(change)) > 0
+			hiddenRefused = hiddenRefused || len(r.check(change)) > 0
 		} else {
-			refusal.add(r.title(change), r.judge(change))
+			refusal.add(r.title(change), r.check(change))
 		}
 	}
-	// What is said of these must not depend on whether they changed, or a refusal
-	// would confirm a guess at what they hold.
-	if blindlyRefused || unchanged > 0 || !refusal.empty() {
-		for _, ref := range sortedRefs(unseen) {
-			refusal.add(ref.String(), r.judgeUnseen(ref))
+	// The refusal must read the same whether or not a hidden definition changed. Otherwise
+	// it would confirm a guess at what that definition holds.
+	if hiddenRefused || unchanged > 0 || !refusal.empty() {
+		for _, ref := range sortedRefs(hidden) {
+			refusal.add(ref.String(), r.checkHidden(ref))
 		}
 	}
 	return refusal.err()
 }
 
-// unseen returns the definitions that the caller restates or replaces, and may not view.
-func (r *review) unseen() map[catalog.Ref]bool {
-	unseen := map[catalog.Ref]bool{}
+// hidden returns the definitions that the caller restates or replaces, and may not view.
+func (r *review) hidden() map[catalog.Ref]bool {
+	hidden := map[catalog.Ref]bool{}
 	for ref := range r.Named {
 		if old := r.Before.Get(ref); old != nil && r.After.Get(ref) != nil && !r.caller.MayView(old) {
-			unseen[ref] = true
+			hidden[ref] = true
 		}
 	}
-	return unseen
+	return hidden
 }
 
-func (r *review) judgeUnseen(ref catalog.Ref) []lack {
+func (r *review) checkHidden(ref catalog.Ref) []lack {
 	old, next := r.Before.Get(ref), r.After.Get(ref)
 	if r.DryRun {
 		return r.before.needVerb(old, catalog.VerbView)
 	}
 	lacks := r.before.need(old, "", ref.Kind.Privilege(catalog.VerbView), ref.Kind.Privilege(catalog.VerbEdit))
-	return append(lacks, r.powers(catalog.Change{Action: catalog.Update, Ref: ref, After: next})...)
+	return append(lacks, r.indirectNeeds(catalog.Change{Action: catalog.Update, Ref: ref, After: next})...)
 }
 
 // title names a changed definition, unless that would show it.
@@ -90,12 +90,12 @@ func (c Caller) Knows(p Proposal, change catalog.Change) bool {
 	return p.Named[change.Ref] || change.Before != nil && c.MayView(change.Before) || change.After != nil && c.MayView(change.After)
 }
 
-func (r *review) judge(change catalog.Change) []lack {
+func (r *review) check(change catalog.Change) []lack {
 	if r.DryRun {
 		return append(r.before.needVerb(change.Before, catalog.VerbView), r.after.needVerb(change.After, catalog.VerbView)...)
 	}
 	verb := verbOf(change)
-	return slices.Concat(r.before.needVerb(change.Before, verb), r.after.needVerb(change.After, verb), r.powers(change))
+	return slices.Concat(r.before.needVerb(change.Before, verb), r.after.needVerb(change.After, verb), r.indirectNeeds(change))
 }
 
 func verbOf(change catalog.Change) catalog.Verb {
@@ -108,17 +108,17 @@ func verbOf(change catalog.Change) catalog.Verb {
 	return catalog.VerbEdit
 }
 
-// powers returns what the caller lacks for all that follows from a change. A
-// rule for a new kind of power belongs in this list.
-func (r *review) powers(change catalog.Change) []lack {
+// indirectNeeds returns what the caller lacks for the indirect effects of a change. A
+// rule against a new kind of privilege escalation belongs in this list.
+func (r *review) indirectNeeds(change catalog.Change) []lack {
 	return slices.Concat(
 		r.before.grantedBy(change.Before), r.after.grantedBy(change.After),
-		r.move(change), r.engineWide(change), r.revival(change), r.scripts(change), r.secrets(change), r.routing(change), r.capture(change),
+		r.move(change), r.engineWide(change), r.reusedServerName(change), r.scripts(change), r.secrets(change), r.routing(change), r.capture(change),
 		r.gates(change), r.redirection(change), r.naming(change),
 	)
 }
 
-// The nouns of the privileges over what takes its application from a definition.
+// These are the nouns of privileges over things that inherit a definition's application.
 const (
 	alerts    = "Alert"
 	checks    = "Check"
@@ -154,15 +154,15 @@ func (r *review) engineWide(change catalog.Change) []lack {
 	return r.after.needEverywhere("", catalog.KindSettings.Privilege(verbOf(change)))
 }
 
-func (r *review) revival(change catalog.Change) []lack {
+func (r *review) reusedServerName(change catalog.Change) []lack {
 	if !r.Enrolled[change.Ref] {
 		return nil
 	}
 	return r.after.needEverywhere("a deleted server of that name still has tokens, so its agent would run your scripts; have them revoked", RunScripts)
 }
 
-// onlyDescribed is true of an edit to nothing but the description.
-func onlyDescribed(change catalog.Change) bool {
+// onlyDescriptionChanged is true of an edit to nothing but the description.
+func onlyDescriptionChanged(change catalog.Change) bool {
 	if change.Before == nil || change.After == nil || change.Before.Head().Description == change.After.Head().Description {
 		return false
 	}

@@ -41,14 +41,15 @@ func (p pattern) fits(name string) bool {
 	return strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix)
 }
 
-// routes knows the ways to the stages whose scripts can do what the caller cannot.
+// routes is the graph of the paths to risky stages: those whose scripts can do what
+// the caller cannot.
 type routes struct {
-	// risks holds what the caller lacks for the nearest such stage that a stage or
-	// source can lead to, and risky its stages in the order found.
+	// risks holds, for a stage or source, what the caller lacks for the nearest risky
+	// stage that it can lead to. risky lists the stages among them, in the order found.
 	risks map[catalog.Ref][]lack
 	risky []string
-	// gates are those stages themselves, and the ones that choose by an expression
-	// whether to go on to one. Between gates, an alert has only one way to go.
+	// gates are the risky stages themselves, and the stages that choose by an expression
+	// whether to go on to one. Between gates, an alert has only one path.
 	gates map[string]bool
 	// open holds the sources and stages whose expressions have a pattern.
 	open          map[pattern][]catalog.Ref
@@ -68,7 +69,7 @@ func newRoutes(before, after *side) *routes {
 			}
 		}
 		if stage, ok := definition.(*catalog.Escalation); ok {
-			if lacks := after.toSetOff(stage); len(lacks) > 0 {
+			if lacks := after.toTrigger(stage); len(lacks) > 0 {
 				r.mark(definition, lacks)
 				r.gates[ref.Name] = true
 			}

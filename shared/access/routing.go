@@ -6,8 +6,8 @@ import (
 	"rouse/shared/catalog"
 )
 
-// toSetOff returns what the caller lacks of all that a stage's script can do.
-func (s *side) toSetOff(stage *catalog.Escalation) []lack {
+// toTrigger returns what the caller lacks of all that a stage's script can do.
+func (s *side) toTrigger(stage *catalog.Escalation) []lack {
 	subject := s.subjectOf(stage)
 	if len(subject.roles) == 0 {
 		return nil
@@ -44,22 +44,22 @@ func (r *review) routing(change catalog.Change) []lack {
 	return nil
 }
 
-func (r *review) ways() *routes {
+func (r *review) routeGraph() *routes {
 	if r.routes == nil {
 		r.routes = newRoutes(r.before, r.after)
 	}
 	return r.routes
 }
 
-// rerouting lets a source or stage keep the gate that all its alerts met before,
-// by whatever stages, and reach no other.
+// rerouting lets a source or stage go on leading, through any stages, to the gate that
+// all its alerts reached before. Leading to another gate needs that gate's privileges.
 func (r *review) rerouting(change catalog.Change) (lacks []lack) {
 	old, next := routerOf(change.Before), routerOf(change.After)
-	if rematches(change) {
+	if changesMatching(change) {
 		old = router{}
 	}
 	sameExpression := old.expression.String() == next.expression.String()
-	if sameExpression && old.plain == next.plain || r.ways().risks[change.Ref] == nil || r.inserted(change) {
+	if sameExpression && old.plain == next.plain || r.routeGraph().risks[change.Ref] == nil || r.inserted(change) {
 		return nil
 	}
 	targets, met := []string{next.plain}, map[string]bool{"": true}
@@ -80,8 +80,8 @@ func (r *review) rerouting(change catalog.Change) (lacks []lack) {
 	return lacks
 }
 
-// inserted is true of a new stage that alerts reach only by plain routes. Those
-// have changed too, and answer for where it leads.
+// inserted reports a new stage that alerts reach only by plain routes. The definitions
+// that lead to it have changed too, and their review covers where it leads.
 func (r *review) inserted(change catalog.Change) bool {
 	if change.Action != catalog.Create || change.Ref.Kind != catalog.KindEscalation {
 		return false

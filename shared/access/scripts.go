@@ -18,7 +18,7 @@ const maxPlaces = 10
 // scripts returns what the caller lacks for the scripts that a change alters,
 // moves or gets run.
 func (r *review) scripts(change catalog.Change) []lack {
-	if onlyDescribed(change) {
+	if onlyDescriptionChanged(change) {
 		return nil
 	}
 	switch change.Ref.Kind {
@@ -29,14 +29,14 @@ func (r *review) scripts(change catalog.Change) []lack {
 	}
 	var lacks []lack
 	if change.Ref.Kind == catalog.KindCheckSet {
-		lacks = withPlaces(r.before.lentTo(change.Ref, map[catalog.Ref]bool{}), r.after.lentTo(change.Ref, map[catalog.Ref]bool{}))
+		lacks = withPlaces(r.before.onInheritedServers(change.Ref, map[catalog.Ref]bool{}), r.after.onInheritedServers(change.Ref, map[catalog.Ref]bool{}))
 	}
 	for _, process := range r.after.startedBy(change.After) {
-		if missing := r.after.toStart(process, change.Ref); len(missing) > 0 && !r.startsAlike(change, process.Name) {
+		if missing := r.after.toStart(process, change.Ref); len(missing) > 0 && !r.triggerUnchanged(change, process.Name) {
 			lacks = append(lacks, explained("it starts "+r.after.name(process)+", and ", missing)...)
 		}
 	}
-	if stage, ok := change.After.(*catalog.Escalation); ok && !r.startsAlike(change, "") {
+	if stage, ok := change.After.(*catalog.Escalation); ok && !r.triggerUnchanged(change, "") {
 		lacks = append(lacks, r.after.toStartAny(stage)...)
 	}
 	return lacks
@@ -62,16 +62,16 @@ func (s *side) startedBy(definition catalog.Definition) (started []*catalog.Proc
 	return started
 }
 
-// startsAlike is true if an edit leaves alone all that decides when a process
+// triggerUnchanged is true if an edit leaves alone all that decides when a process
 // starts, and what it is given.
-func (r *review) startsAlike(change catalog.Change, process string) bool {
+func (r *review) triggerUnchanged(change catalog.Change, process string) bool {
 	before, known := r.before.trigger(change.Before, process)
 	after, _ := r.after.trigger(change.After, process)
 	return known && bytes.Equal(before, after)
 }
 
-// trigger encodes the parts of a definition that bear on its starting a process.
-// Of a kind that it does not know, every edit counts.
+// trigger encodes the parts of a definition that affect how it starts a process. known
+// is false for other kinds, so that every edit to them counts as a change.
 func (s *side) trigger(definition catalog.Definition, process string) (encoded []byte, known bool) {
 	var err error
 	switch d := definition.(type) {
@@ -89,14 +89,14 @@ func (s *side) trigger(definition catalog.Definition, process string) (encoded [
 
 // toStart returns what the caller lacks to have a definition start a process.
 func (s *side) toStart(process *catalog.Process, starter catalog.Ref) []lack {
-	lacks := s.placed(process)
+	lacks := s.onOwnServers(process)
 	if !process.HasPlacelessScript() {
 		return lacks
 	}
 	lacks = slices.Concat(lacks, s.toSend(catalog.SecretsOf(process)))
 	// On its own server, a check could do whatever its reaction does.
 	if starter.Kind != catalog.KindServer {
-		lacks = slices.Concat(lacks, s.lentBy(starter, map[catalog.Ref]bool{}))
+		lacks = slices.Concat(lacks, s.onStarterServers(starter, map[catalog.Ref]bool{}))
 	}
 	return lacks
 }
@@ -115,9 +115,9 @@ func (s *side) toChange(definition catalog.Definition) []lack {
 	if !ok {
 		return nil
 	}
-	lacks, scripted := s.placed(process), s.openlyStarted(process)
+	lacks, scripted := s.onOwnServers(process), s.startedDynamically(process)
 	if process.HasPlacelessScript() {
-		lacks = slices.Concat(lacks, s.lentTo(process.Ref(), map[catalog.Ref]bool{}))
+		lacks = slices.Concat(lacks, s.onInheritedServers(process.Ref(), map[catalog.Ref]bool{}))
 		if scripted {
 			lacks = slices.Concat(lacks, s.onAnyServer())
 		}
@@ -131,10 +131,10 @@ func (s *side) toChange(definition catalog.Definition) []lack {
 	return lacks
 }
 
-// openlyStarted reports whether a script that does not name the process can start it.
-func (s *side) openlyStarted(process *catalog.Process) bool {
-	if s.openRunners == nil {
-		s.openRunners = &Caller{}
+// startedDynamically reports whether a script that does not name the process can start it.
+func (s *side) startedDynamically(process *catalog.Process) bool {
+	if s.dynamicStarters == nil {
+		s.dynamicStarters = &Caller{}
 		seen := map[*catalog.Role]bool{}
 		for _, definition := range s.OfKind(catalog.KindEscalation) {
 			stage := definition.(*catalog.Escalation)
@@ -143,17 +143,18 @@ func (s *side) openlyStarted(process *catalog.Process) bool {
 			}
 			for _, role := range s.subjectOf(stage).roles {
 				if !seen[role] {
-					seen[role], s.openRunners.roles = true, append(s.openRunners.roles, role)
+					seen[role], s.dynamicStarters.roles = true, append(s.dynamicStarters.roles, role)
 				}
 			}
 		}
 	}
-	return process.ReactionType.ServesPeople() && s.openRunners.Has(catalog.ProcessRun, process.Application)
+	return process.ReactionType.ServesPeople() && s.dynamicStarters.Has(catalog.ProcessRun, process.Application)
 }
 
-// placed returns what the caller lacks where a process says that its scripts run.
-func (s *side) placed(process *catalog.Process) []lack {
-	return s.remembered(process.Ref(), func() (lacks []lack) {
+// onOwnServers returns what the caller lacks on the servers and queues that a process
+// names for its scripts.
+func (s *side) onOwnServers(process *catalog.Process) []lack {
+	return s.memoized(process.Ref(), func() (lacks []lack) {
 		for _, step := range process.Steps() {
 			switch {
 			case step.Type() != catalog.ScriptActivity:
@@ -167,18 +168,18 @@ func (s *side) placed(process *catalog.Process) []lack {
 	})
 }
 
-// lentTo returns what the caller lacks on the servers that a definition's
-// referrers give to a script with no place.
-func (s *side) lentTo(ref catalog.Ref, seen map[catalog.Ref]bool) (lacks []lack) {
+// onInheritedServers returns what the caller lacks on the servers where a script runs
+// if it names none. It inherits them from the definitions that refer to ref.
+func (s *side) onInheritedServers(ref catalog.Ref, seen map[catalog.Ref]bool) (lacks []lack) {
 	for _, link := range s.LinksTo(ref) {
 		if !seen[link.From] {
-			seen[link.From], lacks = true, withPlaces(lacks, s.lentBy(link.From, seen))
+			seen[link.From], lacks = true, withPlaces(lacks, s.onStarterServers(link.From, seen))
 		}
 	}
 	return lacks
 }
 
-func (s *side) lentBy(starter catalog.Ref, seen map[catalog.Ref]bool) []lack {
+func (s *side) onStarterServers(starter catalog.Ref, seen map[catalog.Ref]bool) []lack {
 	seen[starter] = true
 	switch starter.Kind {
 	case catalog.KindServer:
@@ -186,7 +187,7 @@ func (s *side) lentBy(starter catalog.Ref, seen map[catalog.Ref]bool) []lack {
 	case catalog.KindSource, catalog.KindEscalation:
 		return s.onAnyServer()
 	}
-	return s.lentTo(starter, seen)
+	return s.onInheritedServers(starter, seen)
 }
 
 func (s *side) onAnyServer() []lack {
@@ -194,13 +195,13 @@ func (s *side) onAnyServer() []lack {
 }
 
 func (s *side) onServer(name string) []lack {
-	return s.remembered(Server(name).Ref(), func() []lack {
+	return s.memoized(Server(name).Ref(), func() []lack {
 		return s.need(s.Server(name), "a script runs on "+s.name(s.Server(name)), RunScripts)
 	})
 }
 
 func (s *side) onQueue(queue *catalog.Queue) []lack {
-	return s.remembered(queue.Ref(), func() (lacks []lack) {
+	return s.memoized(queue.Ref(), func() (lacks []lack) {
 		for _, name := range queue.Servers {
 			lacks = withPlaces(lacks, s.onServer(name))
 		}

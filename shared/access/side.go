@@ -7,25 +7,25 @@ const (
 	inItsApplication   = "in its application"
 )
 
-// A side is the catalog before or after a change, as it bears on one caller. It
-// remembers what it works out, which keeps a review linear.
+// A side is the catalog before or after a change, as seen by one caller. It memoizes
+// its results, which keeps a review linear.
 type side struct {
 	*catalog.Catalog
 	caller Caller
 	// written holds the definitions that come from the caller's own files.
 	written map[catalog.Ref]bool
-	// lacking holds what the caller lacks of a role, a user or a place, and for
-	// the placed scripts of a process.
+	// lacking memoizes what the caller lacks for a role, a user, a server, a queue, or the
+	// scripts of a process.
 	lacking map[catalog.Ref][]lack
-	// openRunners are the subjects of the scripts that can start any process.
-	openRunners *Caller
+	// dynamicStarters has the roles of all scripts that can start a process without naming it.
+	dynamicStarters *Caller
 }
 
 func newSide(caller Caller, definitions *catalog.Catalog, written map[catalog.Ref]bool) *side {
 	return &side{Catalog: definitions, caller: caller, written: written, lacking: map[catalog.Ref][]lack{}}
 }
 
-func (s *side) remembered(ref catalog.Ref, work func() []lack) []lack {
+func (s *side) memoized(ref catalog.Ref, work func() []lack) []lack {
 	lacks, known := s.lacking[ref]
 	if !known {
 		lacks = work()

@@ -1,5 +1,5 @@
-// Package alert holds the rules of an alert's life: repair, routing, escalation,
-// delivery and answer. They do no I/O, and time is an argument.
+// Package alert holds the rules for alerts: repair, routing, escalation, delivery,
+// acknowledgement and resolution. They do no I/O, and time is an argument.
 package alert
 
 import (
@@ -10,7 +10,7 @@ import (
 	"rouse/shared/fault"
 )
 
-// A State is where an alert is in its life.
+// A State is a step in an alert's lifecycle.
 type State string
 
 // The states.
@@ -26,16 +26,17 @@ const (
 // States lists every state.
 func States() []State { return []State{Repairing, Open, Acknowledged, Silenced, Unrouted, Resolved} }
 
-// seenEvery keeps a repeat that changes nothing from costing a write.
-const seenEvery = 10 * time.Second
+// lastSeenInterval is how often LastSeenAt is stored for repeats that change nothing else.
+const lastSeenInterval = 10 * time.Second
 
 // An Alert is one problem, from its first report until it is resolved.
 type Alert struct {
 	ID string `json:"id"`
 	Content
-	// Application is its source's, and decides whose privileges reach it.
+	// Application is copied from its source, and decides whose privileges apply to it.
 	Application string `json:"application,omitzero"`
-	// Message is what the source makes of the content, if it says.
+	// Message is the source's message, rendered for this alert. It is empty if the source
+	// has none.
 	Message string `json:"message,omitzero"`
 	State   State  `json:"state"`
 	// Reason says why the alert is UNROUTED.
@@ -52,8 +53,8 @@ type Alert struct {
 	ResumeAt   time.Time `json:"resumeAt,omitzero"`
 	ResolvedAt time.Time `json:"resolvedAt,omitzero"`
 	ResolvedBy string    `json:"resolvedBy,omitzero"`
-	// PagedAt is when it first left for people. Recovered says that its check, and
-	// no person, resolved it.
+	// PagedAt is when it first began to page. Recovered says that its check, and not a
+	// person, resolved it.
 	PagedAt   time.Time `json:"pagedAt,omitzero"`
 	Recovered bool      `json:"recovered,omitzero"`
 
@@ -66,11 +67,11 @@ type Alert struct {
 	// Deliveries is the id of the newest delivery.
 	Deliveries int `json:"deliveries,omitzero"`
 
-	// Generation names the one alarm clock that may wake the alert, and Saves
-	// numbers the parts of its timeline. The engine keeps both.
+	// Generation identifies the one timer that may wake the alert, and Saves numbers the
+	// parts of its timeline. The engine maintains both.
 	Generation int `json:"generation,omitzero"`
 	Saves      int `json:"saves,omitzero"`
-	// SavedAt shows a clock that has been set back.
+	// SavedAt is used to detect a clock that has been set back.
 	SavedAt time.Time `json:"savedAt,omitzero"`
 
 	unsaved      []Entry
@@ -88,7 +89,7 @@ func New(id string, content Content, by string, now time.Time) *Alert {
 // Headline is what a notification leads with.
 func (a *Alert) Headline() string { return cmp.Or(a.Message, a.Summary) }
 
-// Repeat takes another report of the same problem, and says whether the alert
+// Repeat takes another report of the same problem, and reports whether the alert
 // changed.
 func (a *Alert) Repeat(content Content, world World, now time.Time) bool {
 	risen := content.Severity.Above(a.Peak)
@@ -102,14 +103,14 @@ func (a *Alert) Repeat(content Content, world World, now time.Time) bool {
 		// A message that fails leaves the summary, and was reported at routing.
 		_ = a.takeSource(world.Catalog.Source(a.Source), now)
 	}
-	if !changed && !a.HasNews() && now.Sub(a.LastSeenAt) < seenEvery {
+	if !changed && !a.HasNews() && now.Sub(a.LastSeenAt) < lastSeenInterval {
 		return false
 	}
 	a.LastSeenAt = now
 	return true
 }
 
-// TakeReport is Repeat without its consequences.
+// TakeReport updates the content as Repeat does, but does not route the alert again.
 func (a *Alert) TakeReport(content Content, now time.Time) bool {
 	if a.ByName {
 		return false
@@ -126,9 +127,9 @@ func (a *Alert) TakeReport(content Content, now time.Time) bool {
 	return changed
 }
 
-// Acknowledge stops the escalation, and says whether that is news. It never
-// reopens a resolved alert, because a mail can be answered long after its
-// problem has gone.
+// Acknowledge stops the escalation, and reports whether the alert changed. It never
+// reopens a resolved alert, because a mail can be answered long after its problem has
+// gone.
 func (a *Alert) Acknowledge(by string, now time.Time) (bool, error) {
 	switch a.State {
 	case Resolved:
@@ -142,8 +143,8 @@ func (a *Alert) Acknowledge(by string, now time.Time) (bool, error) {
 	return true, nil
 }
 
-// Resolve ends the alert, tells the people who were paged, and says whether
-// that is news.
+// Resolve ends the alert, notifies the people who were paged, and reports whether the
+// alert changed.
 func (a *Alert) Resolve(by string, now time.Time) bool {
 	if a.State == Resolved {
 		return false
@@ -172,7 +173,7 @@ func (a *Alert) stop(because string, now time.Time) {
 			a.record(now, EntryNotSent, "Withdrew the page to %s, as the alert is %s", r.Address, because)
 		}
 	}
-	a.hurryScripts(now)
+	a.releaseScripts(now)
 }
 
 // WakeAt is when the alert next needs waking, or zero.
@@ -193,8 +194,7 @@ func (a *Alert) deadline() time.Time {
 // DueAt is the earlier of WakeAt and SendAt, or zero if nothing is ahead.
 func (a *Alert) DueAt() time.Time { return earlier(a.WakeAt(), a.SendAt()) }
 
-// Wake does what the alert's deadline is for, if that has come, and says whether
-// it had.
+// Wake acts on the alert's deadline if that has passed, and reports whether it had.
 func (a *Alert) Wake(world World, now time.Time) bool {
 	if due := a.deadline(); due.IsZero() || due.After(now) {
 		return false
@@ -219,7 +219,7 @@ func (a *Alert) moveOn(world World, now time.Time) {
 	if a.State == Repairing {
 		a.GiveUpRepair(a.Repair.whyOverdue(), world, now)
 	} else {
-		a.raiseNext(world, now)
+		a.enterNextStage(world, now)
 	}
 }
 
@@ -248,7 +248,7 @@ func (a *Alert) resume(world World, now time.Time) {
 	a.reopen(now)
 	silenced := a.applySilence(world, now)
 	if !silenced {
-		a.raise(stage, world, now)
+		a.enterStage(stage, world, now)
 	}
 }
 

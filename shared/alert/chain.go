@@ -18,10 +18,10 @@ const maxRecentStages = 100
 
 // A Chain is an alert's place in its escalation.
 type Chain struct {
-	// Stage was raised last, and was found in the catalog's Revision.
+	// Stage was entered last, and was found in the catalog's Revision.
 	Stage    string `json:"stage,omitzero"`
 	Revision int    `json:"revision,omitzero"`
-	// Raisings counts the stages raised, repeats included.
+	// Raisings counts the stages entered, repeats included.
 	Raisings int `json:"raisings,omitzero"`
 	// Earlier is the last delivery from before the chain was started or resumed.
 	Earlier int `json:"earlier,omitzero"`
@@ -29,9 +29,9 @@ type Chain struct {
 	// catalog and its expressions are asked again then.
 	Next   string    `json:"next,omitzero"`
 	NextAt time.Time `json:"nextAt,omitzero"`
-	// Recent says when each stage was raised, within the last minResend.
+	// Recent says when each stage was entered, within the last minResend.
 	Recent map[string]time.Time `json:"recent,omitzero"`
-	// Visited holds a checksum of each stage that has ever been raised.
+	// Visited holds a checksum of each stage that has ever been entered.
 	Visited []uint32        `json:"visited,omitzero"`
 	Scripts []PendingScript `json:"scripts,omitzero"`
 }
@@ -43,15 +43,15 @@ type ConfigError struct {
 	Problem    string
 }
 
-// TakeConfigErrors returns those since the alert was loaded.
+// TakeConfigErrors returns and clears the errors met since the alert was loaded.
 func (a *Alert) TakeConfigErrors() []ConfigError {
 	configErrors := a.configErrors
 	a.configErrors = nil
 	return configErrors
 }
 
-// LostItsStage reports whether the alert is at a stage that has since been
-// deleted, and so goes on by its own revision.
+// LostItsStage reports whether the alert's stage has been deleted. It then escalates
+// by the revision of the catalog in which it entered that stage.
 func (a *Alert) LostItsStage(current *catalog.Catalog) bool {
 	return a.State == Open && !a.Group.In && a.Chain.Stage != "" && current.Escalation(a.Chain.Stage) == nil
 }
@@ -80,7 +80,7 @@ func (a *Alert) after(stage *catalog.Escalation, world World, at time.Time) (*ca
 	return next, nil
 }
 
-// Escalate raises the next stage now, at someone's word.
+// Escalate enters the next stage now, because someone asked.
 func (a *Alert) Escalate(by string, world World, now time.Time) error {
 	switch a.State {
 	case Open:
@@ -88,7 +88,7 @@ func (a *Alert) Escalate(by string, world World, now time.Time) error {
 		a.GiveUpRepair(by+" escalated it without waiting for the reaction", world, now)
 		return nil
 	default:
-		return fault.New(fault.Conflict, "alert %s is %s, so it has no stage to raise", a.ID, a.State)
+		return fault.New(fault.Conflict, "alert %s is %s, so it cannot be escalated; only an OPEN or REPAIRING alert can", a.ID, a.State)
 	}
 	next, err := a.after(world.stage(a.Chain.Stage), world, now)
 	if err != nil {
@@ -98,18 +98,18 @@ func (a *Alert) Escalate(by string, world World, now time.Time) error {
 		return fault.New(fault.Conflict, "alert %s is at its last stage", a.ID)
 	}
 	a.record(now, EntryStage, "Escalated by %s", by)
-	a.raise(next, world, now)
+	a.enterStage(next, world, now)
 	return nil
 }
 
-func (a *Alert) raise(stage *catalog.Escalation, world World, now time.Time) {
+func (a *Alert) enterStage(stage *catalog.Escalation, world World, now time.Time) {
 	chain := &a.Chain
 	chain.Stage = stage.Name
 	chain.Raisings++
 	if world.Catalog.Escalation(stage.Name) != nil {
 		chain.Revision = world.Revision
 	}
-	chain.remember(stage.Name, world.Catalog.Settings().ResendPause(), now)
+	chain.recordEntry(stage.Name, world.Catalog.Settings().ResendPause(), now)
 	outlook := a.plan(stage, world, now)
 
 	targets, gaps := a.Targets(stage, world, now)
@@ -119,7 +119,7 @@ func (a *Alert) raise(stage *catalog.Escalation, world World, now time.Time) {
 		a.page(target, now)
 	}
 	a.queueScript(stage, now)
-	a.skipIfUnheard(world, now)
+	a.skipIfUnreachable(world, now)
 }
 
 // plan sets the end of a stage's delay, and says what happens then.
@@ -129,8 +129,8 @@ func (a *Alert) plan(stage *catalog.Escalation, world World, now time.Time) stri
 	if !stage.Leads() {
 		return "it is the last stage"
 	}
-	// Counting from now, not from when this stage was due, is what keeps an engine
-	// that was down from raising several stages in a burst.
+	// The delay counts from now, not from when this stage was due. Otherwise an engine
+	// that was down would page several stages in a burst.
 	delayEnds := now.Add(stage.Wait())
 	chain.NextAt = delayEnds
 	if forecast, _ := a.after(stage, world, delayEnds); forecast != nil {
@@ -139,7 +139,7 @@ func (a *Alert) plan(stage *catalog.Escalation, world World, now time.Time) stri
 	if !stage.NextExpression.IsZero() {
 		return "its nextExpression decides in " + catalog.Duration(stage.Wait()).String()
 	}
-	chain.NextAt = chain.paced(chain.Next, delayEnds, world.Catalog.Settings().ResendPause())
+	chain.NextAt = chain.earliestEntry(chain.Next, delayEnds, world.Catalog.Settings().ResendPause())
 	outlook := chain.Next + " follows in " + catalog.Duration(chain.NextAt.Sub(now)).String()
 	if chain.NextAt.After(delayEnds) {
 		outlook += ", paced by minResend"
@@ -147,7 +147,7 @@ func (a *Alert) plan(stage *catalog.Escalation, world World, now time.Time) stri
 	return outlook
 }
 
-func (a *Alert) raiseNext(world World, now time.Time) {
+func (a *Alert) enterNextStage(world World, now time.Time) {
 	chain := &a.Chain
 	stage := world.stage(chain.Stage)
 	next, err := a.after(stage, world, now)
@@ -162,31 +162,33 @@ func (a *Alert) raiseNext(world World, now time.Time) {
 		a.configErrors = append(a.configErrors, ConfigError{Definition: stage.Ref(), Problem: problem})
 		return
 	}
-	if at := chain.paced(next.Name, now, world.Catalog.Settings().ResendPause()); at.After(now) {
+	if at := chain.earliestEntry(next.Name, now, world.Catalog.Settings().ResendPause()); at.After(now) {
 		chain.Next, chain.NextAt = next.Name, at
 		a.record(now, EntryStage, "Stage %s follows in %s, paced by minResend", next.Name, catalog.Duration(at.Sub(now)))
 		return
 	}
-	a.raise(next, world, now)
+	a.enterStage(next, world, now)
 }
 
-// skipIfUnheard ends the wait of a stage that can reach nobody. Once no later
-// stage can either, the fallback address is paged, unless the chain has simply
-// ended after reaching someone. Such a loop keeps its delays, and so does not spin.
-func (a *Alert) skipIfUnheard(world World, now time.Time) {
-	hopeful := func(r Recipient) bool { return r.Raising == a.Chain.Raisings && !r.Refused }
-	if a.State != Open || slices.ContainsFunc(a.Recipients, hopeful) {
+// skipIfUnreachable skips the delay of a stage that can reach nobody. If no later
+// stage can reach anyone either, it pages the fallback address, unless the chain has
+// simply ended after reaching someone. A loop that reaches nobody keeps its delays, so
+// that it does not spin.
+func (a *Alert) skipIfUnreachable(world World, now time.Time) {
+	mayBeReached := func(r Recipient) bool { return r.Raising == a.Chain.Raisings && !r.Refused }
+	if a.State != Open || slices.ContainsFunc(a.Recipients, mayBeReached) {
 		return
 	}
 	reaches, loops := a.lookAhead(world, now)
 	if (reaches || !loops) && a.Chain.NextAt.After(now) {
 		a.record(now, EntryStage, "Stage %s reached nobody, so its delay is skipped", a.Chain.Stage)
-		a.raiseNext(world, now)
+		a.enterNextStage(world, now)
 	}
-	// Who was paged before an acknowledgement, a silence or a rise knows nothing of this.
+	// Pages from before an acknowledgement, a silence or a rise in severity do not count,
+	// since their recipients do not know that the alert is escalating again.
 	paged := func(r *Recipient) bool { return r != nil && r.Delivery.ID > a.Chain.Earlier }
-	told := slices.ContainsFunc(a.Recipients, func(r Recipient) bool { return paged(&r) && !r.hopeless() })
-	if !reaches && (loops || !told) && !paged(a.recipient(world.Fallback)) {
+	notified := slices.ContainsFunc(a.Recipients, func(r Recipient) bool { return paged(&r) && !r.unreachable() })
+	if !reaches && (loops || !notified) && !paged(a.recipient(world.Fallback)) {
 		a.PageFallback("No stage from here on can reach anyone", world, now)
 	}
 }
@@ -195,15 +197,16 @@ func (a *Alert) skipIfUnheard(world World, now time.Time) {
 func (a *Alert) PageFallback(because string, world World, now time.Time) {
 	a.record(now, EntryStage, "%s, so the fallback address %s is paged", because, world.Fallback)
 	a.page(Target{Address: world.Fallback}, now)
-	// The fallback belongs to no stage, so it keeps none waiting.
+	// The fallback belongs to no stage, so paging it does not count as a stage reaching someone.
 	if fallback := a.recipient(world.Fallback); fallback != nil {
 		fallback.Raising = 0
 	}
 }
 
-// lookAhead walks the chain from the current stage, as it stands now.
+// lookAhead walks the chain from the current stage. It reports whether a stage can
+// reach someone and, if none can, whether the chain loops.
 func (a *Alert) lookAhead(world World, now time.Time) (reaches, loops bool) {
-	worthTrying := func(t Target) bool { return a.recipient(t.Address) == nil || !a.recipient(t.Address).hopeless() }
+	worthTrying := func(t Target) bool { return a.recipient(t.Address) == nil || !a.recipient(t.Address).unreachable() }
 	seen := map[string]bool{}
 	for stage := world.stage(a.Chain.Stage); stage != nil; stage, _ = a.after(stage, world, now) {
 		if seen[stage.Name] {
@@ -217,16 +220,16 @@ func (a *Alert) lookAhead(world World, now time.Time) (reaches, loops bool) {
 	return false, false
 }
 
-func (c *Chain) remember(stage string, pause time.Duration, now time.Time) {
-	maps.DeleteFunc(c.Recent, func(_ string, raised time.Time) bool { return now.Sub(raised) >= pause })
+func (c *Chain) recordEntry(stage string, pause time.Duration, now time.Time) {
+	maps.DeleteFunc(c.Recent, func(_ string, entered time.Time) bool { return now.Sub(entered) >= pause })
 	if c.Recent == nil {
 		c.Recent = map[string]time.Time{}
 	}
 	c.Recent[stage] = now
 }
 
-// paced returns the earliest time, from at, when the stage may be raised.
-func (c *Chain) paced(stage string, at time.Time, pause time.Duration) time.Time {
+// earliestEntry returns the first time, from at, when minResend lets the stage be entered.
+func (c *Chain) earliestEntry(stage string, at time.Time, pause time.Duration) time.Time {
 	last := c.Recent[stage]
 	if last.IsZero() && len(c.Recent) >= maxRecentStages {
 		last = c.Recent[c.Stage]

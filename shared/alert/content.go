@@ -38,8 +38,8 @@ type Content struct {
 	Condition  string `json:"condition,omitzero"`
 	// Process is the id of the process that raised it.
 	Process string `json:"process,omitzero"`
-	// ByName says that an operatorMessage gave a check's alert its source and
-	// words, which later results leave alone.
+	// ByName says that an operatorMessage set the source and text of a check's alert.
+	// Later results of the check do not overwrite them.
 	ByName bool   `json:"byName,omitzero"`
 	Links  []Link `json:"links,omitzero"`
 	// Stamp is the latest time that the sender, by its own clock, gave a report.
@@ -52,7 +52,7 @@ type Link struct {
 	URL  string `json:"url"`
 }
 
-// Validate refuses what cannot be raised by name.
+// Validate refuses content that is not fit for an adhoc alert.
 func (c Content) Validate() error {
 	labelBytes := 0
 	for name, value := range c.Labels {

@@ -19,9 +19,9 @@ const maxRecipients = 400
 // A Recipient is a mailbox or channel that the alert has paged, or is trying to.
 type Recipient struct {
 	Target
-	// Secret makes their link, which so tells who acknowledged.
+	// Secret is part of their own link, so that the link identifies who acknowledged.
 	Secret string `json:"secret"`
-	// Raising is the raising of a stage that paged them last, and Refused says
+	// Raising is the value of Chain.Raisings when a stage last paged them. Refused says
 	// that this page will never arrive.
 	Raising int  `json:"raising,omitzero"`
 	Refused bool `json:"refused,omitzero"`
@@ -33,8 +33,8 @@ type Recipient struct {
 	Delivery Delivery `json:"delivery"`
 }
 
-// hopeless reports one that has been refused, and never reached.
-func (r *Recipient) hopeless() bool { return !r.Reached && r.Refusals > 0 }
+// unreachable reports whether the recipient has been refused and never reached.
+func (r *Recipient) unreachable() bool { return !r.Reached && r.Refusals > 0 }
 
 // A Purpose is what a mail is for.
 type Purpose string
@@ -93,14 +93,14 @@ func (a *Alert) LinkOwner(secret string) (string, bool) {
 	return "", false
 }
 
-// Sent records that the mail service took a delivery, as to was when it was
-// sent. The alert may have moved on meanwhile.
+// Sent records that the mail service accepted a delivery. to is the recipient at the
+// time of sending; the alert may have changed since.
 func (a *Alert) Sent(to Recipient, now time.Time) {
 	r := a.recipient(to.Address)
 	current := r.Delivery.ID == to.Delivery.ID
 	if current {
 		r.Delivery.DueAt = time.Time{}
-		a.hurryScripts(now)
+		a.releaseScripts(now)
 	}
 	attempt := ""
 	if to.Delivery.Failures > 0 {
@@ -124,7 +124,7 @@ func (a *Alert) Sent(to Recipient, now time.Time) {
 	}
 }
 
-// Failed records an outage and sets the retry. It says whether the reason is a
+// Failed records an outage and sets the retry. It reports whether the reason is a
 // new one.
 func (a *Alert) Failed(to Recipient, reason string, now time.Time) bool {
 	delivery := &a.recipient(to.Address).Delivery
@@ -139,7 +139,7 @@ func (a *Alert) Failed(to Recipient, reason string, now time.Time) bool {
 	}
 	delivery.DueAt = now.Add(retry.After(delivery.Failures))
 	delivery.Failures++
-	a.hurryScripts(now)
+	a.releaseScripts(now)
 	sum := crc32.ChecksumIEEE([]byte(withoutDigits(reason)))
 	if sum == delivery.LastFailure {
 		return false
@@ -172,8 +172,8 @@ func (a *Alert) Refused(to Recipient, reply string, world World, now time.Time) 
 	}
 }
 
-// Bounced records that a mail which was taken has come back for good, and says
-// whether that is news.
+// Bounced records a permanent bounce of a mail that had been accepted, and reports
+// whether the alert changed.
 func (a *Alert) Bounced(delivery int, reason string, world World, now time.Time) bool {
 	reason = text.CutChars(reason, retry.MaxReplyChars)
 	i := slices.IndexFunc(a.Recipients, func(r Recipient) bool { return r.Delivery.ID == delivery })
@@ -195,8 +195,8 @@ func (a *Alert) giveUpOn(r *Recipient, world World, now time.Time) {
 	r.Delivery.DueAt = time.Time{}
 	r.Refused = true
 	r.Refusals++
-	a.hurryScripts(now)
-	a.skipIfUnheard(world, now)
+	a.releaseScripts(now)
+	a.skipIfUnreachable(world, now)
 }
 
 func (a *Alert) page(target Target, now time.Time) {

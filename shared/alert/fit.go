@@ -22,8 +22,8 @@ const (
 	keptLabelBytes = 1024
 )
 
-// Fit returns the content as Validate would take it, for a sender that cannot be
-// told to do better. A label or link that is taken out moves to the details.
+// Fit shortens the content until Validate accepts it, for a sender that cannot act on
+// a refusal. A label or link that is taken out moves to the details.
 func (c Content) Fit() Content {
 	var labelLines, linkLines []string
 	c.Labels, labelLines = fitLabels(c.Labels)

@@ -15,14 +15,15 @@ const GroupOpenFor = 10 * time.Minute
 // A Group gathers alerts into one escalation. It is an alert of its own, which
 // pages on their behalf. This is the part that each of them keeps.
 type Group struct {
-	// Leads is set in the group itself. Closed says that it takes no more members,
-	// Emptied that they ended it, and Told is the state that they are being given.
+	// Leads is set in the group itself. Closed says that it takes no more members, and
+	// Emptied that it ended because none was left. Told is the state that is being
+	// propagated to its members.
 	Leads   bool   `json:"leads,omitzero"`
 	Caption string `json:"caption,omitzero"`
 	Closed  bool   `json:"closed,omitzero"`
 	Emptied bool   `json:"emptied,omitzero"`
 	Told    State  `json:"told,omitzero"`
-	// Representative is the member whose words it pages with.
+	// Representative is the member whose content the group pages with.
 	Representative string `json:"face,omitzero"`
 
 	// ID is set in a member, to its newest group. In says that it is still counted.
@@ -34,9 +35,10 @@ type Group struct {
 // empty if the alert escalates by itself.
 type Placement struct{ Key, Caption string }
 
-// place keeps apart the alerts that would page different people, or that
-// different people may answer, since a group is routed as only one of them.
-func (a *Alert) place(r route, now time.Time) *Placement {
+// findPlacement chooses the alert's group. A group is routed as only one of its
+// members, so alerts are kept apart if they would page different people, or if
+// different people may answer them.
+func (a *Alert) findPlacement(r route, now time.Time) *Placement {
 	// A question is for one process, so no other alert's answer may cover it.
 	if r.source == nil || a.Group.Leads || a.Question.Step != "" {
 		return &Placement{}
@@ -61,7 +63,7 @@ func (a *Alert) TakePlacement() *Placement {
 // NewGroup returns the group of its first member, already paging.
 func NewGroup(id string, first *Alert, caption string, world World, now time.Time) *Alert {
 	group := New(id, first.forGroup(), "its first member, alert "+first.ID, now)
-	group.Application, group.Repair = first.Application, first.Repair.told()
+	group.Application, group.Repair = first.Application, first.Repair.summary()
 	group.Group = Group{Leads: true, Caption: text.CutChars(caption, text.MaxSummaryChars), Told: Open, Representative: first.ID}
 	group.Route(world, now)
 	return group
@@ -73,8 +75,8 @@ func (a *Alert) forGroup() Content {
 	return content
 }
 
-// told keeps of a repair only what a notification says of it.
-func (r Repair) told() Repair {
+// summary keeps only the fields that a notification shows.
+func (r Repair) summary() Repair {
 	return Repair{Outcome: r.Outcome, Output: r.Output, Verdict: r.Verdict}
 }
 
@@ -83,7 +85,7 @@ func (a *Alert) TakesMembers(now time.Time) bool {
 	return a.State == Open && !a.Group.Closed && now.Sub(a.RaisedAt).Abs() < GroupOpenFor
 }
 
-// Join makes the alert a member, and says whether that changed the group: only a
+// Join makes the alert a member, and reports whether that changed the group: only a
 // higher severity does, which routes it afresh.
 func (a *Alert) Join(group *Alert, world World, now time.Time) bool {
 	a.Group.ID, a.Group.In, a.Chain.Stage = group.ID, true, group.Chain.Stage
@@ -96,11 +98,11 @@ func (a *Alert) Join(group *Alert, world World, now time.Time) bool {
 	return group.Repeat(a.forGroup(), world, now)
 }
 
-// SetRepresentative makes a group page with a member's words. It keeps its own severity.
+// SetRepresentative makes a group page with a member's content. It keeps its own severity.
 func (a *Alert) SetRepresentative(member *Alert) {
 	content := member.forGroup()
 	content.Severity = a.Severity
-	a.Content, a.Message, a.Repair, a.Group.Representative = content, member.Message, member.Repair.told(), member.ID
+	a.Content, a.Message, a.Repair, a.Group.Representative = content, member.Message, member.Repair.summary(), member.ID
 }
 
 // IsDueGroup reports a group that is about to page again.
@@ -112,7 +114,7 @@ func (a *Alert) IsDueGroup(now time.Time) bool {
 // IsMemberOf reports whether the group still counts the alert.
 func (a *Alert) IsMemberOf(group *Alert) bool { return a.Group.In && a.Group.ID == group.ID }
 
-// FollowGroup gives a member its group's state, and says whether that is a change.
+// FollowGroup gives a member its group's state, and reports whether that is a change.
 func (a *Alert) FollowGroup(group *Alert, world World, now time.Time) bool {
 	switch {
 	case !a.IsMemberOf(group) || a.State == group.State:
@@ -129,15 +131,15 @@ func (a *Alert) FollowGroup(group *Alert, world World, now time.Time) bool {
 		a.placement = &Placement{}
 		a.record(now, EntryGroup, "Its group pages no more, and it stays acknowledged")
 	default:
-		// The group pages no more, and nobody has said that this one is well.
+		// The group has stopped paging and this member is unresolved, so it is routed again.
 		a.State = ""
 		a.Route(world, now)
 	}
 	return true
 }
 
-// Empty ends a group that has no member left to page for. Unless allClear, some
-// were silenced or have moved on unresolved, so nobody is told that all is well.
+// Empty ends a group that has no member left to page for. allClear is false if some
+// members were silenced or left unresolved; then no resolution is sent.
 func (a *Alert) Empty(allClear bool, now time.Time) bool {
 	by := "its last member"
 	if !allClear {

@@ -55,29 +55,29 @@ func (a *Alert) resolve(address string, world World, at time.Time) (targets []Ta
 		}
 	}
 	for _, name := range users {
-		ways := a.waysTo(world.Catalog.User(name))
-		targets = append(targets, ways...)
-		if len(ways) == 0 {
+		methods := a.contactMethods(world.Catalog.User(name))
+		targets = append(targets, methods...)
+		if len(methods) == 0 {
 			gap = fmt.Errorf("%s has no way to be reached at severity %s", catalog.Ref{Kind: catalog.KindUser, Name: name}, a.Severity)
 		}
 	}
 	return targets, gap
 }
 
-// waysTo leaves a person's phone alone unless the alert is worth waking them for.
-func (a *Alert) waysTo(user *catalog.User) (ways []Target) {
+// contactMethods returns the user's mail address and, above severity warning, their channels.
+func (a *Alert) contactMethods(user *catalog.User) (methods []Target) {
 	if user == nil {
 		return nil
 	}
 	if user.Email != "" {
-		ways = append(ways, Target{Address: user.Email, User: user.Name})
+		methods = append(methods, Target{Address: user.Email, User: user.Name})
 	}
 	if a.Severity.Above(catalog.Warning) {
 		for _, channel := range user.Channels {
-			ways = append(ways, Target{Address: ChannelPrefix + channel, User: user.Name})
+			methods = append(methods, Target{Address: ChannelPrefix + channel, User: user.Name})
 		}
 	}
-	return ways
+	return methods
 }
 
 func (t Target) String() string {

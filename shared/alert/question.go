@@ -16,14 +16,14 @@ type Question struct {
 	// under way. Without one, the replies are the source's.
 	Step     string `json:"step,omitzero"`
 	Activity string `json:"activity,omitzero"`
-	// Awaited says that the activity has yet to hear the outcome.
+	// Awaited says that the activity is still waiting for the outcome.
 	Awaited   bool   `json:"awaited,omitzero"`
 	Reply     string `json:"reply,omitzero"`
 	RepliedBy string `json:"repliedBy,omitzero"`
 }
 
-// Reply takes the first reply, in any letter case, and says whether it is news.
-// It resolves an alert that exists only to ask, and acknowledges any other.
+// Reply accepts the first reply, in any letter case, and reports whether the alert
+// changed. It resolves an alert that exists only to ask, and acknowledges any other.
 func (a *Alert) Reply(reply, by string, now time.Time) (bool, error) {
 	q := &a.Question
 	i := slices.IndexFunc(q.Replies, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(reply)) })
@@ -48,6 +48,7 @@ func (a *Alert) Reply(reply, by string, now time.Time) (bool, error) {
 	return true, err
 }
 
-// OnlyAsks tells the alert that an operatorMessage raised from one that it has
-// borrowed from a check, which lasts as long as the failure does.
+// OnlyAsks reports whether an operatorMessage raised the alert just to ask its
+// question. It is false if the question was added to a check's alert, which lasts as
+// long as the failure does.
 func (a *Alert) OnlyAsks() bool { return a.Question.Step != "" && a.Type != catalog.SourceCheck }

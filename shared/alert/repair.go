@@ -14,7 +14,7 @@ const (
 	StartWithin = time.Minute
 	// reconnectWithin is how long an agent has to reach an engine that is back.
 	reconnectWithin = 10 * time.Second
-	untimedStep     = 5 * time.Minute
+	untimedStepWait = 5 * time.Minute
 	// reportWithin is how long a result may take to reach the engine.
 	reportWithin = 3 * time.Second
 
@@ -37,8 +37,8 @@ type Repair struct {
 	Settle    time.Duration `json:"settle,omitzero"`
 	CheckTime time.Duration `json:"checkTime,omitzero"`
 
-	// Leader is the alert that started the run, if that is another. Orphaned says
-	// that the run was withdrawn, unstarted, when the leader's check passed.
+	// Leader is the alert that started the run, if that is another. Orphaned says that the
+	// run was withdrawn before it started, because the leader's check passed.
 	Leader   string `json:"leader,omitzero"`
 	Orphaned bool   `json:"orphaned,omitzero"`
 	// Observed says that the reaction was only recorded, not run.
@@ -105,7 +105,7 @@ func (a *Alert) ReactionWorking(endsBy, now time.Time) {
 		a.record(now, EntryReaction, "Reaction %s started", a.Repair.Reaction)
 	}
 	if endsBy.IsZero() {
-		endsBy = now.Add(untimedStep)
+		endsBy = now.Add(untimedStepWait)
 	}
 	a.Repair.Deadline = endsBy.Add(reportWithin)
 }
@@ -123,8 +123,8 @@ func (a *Alert) keepOutput(output string) {
 	}
 }
 
-// ReactionEnded starts the wait for proof. A reaction that failed gets no time
-// to settle, but the check still has the last word.
+// ReactionEnded starts the wait for the check to pass. A reaction that failed gets no
+// time to settle, but the next result of the check still decides whether to page.
 func (a *Alert) ReactionEnded(outcome, output string, failed bool, now time.Time) {
 	repair := &a.Repair
 	repair.EndedAt, repair.Failed = now, failed
@@ -159,7 +159,7 @@ func (r Repair) Joinable(settle time.Duration, now time.Time) bool {
 }
 
 // GrantGracePeriod waits a little for the result that an agent could not deliver
-// while the engine was down, and says whether it does.
+// while the engine was down, and reports whether it does.
 func (a *Alert) GrantGracePeriod(upSince time.Time) bool {
 	repair := &a.Repair
 	if a.State != Repairing || repair.HadGracePeriod || repair.Unstarted() || !repair.Deadline.Before(upSince) {
@@ -185,7 +185,7 @@ func (r Repair) HasSettledBy(observedAt time.Time) bool {
 }
 
 // StillFails notes a result that is not a pass, from a run that began at
-// observedAt, and says whether the alert changed.
+// observedAt, and reports whether the alert changed.
 func (a *Alert) StillFails(observedAt time.Time) bool {
 	repair := &a.Repair
 	if a.State != Repairing || repair.EndedAt.IsZero() || observedAt.Before(repair.EndedAt) || repair.StillFailing {
@@ -193,7 +193,7 @@ func (a *Alert) StillFails(observedAt time.Time) bool {
 	}
 	repair.StillFailing = true
 	if !repair.HasSettledBy(observedAt) {
-		// With evidence in hand, there is no need to wait out a whole further run.
+		// The check has failed since the reaction, so the deadline need not allow for another run.
 		repair.Deadline = repair.settledAt().Add(reportWithin)
 	}
 	return true
@@ -203,7 +203,7 @@ func (a *Alert) StillFails(observedAt time.Time) bool {
 func (a *Alert) RecheckIn(now time.Time) time.Duration {
 	switch {
 	case a.State == Silenced && a.Silencing.ResultTimeout > 0:
-		return max(min(a.Silencing.Until.Sub(now), silentRecheck), soonestRecheck)
+		return max(min(a.Silencing.Until.Sub(now), silencedRecheck), soonestRecheck)
 	case a.State != Repairing:
 		return 0
 	case a.Repair.EndedAt.IsZero():

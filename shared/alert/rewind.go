@@ -6,8 +6,8 @@ import (
 	"rouse/shared/rewind"
 )
 
-// Rewind makes each wait go on from where it was when the alert was saved, if the
-// clock has since been set back to before then.
+// Rewind shifts the alert's deadlines if the clock has been set back to before the
+// alert was saved. Each wait then has as long to go as it had at the save.
 func (a *Alert) Rewind(now time.Time) {
 	gap := rewind.Gap(a.SavedAt, now)
 	if gap == 0 {
@@ -20,15 +20,15 @@ func (a *Alert) Rewind(now time.Time) {
 	for i := range a.Chain.Scripts {
 		rewind.Shift(gap, &a.Chain.Scripts[i].DueAt)
 	}
-	for stage, raised := range a.Chain.Recent {
-		a.Chain.Recent[stage] = raised.Add(-gap)
+	for stage, entered := range a.Chain.Recent {
+		a.Chain.Recent[stage] = entered.Add(-gap)
 	}
 	rewind.Cap(now, &a.LastSeenAt, &a.Repair.StartedAt, &a.Repair.EndedAt)
 	a.record(now, EntryError, "The engine's clock was set back, so what was waiting goes on from now")
 }
 
 // RewindAcknowledgement starts its source's ackTimeout again if the alert was
-// acknowledged before the clock was set back, and says whether it did.
+// acknowledged before the clock was set back, and reports whether it did.
 func (a *Alert) RewindAcknowledgement(now time.Time) bool {
 	return !a.ResumeAt.IsZero() && rewind.Cap(now, &a.AcknowledgedAt)
 }

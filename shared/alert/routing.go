@@ -69,12 +69,12 @@ func (a *Alert) Route(world World, now time.Time) {
 }
 
 func (a *Alert) start(r route, world World, now time.Time) {
-	a.placement, a.Peak = a.place(r, now), a.Severity
+	a.placement, a.Peak = a.findPlacement(r, now), a.Severity
 	switch {
 	case r.toFallback:
 		a.PageFallback(fmt.Sprintf("No AlertSource of type %s matches it", a.Type), world, now)
 	case a.placement.Key == "":
-		a.raise(r.stage, world, now)
+		a.enterStage(r.stage, world, now)
 	default:
 		a.stop("in a group", now)
 	}
@@ -107,10 +107,10 @@ func (a *Alert) findRoute(definitions *catalog.Catalog, now time.Time) (r route)
 		return r
 	}
 	variables.Source = r.source.Name
-	var passedOver error
-	r.stage, passedOver = definitions.FirstStage(r.source, variables)
-	if passedOver != nil {
-		r.mistakes = append(r.mistakes, passedOver)
+	var expressionErr error
+	r.stage, expressionErr = definitions.FirstStage(r.source, variables)
+	if expressionErr != nil {
+		r.mistakes = append(r.mistakes, expressionErr)
 	}
 	if r.stage == nil {
 		r.whyNot = fmt.Sprintf("%s has no escalation", r.source.Ref())

@@ -15,8 +15,8 @@ const (
 	maxVisitedStages  = 1000
 )
 
-// A PendingScript is a post-alert script that is owed. It runs once its stage's
-// mail has been tried, so that not even a script which acknowledges can keep a
+// A PendingScript is a post-alert script that is waiting to run. It runs once its
+// stage's mail has been tried, so that not even a script which acknowledges can keep a
 // page from going out.
 type PendingScript struct {
 	Stage    string    `json:"stage"`
@@ -54,12 +54,12 @@ func (a *Alert) queueScript(stage *catalog.Escalation, now time.Time) {
 		a.record(now, EntryError, "The post-alert script of %s is not run, as %d others are waiting", stage.Name, maxPendingScripts)
 	default:
 		chain.Scripts = append(chain.Scripts, PendingScript{Stage: stage.Name, Revision: chain.Revision, Resend: resend, DueAt: now.Add(scriptWaitsFor)})
-		a.hurryScripts(now)
+		a.releaseScripts(now)
 	}
 }
 
-// hurryScripts makes the scripts due once no page is left untried.
-func (a *Alert) hurryScripts(now time.Time) {
+// releaseScripts makes the scripts due once no page is left untried.
+func (a *Alert) releaseScripts(now time.Time) {
 	untried := func(r Recipient) bool { return r.Delivery.pending() && r.Delivery.Failures == 0 }
 	if len(a.Chain.Scripts) == 0 || slices.ContainsFunc(a.Recipients, untried) {
 		return

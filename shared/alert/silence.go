@@ -15,9 +15,9 @@ import (
 const (
 	maxMatches    = 10
 	maxMatchBytes = 1000
-	// silentRecheck is how often a check whose reaction is held back is run, so
-	// that it is soon seen to once the silence ends.
-	silentRecheck = 30 * time.Second
+	// silencedRecheck is how often a check is run while a silence holds its reaction back,
+	// so that the reaction starts soon after the silence ends.
+	silencedRecheck = 30 * time.Second
 )
 
 // A Silence stops the pages and reactions of the alerts that it matches, from
@@ -98,7 +98,7 @@ func (s Silence) Terms() string {
 	return strings.Join(terms, " ")
 }
 
-// fits is path.Match, to which a slash is made no different from a letter.
+// fits is path.Match, except that * and ? also match a slash.
 func fits(glob, value string) bool {
 	ok, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(value, "/", "\x00"))
 	return ok
@@ -110,19 +110,19 @@ type Silencing struct {
 	Until   time.Time `json:"until"`
 	// Over says that no silence has covered the alert since Until.
 	Over bool `json:"over,omitzero"`
-	// ResultTimeout is how long it then waits for a fresh result, if a reaction is held
-	// back: what was stopped on purpose may have been started again.
+	// ResultTimeout is how long the alert then waits for a fresh result, if a reaction was
+	// held back. A service that was stopped on purpose may have been started again.
 	ResultTimeout time.Duration `json:"patience,omitzero"`
 }
 
-func (h Silencing) deadline() time.Time {
-	if h.Over {
-		return h.Until.Add(h.ResultTimeout)
+func (s Silencing) deadline() time.Time {
+	if s.Over {
+		return s.Until.Add(s.ResultTimeout)
 	}
-	return h.Until
+	return s.Until
 }
 
-// Silence makes the alert SILENCED if a silence covers it, and says whether one
+// Silence makes the alert SILENCED if a silence covers it, and reports whether one
 // does. It leaves alone what someone has answered, or a reaction is working on.
 func (a *Alert) Silence(world World, now time.Time) bool {
 	busy := a.State == Acknowledged || a.State == Resolved || a.State == Repairing && !a.Repair.Unstarted()
@@ -136,10 +136,12 @@ func (a *Alert) Silence(world World, now time.Time) bool {
 }
 
 // IsCovered reports whether a silence matches the alert, whatever its state.
-func (a *Alert) IsCovered(world World, now time.Time) bool { return a.cover(world, now).ID != "" }
+func (a *Alert) IsCovered(world World, now time.Time) bool {
+	return a.longestSilence(world, now).ID != ""
+}
 
-// cover returns the matching silence that ends last, or the zero one.
-func (a *Alert) cover(world World, now time.Time) (longest Silence) {
+// longestSilence returns the matching silence that ends last, or the zero one.
+func (a *Alert) longestSilence(world World, now time.Time) (longest Silence) {
 	for _, silence := range world.Silences {
 		// A group is silenced through its members.
 		if !a.Group.Leads && silence.To.After(longest.To) && silence.Covers(a.Content, a.Application, now) {
@@ -150,7 +152,7 @@ func (a *Alert) cover(world World, now time.Time) (longest Silence) {
 }
 
 func (a *Alert) applySilence(world World, now time.Time) bool {
-	longest := a.cover(world, now)
+	longest := a.longestSilence(world, now)
 	if longest.ID == "" {
 		return false
 	}
@@ -162,12 +164,12 @@ func (a *Alert) applySilence(world World, now time.Time) bool {
 	return true
 }
 
-// HoldReaction says whether a SILENCED alert has a reaction coming, for a check
-// that runs so often and takes so long.
+// HoldReaction records whether a SILENCED alert has a reaction waiting. every is the
+// interval of its check, and checkTime the longest that a run takes.
 func (a *Alert) HoldReaction(held bool, every, checkTime time.Duration) {
 	a.Silencing.ResultTimeout = 0
 	if held {
-		a.Silencing.ResultTimeout = min(every, silentRecheck) + checkTime + reportWithin
+		a.Silencing.ResultTimeout = min(every, silencedRecheck) + checkTime + reportWithin
 	}
 }
 
@@ -195,8 +197,7 @@ func (a *Alert) wakeSilenced(world World, now time.Time) {
 	}
 }
 
-// ReviewSilence holds the alert against the silences as they are now, and says
-// whether it changed.
+// ReviewSilence applies the current silences to the alert, and reports whether it changed.
 func (a *Alert) ReviewSilence(world World, now time.Time) bool {
 	if a.State == Silenced {
 		a.wakeSilenced(world, now)

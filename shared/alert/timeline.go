@@ -27,7 +27,7 @@ const (
 	EntryError        EntryType = "error"
 )
 
-// An Entry is one step of an alert's life, or one reason for not taking it.
+// An Entry is one line of an alert's timeline: something that happened, or why it did not.
 type Entry struct {
 	At     time.Time `json:"at"`
 	Type   EntryType `json:"type"`

@@ -75,8 +75,8 @@ func (l line) item() store.Item {
 // Write streams the records to w.
 func Write(ctx context.Context, w io.Writer, records store.Scan) (Summary, error) {
 	buffered := bufio.NewWriter(w)
-	packer := gzip.NewWriter(buffered)
-	lines := json.NewEncoder(packer)
+	compressor := gzip.NewWriter(buffered)
+	lines := json.NewEncoder(compressor)
 	summary := Summary{ID: rand.Text(), Format: store.Format, TakenAt: time.Now().UTC().Truncate(time.Second)}
 	if err := lines.Encode(header{kind, summary}); err != nil {
 		return Summary{}, err
@@ -87,7 +87,7 @@ func Write(ctx context.Context, w io.Writer, records store.Scan) (Summary, error
 	}); err != nil {
 		return Summary{}, err
 	}
-	return summary, errors.Join(lines.Encode(line{Total: &summary.Records}), packer.Close(), buffered.Flush())
+	return summary, errors.Join(lines.Encode(line{Total: &summary.Records}), compressor.Close(), buffered.Flush())
 }
 
 // An Archive is a backup that has been read to its end and found whole.
@@ -115,13 +115,13 @@ func (a *Archive) Scan(ctx context.Context, visit func(store.Item) error) error 
 }
 
 func read(ctx context.Context, file io.ReaderAt, visit func(store.Item) error) (Summary, error) {
-	unpacker, err := gzip.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
+	decompressor, err := gzip.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
 	if errors.Is(err, gzip.ErrHeader) {
 		return Summary{}, ErrForeign
 	} else if err != nil {
 		return Summary{}, damage(err)
 	}
-	lines := bufio.NewScanner(unpacker)
+	lines := bufio.NewScanner(decompressor)
 	lines.Buffer(nil, maxLine)
 	summary, err := readHeader(lines)
 	if err != nil {
@@ -186,7 +186,7 @@ func readEnd(lines *bufio.Scanner, records, total int) error {
 	return nil
 }
 
-// damage does not blame the backup for a file that cannot be read.
+// damage wraps err in ErrDamaged, unless the file itself could not be read.
 func damage(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err

@@ -1,4 +1,5 @@
-// Package heartbeat holds the rules of a job that must be heard from.
+// Package heartbeat holds the rules of a heartbeat: a job must ping on time, or an
+// alert is raised.
 package heartbeat
 
 import (
@@ -22,9 +23,9 @@ const (
 
 // A State is what is known of one Heartbeat.
 type State struct {
-	// Secret makes its URL.
+	// Secret is the secret part of its ping URL.
 	Secret string `json:"secret"`
-	// Schedule is what the clock was started for, at Since. It is empty while the
+	// Schedule is the schedule that has been watched since Since. It is empty while the
 	// Heartbeat is deleted.
 	Schedule string    `json:"schedule,omitzero"`
 	Since    time.Time `json:"since,omitzero"`
@@ -64,8 +65,8 @@ func (s *State) Watch(definition *catalog.Heartbeat, now time.Time) {
 	s.Deadline = definition.NextDue(last).Add(definition.GraceTime()).UTC()
 }
 
-// Rewind takes what happened before the clock was set back to have happened now,
-// and says whether that brings the deadline forward.
+// Rewind moves times that lie in the future, because the clock was set back, to now.
+// It reports whether the state needs saving.
 func (s *State) Rewind(definition *catalog.Heartbeat, now time.Time) bool {
 	former := s.Deadline
 	moved := rewind.Cap(now, &s.Since, &s.PingedAt, &s.StartedAt, &s.MissedAt)
@@ -96,7 +97,7 @@ func (s *State) Start(now time.Time) {
 func (s *State) End(now time.Time) { s.PingedAt, s.StartedAt = now, time.Time{} }
 
 // GrantGracePeriod gives a job time to reach an engine that was down at its deadline, and
-// says whether it did.
+// reports whether it did.
 func (s *State) GrantGracePeriod(definition *catalog.Heartbeat, upSince, now time.Time) bool {
 	until := upSince.Add(min(definition.GraceTime(), longestGracePeriod))
 	if !s.Deadline.Before(upSince) || !until.After(now) {

@@ -20,10 +20,10 @@ const (
 	Noted
 )
 
-// A Ping is a job's word.
+// A Ping is one report from a job.
 type Ping struct {
 	Signal Signal
-	// ExitStatus and Output tell of a failure, if the job gave them.
+	// ExitStatus and Output describe a failure, if the job gave them.
 	ExitStatus int
 	Output     string
 }

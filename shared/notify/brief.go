@@ -44,7 +44,7 @@ func briefLinks(notice Notice) (lines string) {
 	return lines
 }
 
-// TestPost returns a post that proves the path to a channel.
+// TestPost returns a post that tests delivery to a channel.
 func TestPost(id, by string) Post {
 	return Post{ID: id, Event: "test", Title: "[TEST] Rouse can reach you", Text: by + " sent this test. Pages to this channel take the same path. Nothing is wrong."}
 }

@@ -21,7 +21,8 @@ var htmlMail = template.Must(template.ParseFS(files, "mail.html"))
 
 const usualHTMLBytes = 2 << 10
 
-// A Notice is what a person is told of an alert, by mail or on its link's page.
+// A Notice is the content of a notification about an alert. The page behind its link
+// shows the same.
 type Notice struct {
 	// Tag is the severity, or the state once the alert is answered.
 	Tag      string
@@ -45,7 +46,7 @@ type Fact struct{ Name, Value string }
 // A Section is a passage about an alert, with the output that backs it.
 type Section struct{ Title, Text, Output string }
 
-// Describe returns the notice of an alert as it stands.
+// Describe returns the notice of an alert in its current state.
 func Describe(a *alert.Alert, world alert.World, link string, now time.Time) Notice {
 	notice := Notice{Tag: strings.ToLower(string(a.State)), Headline: text.OneLine(a.Headline()), Facts: facts(a), Link: link}
 	switch a.State {
@@ -104,7 +105,7 @@ func Plain(to, subject, body string) Mail {
 	return Mail{To: to, Subject: subject, Text: body, HTML: `<div style="white-space:pre-wrap">` + template.HTMLEscapeString(body) + "</div>"}
 }
 
-// Test returns a mail that proves the path to an address.
+// Test returns a mail that tests delivery to an address.
 func Test(to, by string) Mail {
 	body := by + " sent this test with rouse doctor. Pages to this address take the same path. Nothing is wrong."
 	return Plain(to, "[TEST] Rouse can reach you", body)
@@ -158,7 +159,8 @@ func outlook(a *alert.Alert, world alert.World, now time.Time) string {
 	return fmt.Sprintf("Unless it is acknowledged, %s will be paged %s.", who, when)
 }
 
-// howToReply is there because a link by itself can only acknowledge: links get forwarded.
+// howToReply explains how to reply. The link alone can only acknowledge, because links
+// get forwarded.
 func howToReply(a *alert.Alert) string {
 	if len(a.Question.Replies) == 0 || a.Question.Reply != "" {
 		return ""

@@ -10,7 +10,8 @@ import (
 // A SignInLink signs one user in.
 type SignInLink struct{ User, URL string }
 
-// SignIn is the mail with the links of the users at an address, each of which lasts so long.
+// SignIn returns the mail with a sign-in link for each user at an address. The links
+// expire after lasts.
 func SignIn(to string, links []SignInLink, lasts time.Duration) Mail {
 	var plain, rich strings.Builder
 	for _, link := range links {

@@ -75,7 +75,7 @@ type Push struct {
 	Definitions []byte `json:"definitions" doc:"YAML, compressed with gzip"`
 }
 
-// A Receipt is the receiver's word on a push.
+// A Receipt is the receiver's answer to a push.
 type Receipt struct {
 	ID       string `json:"id"`
 	State    string `json:"state" doc:"CHECKING or IMPORTING; at the end APPLIED, REJECTED or FAILED"`

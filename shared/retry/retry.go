@@ -8,12 +8,12 @@ const (
 	last  = time.Minute
 )
 
-// GiveUpAfter ends the retries of all but a page, which goes on until it is
-// answered.
+// GiveUpAfter is how long a notification is retried. A page is the exception: it is
+// retried until its alert is answered.
 const GiveUpAfter = 24 * time.Hour
 
 // MaxReplyChars is how much of a service's reply is kept.
 const MaxReplyChars = 500
 
-// After returns the pause after a failure that followed so many earlier ones.
+// After returns the exponential backoff that follows a failure.
 func After(earlierFailures int) time.Duration { return min(first<<min(earlierFailures, 10), last) }

@@ -8,8 +8,8 @@ import "time"
 // back: it may have been written by another host, or a moment ago.
 const Tolerance = time.Minute
 
-// Gap returns how far the clock is behind a moment that has already been, or zero
-// if that is within Tolerance.
+// Gap returns how far the clock is behind a time that is known to be in the past. It
+// returns zero if that is within Tolerance.
 func Gap(past, now time.Time) time.Duration {
 	if past.After(now.Add(Tolerance)) {
 		return past.Sub(now)
@@ -26,7 +26,7 @@ func Shift(gap time.Duration, deadlines ...*time.Time) {
 	}
 }
 
-// Cap moves the times that are more than Tolerance past latest to it, and says
+// Cap sets to latest each time that is more than Tolerance after it, and reports
 // whether there was any.
 func Cap(latest time.Time, times ...*time.Time) (moved bool) {
 	for _, t := range times {

@@ -16,7 +16,7 @@ import (
 const firstYear, lastYear = 1970, 2999
 
 var (
-	isoJoint     = regexp.MustCompile(`(\d)[Tt](\d)`)
+	isoSeparator = regexp.MustCompile(`(\d)[Tt](\d)`)
 	zoneAtEnd    = regexp.MustCompile(`^(.+?) *(\b[A-Za-z]+/[A-Za-z][\w/+-]*|(?i:utc|gmt|z)|[+-]\d\d:?\d\d)$`)
 	clockAtEnd   = regexp.MustCompile(`(?:^|,? (?:at )?)(\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?)? ?[ap]m|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)$`)
 	yearLast     = regexp.MustCompile(`^\d\d?[/.-]\d\d?[/.-]\d+$`)
@@ -35,14 +35,14 @@ func Parse(s string, now time.Time) (time.Time, error) { return reader{now: now,
 // ParseEnd is Parse for the end of something. A weekday or a time of day alone is
 // the first such after the start, and +2h counts from the start.
 func ParseEnd(s string, start, now time.Time) (time.Time, error) {
-	return reader{now: now, base: start.In(now.Location()), onward: true}.read(s)
+	return reader{now: now, base: start.In(now.Location()), afterBase: true}.read(s)
 }
 
-// A reader counts from base what names no day of its own.
+// A reader parses relative to base whatever does not name a day.
 type reader struct {
 	now, base time.Time
-	// onward says that such a time must come after base.
-	onward bool
+	// afterBase says that such a time must come after base.
+	afterBase bool
 }
 
 func (r reader) read(typed string) (time.Time, error) {
@@ -74,7 +74,7 @@ func (r reader) parse(s string) (time.Time, error) {
 	if s == "" {
 		return time.Time{}, errUnknownForm
 	}
-	s, zone, err := cutZone(isoJoint.ReplaceAllString(s, "$1 $2"), r.now.Location())
+	s, zone, err := cutZone(isoSeparator.ReplaceAllString(s, "$1 $2"), r.now.Location())
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -89,10 +89,10 @@ func (r reader) parse(s string) (time.Time, error) {
 	if day.Year() < firstYear || day.Year() > lastYear {
 		return time.Time{}, fmt.Errorf("is not in the years %d to %d", firstYear, lastYear)
 	}
-	if r.onward && !day.Add(clock).After(reading(r.base.In(zone))) {
+	if r.afterBase && !day.Add(clock).After(wallClock(r.base.In(zone))) {
 		day = day.AddDate(0, 0, recursIn)
 	}
-	return onWall(day.Add(clock), zone)
+	return fromWallClock(day.Add(clock), zone)
 }
 
 func cutZone(s string, usual *time.Location) (rest string, zone *time.Location, err error) {
@@ -135,8 +135,8 @@ func cutClock(s string) (rest string, sinceMidnight time.Duration, err error) {
 	return "", 0, fmt.Errorf("has the impossible time of day %s", match[1])
 }
 
-// parseDay returns the start of the day as a reading, and in how many days the
-// same words would fit again, if ever.
+// parseDay returns the start of the day as a wall-clock time. recursIn is the number
+// of days until the same words would match again, or zero if they never would.
 func (r reader) parseDay(s string, zone *time.Location) (day time.Time, recursIn int, err error) {
 	base := dayOf(r.base.In(zone))
 	if s == "" {
@@ -186,27 +186,27 @@ func parseDate(s string) (time.Time, error) {
 	return time.Time{}, errUnknownForm
 }
 
-// reading returns what the clock on the wall shows at t, as a time in UTC.
-func reading(t time.Time) time.Time { return shownIn(t, time.UTC) }
+// wallClock returns what the clock on the wall shows at t, as a time in UTC.
+func wallClock(t time.Time) time.Time { return withZone(t, time.UTC) }
 
 func dayOf(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
 }
 
-func shownIn(t time.Time, zone *time.Location) time.Time {
+func withZone(t time.Time, zone *time.Location) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
 }
 
-// onWall refuses to guess in the hours that a change of the clocks skips or repeats.
-func onWall(shown time.Time, zone *time.Location) (time.Time, error) {
-	t := shownIn(shown, zone)
-	if !reading(t).Equal(shown) {
+// fromWallClock refuses to guess in the hours that a change of the clocks skips or repeats.
+func fromWallClock(shown time.Time, zone *time.Location) (time.Time, error) {
+	t := withZone(shown, zone)
+	if !wallClock(t).Equal(shown) {
 		return t, fmt.Errorf("does not occur in the zone %s, as the clocks go forward then", zone)
 	}
 	for shift := -2 * time.Hour; shift <= 2*time.Hour; shift += 30 * time.Minute {
-		if twin := t.Add(shift); shift != 0 && reading(twin).Equal(shown) {
+		if other := t.Add(shift); shift != 0 && wallClock(other).Equal(shown) {
 			return t, fmt.Errorf("occurs twice in the zone %s, as the clocks go back then; write the offset %s or %s in place of a zone",
-				zone, t.Format("-07:00"), twin.Format("-07:00"))
+				zone, t.Format("-07:00"), other.Format("-07:00"))
 		}
 	}
 	return t, nil
