@@ -40,7 +40,7 @@ func (m *Mailer) examineSending(ctx context.Context) notify.Finding {
 	case !sending.Enabled:
 		return finding(subject, notify.Failing, "sending is paused in %s; the SES console says why", m.region())
 	}
-	return finding(subject, notify.Well, "sending is enabled in %s", m.region())
+	return finding(subject, notify.OK, "sending is enabled in %s", m.region())
 }
 
 func (m *Mailer) examineQuota(ctx context.Context) (_ notify.Finding, sandboxed bool) {
@@ -51,9 +51,9 @@ func (m *Mailer) examineQuota(ctx context.Context) (_ notify.Finding, sandboxed 
 	}
 	sent, allowed := quota.SentLast24Hours, quota.Max24HourSend
 	if allowed < 0 {
-		return finding(subject, notify.Well, "unlimited"), false
+		return finding(subject, notify.OK, "unlimited"), false
 	}
-	verdict, advice := notify.Well, ""
+	verdict, advice := notify.OK, ""
 	switch {
 	case sent >= allowed:
 		verdict, advice = notify.Failing, "; nothing more is sent until it frees up or AWS raises it"
@@ -84,7 +84,7 @@ func (m *Mailer) examineAddresses(ctx context.Context, recipients []string, sand
 				"%s would get no page, because the sandbox mails only verified addresses; verify it or its domain in SES in %s", address, m.region()))
 		}
 	}
-	sender := finding("sender", notify.Well, "%s is verified", m.from.Address)
+	sender := finding("sender", notify.OK, "%s is verified", m.from.Address)
 	if !verified[m.from.Address] {
 		sender = finding("sender", notify.Failing, "%s is not verified; verify it or its domain in SES in %s", m.from.Address, m.region())
 	}

@@ -161,7 +161,7 @@ func TestExamine(t *testing.T) {
 	} {
 		var got []string
 		for _, f := range c.account.mailer(t).Examine(t.Context(), c.recipients) {
-			if f.Verdict != notify.Well {
+			if f.Verdict != notify.OK {
 				got = append(got, fmt.Sprintf("%s %s: %s", f.Verdict, f.Subject, f.Detail))
 			}
 		}

@@ -45,7 +45,7 @@ func (p fakeSender) record(ctx context.Context, sent page) error {
 	}
 	a := found.Items[0]
 	for _, to := range a.Recipients {
-		if to.Address == sent.address && to.Raising > 0 {
+		if to.Address == sent.address && to.StageEntry > 0 {
 			sent.stage, sent.user = a.Chain.Stage, to.User
 		}
 	}

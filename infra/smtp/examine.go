@@ -26,7 +26,7 @@ func (m *Mailer) Examine(ctx context.Context, recipients []string) []notify.Find
 	}
 	if len(asked) < len(recipients) {
 		findings = append(findings, notify.Finding{
-			Subject: "other recipients", Verdict: notify.Well,
+			Subject: "other recipients", Verdict: notify.OK,
 			Detail: fmt.Sprintf("not examined: the mail server was asked about the first %d of %d", len(asked), len(recipients)),
 		})
 	}
@@ -43,7 +43,7 @@ func (m *Mailer) examineServer(ctx context.Context) notify.Finding {
 		}
 		return c.exchange(from, reset)
 	})
-	finding := notify.Finding{Subject: "mail server", Verdict: notify.Well}
+	finding := notify.Finding{Subject: "mail server", Verdict: notify.OK}
 	finding.Detail = m.server.address + " takes mail from " + m.sender
 	if m.server.user != "" {
 		finding.Detail += ", signed in as " + m.server.user
@@ -68,7 +68,7 @@ func (m *Mailer) examineRecipient(ctx context.Context, address string) notify.Fi
 	}
 	switch _, refused := errors.AsType[*notify.RefusedError](err); {
 	case err == nil:
-		finding.Verdict, finding.Detail = notify.Well, "the mail server takes this recipient"
+		finding.Verdict, finding.Detail = notify.OK, "the mail server takes this recipient"
 	case refused:
 		finding.Detail = "refused: " + err.Error() + "; correct the address"
 	case replyCode(err)/100 == 4:

@@ -19,7 +19,7 @@ func (s *Server) withConsole(api http.Handler) http.Handler {
 func (s *Server) listInbox() console.Inbox {
 	listed := console.Inbox{Path: s.inbox.Path()}
 	for _, mail := range slices.Backward(s.inbox.Mails()) {
-		listed.Letters = append(listed.Letters, console.Letter{To: mail.To, Subject: mail.Subject, At: mail.At})
+		listed.Mails = append(listed.Mails, console.Mail{To: mail.To, Subject: mail.Subject, At: mail.At})
 	}
 	return listed
 }

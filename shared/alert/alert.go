@@ -103,7 +103,7 @@ func (a *Alert) Repeat(content Content, world World, now time.Time) bool {
 		// A message that fails leaves the summary, and was reported at routing.
 		_ = a.takeSource(world.Catalog.Source(a.Source), now)
 	}
-	if !changed && !a.HasNews() && now.Sub(a.LastSeenAt) < lastSeenInterval {
+	if !changed && !a.HasNewEntries() && now.Sub(a.LastSeenAt) < lastSeenInterval {
 		return false
 	}
 	a.LastSeenAt = now

@@ -21,8 +21,8 @@ type Chain struct {
 	// Stage was entered last, and was found in the catalog's Revision.
 	Stage    string `json:"stage,omitzero"`
 	Revision int    `json:"revision,omitzero"`
-	// Raisings counts the stages entered, repeats included.
-	Raisings int `json:"raisings,omitzero"`
+	// StageEntries counts the stages entered, repeats included.
+	StageEntries int `json:"raisings,omitzero"`
 	// Earlier is the last delivery from before the chain was started or resumed.
 	Earlier int `json:"earlier,omitzero"`
 	// NextAt is when the stage's delay ends. Next is only a forecast, since the
@@ -105,7 +105,7 @@ func (a *Alert) Escalate(by string, world World, now time.Time) error {
 func (a *Alert) enterStage(stage *catalog.Escalation, world World, now time.Time) {
 	chain := &a.Chain
 	chain.Stage = stage.Name
-	chain.Raisings++
+	chain.StageEntries++
 	if world.Catalog.Escalation(stage.Name) != nil {
 		chain.Revision = world.Revision
 	}
@@ -175,7 +175,7 @@ func (a *Alert) enterNextStage(world World, now time.Time) {
 // simply ended after reaching someone. A loop that reaches nobody keeps its delays, so
 // that it does not spin.
 func (a *Alert) skipIfUnreachable(world World, now time.Time) {
-	mayBeReached := func(r Recipient) bool { return r.Raising == a.Chain.Raisings && !r.Refused }
+	mayBeReached := func(r Recipient) bool { return r.StageEntry == a.Chain.StageEntries && !r.Refused }
 	if a.State != Open || slices.ContainsFunc(a.Recipients, mayBeReached) {
 		return
 	}
@@ -199,7 +199,7 @@ func (a *Alert) PageFallback(because string, world World, now time.Time) {
 	a.page(Target{Address: world.Fallback}, now)
 	// The fallback belongs to no stage, so paging it does not count as a stage reaching someone.
 	if fallback := a.recipient(world.Fallback); fallback != nil {
-		fallback.Raising = 0
+		fallback.StageEntry = 0
 	}
 }
 

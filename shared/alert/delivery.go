@@ -21,10 +21,10 @@ type Recipient struct {
 	Target
 	// Secret is part of their own link, so that the link identifies who acknowledged.
 	Secret string `json:"secret"`
-	// Raising is the value of Chain.Raisings when a stage last paged them. Refused says
+	// StageEntry is the value of Chain.StageEntries when a stage last paged them. Refused says
 	// that this page will never arrive.
-	Raising int  `json:"raising,omitzero"`
-	Refused bool `json:"refused,omitzero"`
+	StageEntry int  `json:"raising,omitzero"`
+	Refused    bool `json:"refused,omitzero"`
 	// Refusals counts such pages. Reached says that one was sent.
 	Refusals int  `json:"refusals,omitzero"`
 	Reached  bool `json:"reached,omitzero"`
@@ -217,7 +217,7 @@ func (a *Alert) page(target Target, now time.Time) {
 		// A shared pager has changed hands, and its link names who answers.
 		r.User = ""
 	}
-	r.Raising = a.Chain.Raisings
+	r.StageEntry = a.Chain.StageEntries
 	a.queue(r, Page, now)
 }
 

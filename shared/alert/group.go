@@ -16,13 +16,13 @@ const GroupOpenFor = 10 * time.Minute
 // pages on their behalf. This is the part that each of them keeps.
 type Group struct {
 	// Leads is set in the group itself. Closed says that it takes no more members, and
-	// Emptied that it ended because none was left. Told is the state that is being
+	// Emptied that it ended because none was left. MemberState is the state that is being
 	// propagated to its members.
-	Leads   bool   `json:"leads,omitzero"`
-	Caption string `json:"caption,omitzero"`
-	Closed  bool   `json:"closed,omitzero"`
-	Emptied bool   `json:"emptied,omitzero"`
-	Told    State  `json:"told,omitzero"`
+	Leads       bool   `json:"leads,omitzero"`
+	Caption     string `json:"caption,omitzero"`
+	Closed      bool   `json:"closed,omitzero"`
+	Emptied     bool   `json:"emptied,omitzero"`
+	MemberState State  `json:"told,omitzero"`
 	// Representative is the member whose content the group pages with.
 	Representative string `json:"face,omitzero"`
 
@@ -64,7 +64,7 @@ func (a *Alert) TakePlacement() *Placement {
 func NewGroup(id string, first *Alert, caption string, world World, now time.Time) *Alert {
 	group := New(id, first.forGroup(), "its first member, alert "+first.ID, now)
 	group.Application, group.Repair = first.Application, first.Repair.summary()
-	group.Group = Group{Leads: true, Caption: text.CutChars(caption, text.MaxSummaryChars), Told: Open, Representative: first.ID}
+	group.Group = Group{Leads: true, Caption: text.CutChars(caption, text.MaxSummaryChars), MemberState: Open, Representative: first.ID}
 	group.Route(world, now)
 	return group
 }

@@ -215,7 +215,7 @@ func (a *Alert) RecheckIn(now time.Time) time.Duration {
 
 // GiveUpRepair pages people, saying why no fix is coming.
 func (a *Alert) GiveUpRepair(verdict string, world World, now time.Time) {
-	a.PassOverRepair(verdict, now)
+	a.SkipRepair(verdict, now)
 	a.Route(world, now)
 }
 
@@ -239,8 +239,8 @@ func (r Repair) WhyStillFailing() string {
 	return fmt.Sprintf("The check still fails after %s to settle", catalog.Duration(r.Settle))
 }
 
-// PassOverRepair records why no fix is coming.
-func (a *Alert) PassOverRepair(verdict string, now time.Time) {
+// SkipRepair records why no fix is coming.
+func (a *Alert) SkipRepair(verdict string, now time.Time) {
 	a.Repair.Verdict = verdict
 	a.record(now, EntryReaction, "%s", verdict)
 }

@@ -204,5 +204,5 @@ func (a *Alert) ReviewSilence(world World, now time.Time) bool {
 	} else {
 		a.Silence(world, now)
 	}
-	return a.HasNews()
+	return a.HasNewEntries()
 }

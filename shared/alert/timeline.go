@@ -43,8 +43,8 @@ func (a *Alert) TakeEntries() []Entry {
 	return entries
 }
 
-// HasNews reports whether there are entries to take.
-func (a *Alert) HasNews() bool { return len(a.unsaved) > 0 }
+// HasNewEntries reports whether there are entries to take.
+func (a *Alert) HasNewEntries() bool { return len(a.unsaved) > 0 }
 
 // Note adds an entry for what the engine did on the alert's behalf.
 func (a *Alert) Note(entryType EntryType, sentence string, now time.Time) {

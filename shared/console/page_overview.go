@@ -27,12 +27,12 @@ const (
 // An Inbox is a snapshot of the built-in inbox.
 type Inbox struct {
 	Path string
-	// Letters are newest first.
-	Letters []Letter
+	// Mails are newest first.
+	Mails []Mail
 }
 
-// A Letter is one mail in the Inbox.
-type Letter struct {
+// A Mail is one message in the Inbox.
+type Mail struct {
 	To, Subject string
 	At          time.Time
 }
@@ -83,7 +83,7 @@ func (c *console) overview(req *request) error {
 	// The inbox holds everybody's links, those that sign in too.
 	if c.inbox != nil && req.caller.Subject == access.Administrator {
 		page.Inbox = new(c.inbox())
-		page.Inbox.Letters = page.Inbox.Letters[:min(len(page.Inbox.Letters), sideRows)]
+		page.Inbox.Mails = page.Inbox.Mails[:min(len(page.Inbox.Mails), sideRows)]
 	}
 	title := "Overview"
 	if len(page.Unanswered.Alerts) > 0 {

@@ -40,7 +40,7 @@ func (p *fakeMailer) Send(ctx context.Context, mail notify.Mail) error {
 }
 
 func (p *fakeMailer) Examine(_ context.Context, recipients []string) []notify.Finding {
-	return []notify.Finding{{Subject: "mail", Verdict: notify.Well, Detail: strings.Join(recipients, " ")}}
+	return []notify.Finding{{Subject: "mail", Verdict: notify.OK, Detail: strings.Join(recipients, " ")}}
 }
 
 func (p *fakeMailer) setFault(fault func(context.Context, notify.Mail) error) {

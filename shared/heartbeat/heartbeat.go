@@ -80,8 +80,8 @@ func (s *State) Forget() { *s = State{Secret: s.Secret} }
 // Rotate replaces the URL.
 func (s *State) Rotate() { s.Secret = strings.ToLower(rand.Text()) }
 
-// Opens reports whether secret is that of the URL.
-func (s *State) Opens(secret string) bool {
+// MatchesSecret reports whether secret is that of the URL.
+func (s *State) MatchesSecret(secret string) bool {
 	return subtle.ConstantTimeCompare([]byte(s.Secret), []byte(strings.ToLower(secret))) == 1
 }
 

@@ -14,8 +14,8 @@ const (
 	briefMembers = 5
 )
 
-// Brief returns the post of a recipient's delivery.
-func Brief(notice Notice, a *alert.Alert, to alert.Recipient) Post {
+// ComposePost returns the post of a recipient's delivery.
+func ComposePost(notice Notice, a *alert.Alert, to alert.Recipient) Post {
 	lines := notice.Members[:min(len(notice.Members), briefMembers)]
 	if len(lines) < 2 {
 		lines = nil

@@ -51,15 +51,15 @@ type Verdict string
 
 // The verdicts. Failing means that some page would not arrive.
 const (
-	Well    Verdict = "OK"
+	OK      Verdict = "OK"
 	Warning Verdict = "WARN"
 	Failing Verdict = "FAIL"
 )
 
-// Judge is a failing Finding if there is trouble, and otherwise one that says what is well.
-func Judge(subject string, trouble error, well string) Finding {
-	if trouble != nil {
-		return Finding{Subject: subject, Verdict: Failing, Detail: trouble.Error()}
+// NewFinding returns a failing Finding if err is not nil, and otherwise an OK one with the detail.
+func NewFinding(subject string, err error, detail string) Finding {
+	if err != nil {
+		return Finding{Subject: subject, Verdict: Failing, Detail: err.Error()}
 	}
-	return Finding{Subject: subject, Verdict: Well, Detail: well}
+	return Finding{Subject: subject, Verdict: OK, Detail: detail}
 }

@@ -57,7 +57,7 @@ func takeReport(t *records.Tx, r *report) error {
 		a.GiveUpRepair(decision.Reason, world, t.Now)
 	case check.Nothing:
 		if decision.Reason != "" {
-			a.PassOverRepair(decision.Reason, t.Now)
+			a.SkipRepair(decision.Reason, t.Now)
 		}
 	}
 	r.state.UseChance()
@@ -65,7 +65,7 @@ func takeReport(t *records.Tx, r *report) error {
 		return lifecycle.SaveAlert(t, a)
 	}
 	repeated := r.repeat(world, t.Now)
-	if !followed && !repeated && !a.HasNews() {
+	if !followed && !repeated && !a.HasNewEntries() {
 		return nil
 	}
 	return lifecycle.SaveAlert(t, a)

@@ -27,7 +27,7 @@ func (svc *Service) TestChannel(ctx context.Context, caller access.Caller, name 
 	ctx, cancel := context.WithTimeout(ctx, channelLane.timeout)
 	defer cancel()
 	failure := svc.post(ctx, t, name, notify.TestPost(svc.db.NewID(), caller.String()))
-	return notify.Judge(channelRef(name).String(), failure, "took a test notification; see that it arrives"), nil
+	return notify.NewFinding(channelRef(name).String(), failure, "took a test notification; see that it arrives"), nil
 }
 
 // ChannelKey returns the key that signs what a webhook is sent.

@@ -96,7 +96,7 @@ func (svc *Service) sendPage(ctx context.Context, t *records.Tx, a *alert.Alert,
 		return err
 	}
 	if channel, ok := to.Channel(); ok {
-		return svc.post(ctx, t, channel, notify.Brief(notice, a, to))
+		return svc.post(ctx, t, channel, notify.ComposePost(notice, a, to))
 	}
 	mail, err := notify.Compose(notice, a.ID, to)
 	if err != nil {

@@ -48,9 +48,9 @@ func (svc *Service) Doctor(ctx context.Context, caller access.Caller, testAddres
 		return nil, err
 	}
 	findings := []notify.Finding{
-		notify.Judge("store", svc.db.Probe(ctx), "takes writes"),
-		notify.Judge("overdue work", svc.findOverdue(ctx), "none"),
-		notify.Judge("pending notifications", delivery.FindFailingSends(ctx, svc.db), "none is failing"),
+		notify.NewFinding("store", svc.db.Probe(ctx), "takes writes"),
+		notify.NewFinding("overdue work", svc.findOverdue(ctx), "none"),
+		notify.NewFinding("pending notifications", delivery.FindFailingSends(ctx, svc.db), "none is failing"),
 	}
 	findings = append(findings, svc.examineSweep(ctx)...)
 	if err := svc.db.Begin(ctx).NeedOnline(); err != nil {
@@ -68,7 +68,7 @@ func (svc *Service) Doctor(ctx context.Context, caller access.Caller, testAddres
 		sendCtx, cancel := context.WithTimeout(ctx, examineTimeout)
 		defer cancel()
 		err := svc.mailer.Send(sendCtx, notify.Test(testAddress, caller.String()))
-		findings = append(findings, notify.Judge("test mail", err, "taken for "+testAddress+"; see that it arrives"))
+		findings = append(findings, notify.NewFinding("test mail", err, "taken for "+testAddress+"; see that it arrives"))
 	}
 	return findings, nil
 }
@@ -109,7 +109,7 @@ func (svc *Service) examineSweep(ctx context.Context) []notify.Finding {
 	case last.Pulse.Lapsed(svc.db.Pulse, svc.db.Now()):
 		err = fmt.Errorf("last ran %s ago, so a lost timer would lose its page; see its schedule and log", catalog.Duration(svc.db.Now().Sub(last.Pulse.At).Round(time.Second)))
 	}
-	return []notify.Finding{notify.Judge("sweep", err, "runs each minute")}
+	return []notify.Finding{notify.NewFinding("sweep", err, "runs each minute")}
 }
 
 func (svc *Service) addresses(definitions *catalog.Catalog) []string {
@@ -154,7 +154,7 @@ func withoutHiddenAddresses(findings []notify.Finding, caller access.Caller, def
 }
 
 func (svc *Service) examineLinks() notify.Finding {
-	finding := notify.Judge("links", nil, "lead to "+svc.db.PublicURL)
+	finding := notify.NewFinding("links", nil, "lead to "+svc.db.PublicURL)
 	if parsed, err := url.Parse(svc.db.PublicURL); err == nil && loopback.Is(parsed.Hostname()) {
 		finding.Verdict = notify.Warning
 		finding.Detail += ", which a phone cannot open; give the engine its public URL"
@@ -171,12 +171,12 @@ func (svc *Service) examineRoutes(ctx context.Context, caller access.Caller, def
 		}
 	}
 	kept, err := svc.db.Store.List(ctx, lifecycle.AlertList(alert.Unrouted), store.Range{Limit: sample})
-	alerts := notify.Judge("unrouted alerts", err, "none")
+	alerts := notify.NewFinding("unrouted alerts", err, "none")
 	if len(kept) > 0 {
 		alerts.Verdict = notify.Warning
 		alerts.Detail = count(len(kept), "alert") + " paged nobody; see rouse alert list --state UNROUTED"
 	}
-	return []notify.Finding{notify.Judge("unrouted checks", unroutable, "none"), alerts}
+	return []notify.Finding{notify.NewFinding("unrouted checks", unroutable, "none"), alerts}
 }
 
 func count(n int, noun string) string {
@@ -200,13 +200,13 @@ func (svc *Service) examineChannels(ctx context.Context, caller access.Caller, d
 		switch {
 		case err == nil:
 		case caller.MayView(channel):
-			findings = append(findings, notify.Judge(channel.Head().Ref().String(), err, ""))
+			findings = append(findings, notify.NewFinding(channel.Head().Ref().String(), err, ""))
 		default:
-			findings = append(findings, notify.Judge("channels", errors.New("one that you may not view cannot be posted to"), ""))
+			findings = append(findings, notify.NewFinding("channels", errors.New("one that you may not view cannot be posted to"), ""))
 		}
 	}
 	if len(channels) > 0 && len(findings) == 0 {
-		findings = append(findings, notify.Judge("channels", nil, fmt.Sprintf("%d well formed; try one with rouse channel test NAME", len(channels))))
+		findings = append(findings, notify.NewFinding("channels", nil, fmt.Sprintf("%d well formed; try one with rouse channel test NAME", len(channels))))
 	}
 	return findings
 }
@@ -216,7 +216,7 @@ func (svc *Service) examineCover(ctx context.Context, caller access.Caller, defi
 	const subject = "on-call cover"
 	overrides, err := schedules.AllOverrides(ctx, svc.db)
 	if err != nil {
-		return []notify.Finding{notify.Judge(subject, err, "")}
+		return []notify.Finding{notify.NewFinding(subject, err, "")}
 	}
 	outlook := oncall.NewOutlook(definitions, overrides, svc.db.Now())
 	warnings := outlook.GapWarnings(caller.MayView)
@@ -227,7 +227,7 @@ func (svc *Service) examineCover(ctx context.Context, caller access.Caller, defi
 		findings = append(findings, notify.Finding{Subject: subject, Verdict: notify.Warning, Detail: warning})
 	}
 	if len(findings) == 0 && len(definitions.OfKind(catalog.KindSchedule)) > 0 {
-		findings = append(findings, notify.Judge(subject, nil, "has no gap in the next 90 days, with the overrides counted"))
+		findings = append(findings, notify.NewFinding(subject, nil, "has no gap in the next 90 days, with the overrides counted"))
 	}
 	return findings
 }
@@ -243,7 +243,7 @@ func (svc *Service) examineRefusals(ctx context.Context, caller access.Caller) [
 	all, err := intake.LoadRefusals(ctx, svc.db, caller)
 	recent := slices.DeleteFunc(all, func(r *intake.Refusals) bool { return svc.db.Now().Sub(r.LastAt) > refusalsWarnFor })
 	if len(recent) == 0 {
-		return []notify.Finding{notify.Judge(subject, err, "none in the last day")}
+		return []notify.Finding{notify.NewFinding(subject, err, "none in the last day")}
 	}
 	var findings []notify.Finding
 	for _, r := range recent[:min(len(recent), refusalsListed)] {

@@ -79,7 +79,7 @@ func heartbeatAt(t *records.Tx, key string) (*catalog.Heartbeat, *heartbeat.Stat
 	definition := current.Heartbeat(key[:max(dot, 0)])
 	if definition != nil {
 		state, err := records.Load[heartbeat.State](t, stateKey(definition.Name))
-		if err != nil || state != nil && state.Opens(key[dot+1:]) {
+		if err != nil || state != nil && state.MatchesSecret(key[dot+1:]) {
 			return definition, state, err
 		}
 	}

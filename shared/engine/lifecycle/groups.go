@@ -96,8 +96,8 @@ func leaveGroup(t *records.Tx, a *alert.Alert) error {
 // queueGroupUpdate leaves a change of a group's state as due work, since its members
 // are more than a commit holds.
 func queueGroupUpdate(t *records.Tx, group *alert.Alert) error {
-	if group.Group.Told != group.State {
-		group.Group.Told, group.Group.Closed = group.State, true
+	if group.Group.MemberState != group.State {
+		group.Group.MemberState, group.Group.Closed = group.State, true
 		due := store.Item{Key: groupUpdateKey(group.ID, t.DB.NewID()), WakeAt: t.Now}
 		records.Put(t, due, &struct{}{})
 		t.WakeAfterCommit(due.Key)

@@ -84,7 +84,7 @@ func (svc *Service) rewindRecord(ctx context.Context, key store.Key) error {
 // rewindAlert has only to save, since LoadAlert rewinds an alert.
 func rewindAlert(t *records.Tx, key store.Key) error {
 	a, err := lifecycle.LoadAlert(t, key)
-	if a == nil || !a.HasNews() {
+	if a == nil || !a.HasNewEntries() {
 		return err
 	}
 	return lifecycle.SaveAlert(t, a)
