@@ -19,6 +19,7 @@ import (
 	"rouse/infra/timer"
 	"rouse/shared/api"
 	"rouse/shared/engine"
+	"rouse/shared/metrics"
 	"rouse/shared/notify"
 	"rouse/shared/protocol"
 )
@@ -69,7 +70,8 @@ func withFixture(t *testing.T, story func(*fixture)) {
 		held, polled := config, config
 		held.LongRunning, held.HoldSyncs, polled.Unit = true, true, "partner"
 		primary := engine.New(held)
-		s.units = map[string]http.Handler{"primary": api.New(primary, log), "partner": api.New(engine.New(polled), log)}
+		serve := func(e *engine.Engine) http.Handler { return api.New(e, metrics.New(e.Health, e.Intake), log) }
+		s.units = map[string]http.Handler{"primary": serve(primary), "partner": serve(engine.New(polled))}
 		primary.Scheduler.Tick()
 		var running sync.WaitGroup
 		running.Go(func() { alarm.Run(s.ctx, primary, time.Second) })

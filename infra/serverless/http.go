@@ -13,6 +13,7 @@ import (
 
 	"rouse/shared/api"
 	"rouse/shared/console"
+	"rouse/shared/metrics"
 	"rouse/shared/protocol"
 )
 
@@ -86,7 +87,7 @@ func (f *Function) serveAPI(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if f.api == nil {
-		f.api = api.Admit(console.New(console.Config{Engine: engine, Log: f.log, API: api.New(engine, f.log)}))
+		f.api = api.Admit(console.New(console.Config{Engine: engine, Log: f.log, API: api.New(engine, metrics.New(engine.Health, engine.Intake), f.log)}))
 	}
 	f.api.ServeHTTP(w, r)
 }

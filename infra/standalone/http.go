@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"rouse/shared/api"
+	"rouse/shared/metrics"
 )
 
 // Limits on clients. All timeouts but idleTimeout count from the start of a
@@ -29,7 +30,8 @@ const (
 
 func (s *Server) serve(listener net.Listener) {
 	// The default gatherer has the metrics of Go and of the process.
-	handler := s.withConsole(api.New(s.engine, s.config.Log, s.counters.registry, prometheus.DefaultGatherer))
+	exporter := metrics.New(s.engine.Health, s.engine.Intake, s.counters.registry, prometheus.DefaultGatherer)
+	handler := s.withConsole(api.New(s.engine, exporter, s.config.Log))
 	if s.inbox != nil {
 		mux := http.NewServeMux()
 		mux.Handle("/inbox/", s.inbox)

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"time"
 
-	"rouse/shared/engine/records"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
+
+	"rouse/shared/engine/records"
 )
 
 // A start that fails costs a page a minute or two, so it is tried again. But a

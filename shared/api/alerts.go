@@ -7,43 +7,45 @@ import (
 	"slices"
 	"strings"
 
-	"rouse/shared/engine/lifecycle"
-
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/engine/alerts"
+	"rouse/shared/engine/lifecycle"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 )
 
-func (s *server) alertRoutes() {
-	route(s, http.MethodPost, "/v1/alerts", "Raise an alert", s.raise)
-	route(s, http.MethodGet, "/v1/alerts", "List alerts", s.listAlerts)
-	route(s, http.MethodGet, "/v1/alerts/{id}", "Read an alert", s.readAlert)
+type alertRoutes struct{ alerts *alerts.Service }
+
+func (h alertRoutes) register(s *server) {
+	route(s, http.MethodPost, "/v1/alerts", "Raise an alert", h.raise)
+	route(s, http.MethodGet, "/v1/alerts", "List alerts", h.listAlerts)
+	route(s, http.MethodGet, "/v1/alerts/{id}", "Read an alert", h.readAlert)
 	route(s, http.MethodPost, "/v1/alerts/{id}/ack", "Acknowledge an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Alerts.Acknowledge(ctx, caller, in.ID))
+			return viewed(alertView)(h.alerts.Acknowledge(ctx, caller, in.ID))
 		})
 	route(s, http.MethodPost, "/v1/alerts/{id}/resolve", "Resolve an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Alerts.Resolve(ctx, caller, in.ID))
+			return viewed(alertView)(h.alerts.Resolve(ctx, caller, in.ID))
 		})
 	route(s, http.MethodPost, "/v1/alerts/{id}/escalate", "Escalate an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Alerts.Escalate(ctx, caller, in.ID))
+			return viewed(alertView)(h.alerts.Escalate(ctx, caller, in.ID))
 		})
 	route(s, http.MethodPost, "/v1/alerts/{id}/reply", "Reply to an alert",
 		func(ctx context.Context, caller access.Caller, in *bodyByID[protocol.ReplyRequest]) (protocol.Alert, error) {
-			return viewed(alertView)(s.engine.Alerts.Reply(ctx, caller, in.ID, in.Body.Reply))
+			return viewed(alertView)(h.alerts.Reply(ctx, caller, in.ID, in.Body.Reply))
 		})
 }
 
-func (s *server) raise(ctx context.Context, caller access.Caller, in *body[protocol.RaiseRequest]) (protocol.Alert, error) {
+func (h alertRoutes) raise(ctx context.Context, caller access.Caller, in *body[protocol.RaiseRequest]) (protocol.Alert, error) {
 	severity, err := catalog.ParseSeverity(in.Body.Severity)
 	if err != nil {
 		return protocol.Alert{}, fault.New(fault.Invalid, "severity: %.200v", err)
 	}
-	return viewed(alertView)(s.engine.Alerts.Raise(ctx, caller, alert.Content{
+	return viewed(alertView)(h.alerts.Raise(ctx, caller, alert.Content{
 		Type: catalog.SourceAdhoc, Source: in.Body.Source, Key: in.Body.Key, Summary: in.Body.Summary,
 		Details: in.Body.Details, Data: in.Body.Data, Severity: severity, Labels: in.Body.Labels,
 	}))
@@ -55,12 +57,12 @@ type alertQuery struct {
 	Grouped bool   `query:"grouped" doc:"List each group in place of its members"`
 }
 
-func (s *server) listAlerts(ctx context.Context, caller access.Caller, in *alertQuery) (protocol.Page[protocol.Alert], error) {
+func (h alertRoutes) listAlerts(ctx context.Context, caller access.Caller, in *alertQuery) (protocol.Page[protocol.Alert], error) {
 	states, err := parseStates(in.State)
 	if err != nil {
 		return protocol.Page[protocol.Alert]{}, err
 	}
-	page, err := s.engine.Alerts.List(ctx, caller, states, in.Grouped, in.selected())
+	page, err := h.alerts.List(ctx, caller, states, in.Grouped, in.selected())
 	return pageOf(page, func(a *alert.Alert) protocol.Alert {
 		view := alertView(a)
 		view.Details, view.Data, view.Links = "", "", nil
@@ -88,13 +90,13 @@ type timelineQuery struct {
 	Cursor string `query:"cursor" maxLength:"200" pattern:"^[\\w./-]*$" doc:"The earlier of the previous answer"`
 }
 
-func (s *server) readAlert(ctx context.Context, caller access.Caller, in *timelineQuery) (protocol.Alert, error) {
-	a, timeline, err := s.engine.Alerts.Get(ctx, caller, in.ID, in.Cursor)
+func (h alertRoutes) readAlert(ctx context.Context, caller access.Caller, in *timelineQuery) (protocol.Alert, error) {
+	a, timeline, err := h.alerts.Get(ctx, caller, in.ID, in.Cursor)
 	if err != nil {
 		return protocol.Alert{}, err
 	}
 	view := alertView(a)
-	members, count, err := s.engine.Alerts.Members(ctx, a)
+	members, count, err := h.alerts.Members(ctx, a)
 	if err != nil {
 		return protocol.Alert{}, err
 	}

@@ -2,165 +2,50 @@
 package api
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
-	"reflect"
-	"regexp"
-	"sync"
 
-	"rouse/shared/engine/records"
-
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
-	"github.com/prometheus/client_golang/prometheus"
-
-	"rouse/shared/access"
 	"rouse/shared/engine"
-	"rouse/shared/protocol"
+	"rouse/shared/engine/auth"
+	"rouse/shared/engine/checks"
+	"rouse/shared/engine/processes"
 )
 
-const bearerScheme = "token"
-
-type server struct {
-	engine *engine.Engine
-	log    *slog.Logger
-	api    huma.API
+// New returns the handler of every route. Each group of routes gets the services that it calls.
+func New(e *engine.Engine, metrics Metrics, log *slog.Logger) http.Handler {
+	s := newServer(e.Auth, log)
+	alertRoutes{e.Alerts}.register(s)
+	silenceRoutes{e.Silences}.register(s)
+	onCallRoutes{e.Schedules}.register(s)
+	channelRoutes{e.Delivery}.register(s)
+	checkRoutes{e.Checks}.register(s)
+	definitionRoutes{e.Definitions, e.Heartbeats}.register(s)
+	graphRoutes{e.Definitions}.register(s)
+	processRoutes{e.Processes}.register(s)
+	sessionRoutes{e.Sessions}.register(s)
+	heartbeatRoutes{e.Heartbeats}.register(s)
+	tokenRoutes{e.Auth}.register(s)
+	secretRoutes{e.Secrets}.register(s)
+	promotionRoutes{e.Promotions}.register(s)
+	controlRoutes{e.Sessions, e.Processes, e.Audit}.register(s)
+	healthRoutes{e.Health, metrics}.register(s)
+	linkRoutes{e.Delivery}.register(s)
+	inboundRoutes{s, e.Intake, e.Heartbeats}.register()
+	s.mux.HandleFunc("GET /openapi.json", s.describe())
+	s.mux.HandleFunc("/", noRoute(s.mux))
+	return s.guard(s.mux)
 }
 
-// New returns the handler of every route. A runtime may have metrics of its own.
-func New(e *engine.Engine, log *slog.Logger, ownMetrics ...prometheus.Gatherer) http.Handler {
-	mux := http.NewServeMux()
-	s := &server{engine: e, log: log, api: humago.New(mux, description())}
-	s.alertRoutes()
-	s.silenceRoutes()
-	s.onCallRoutes(mux)
-	s.channelRoutes()
-	s.checkRoutes()
-	s.definitionRoutes()
-	s.graphRoutes()
-	s.schemaRoutes()
-	s.processRoutes()
-	s.sessionRoutes()
-	s.heartbeatRoutes()
-	s.tokenRoutes()
-	s.secretRoutes()
-	s.promotionRoutes()
-	s.pushRoutes()
-	s.controlRoutes()
-	s.doctorRoutes()
-	tally := e.Intake.Tally
-	s.inboundRoutes(mux, tally)
-	mux.HandleFunc("GET /metrics", s.metrics(ownMetrics, measureRefusals(tally), measureState(e.Health.NewMeter())))
-	mux.HandleFunc("GET /a/{token}", s.linkPage(e.Delivery.ViewLink))
-	mux.HandleFunc("POST /a/{token}", s.linkPage(e.Delivery.AcknowledgeLink))
-	mux.HandleFunc("GET /openapi.json", s.describe())
-	mux.HandleFunc("GET /healthz", s.health)
-	mux.HandleFunc("/", noRoute(mux))
-	return s.guard(mux)
+// CheckResults returns the handler of POST /v1/checks/results alone.
+func CheckResults(auth *auth.Service, checks *checks.Service, log *slog.Logger) http.Handler {
+	s := newServer(auth, log)
+	checkRoutes{checks}.registerResults(s)
+	return s.guard(s.mux)
 }
 
-func description() huma.Config {
-	config := huma.DefaultConfig("Rouse", "1")
-	// The bundled documentation page loads scripts from elsewhere, and schema
-	// links would be built from the request's Host.
-	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
-	config.OpenAPIPath = ""
-	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[protocol.Seconds](), reflect.TypeFor[seconds]())
-	config.Transformers = []huma.Transformer{withoutEchoes}
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{bearerScheme: {Type: "http", Scheme: "bearer"}}
-	config.Security = []map[string][]string{{bearerScheme: {}}}
-	return config
-}
-
-// describe replaces huma's own handler, in which the first requests race to encode
-// the description.
-func (s *server) describe() http.HandlerFunc {
-	encode := sync.OnceValues(s.api.OpenAPI().MarshalJSON)
-	return func(w http.ResponseWriter, r *http.Request) {
-		encoded, err := encode()
-		if err != nil {
-			writeProblem(w, s.problem(r.Context(), err))
-			return
-		}
-		w.Header().Set("Content-Type", "application/openapi+json")
-		_, _ = w.Write(encoded) // The caller has gone.
-	}
-}
-
-// seconds describes protocol.Seconds.
-type seconds float64
-
-func (seconds) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{
-		Description: `A number of seconds. A request may also give a duration such as "30s".`,
-		OneOf:       []*huma.Schema{{Type: huma.TypeNumber}, {Type: huma.TypeString}},
-	}
-}
-
-type answer[Body any] struct{ Body Body }
-
-var notInID = regexp.MustCompile(`\W+`)
-
-// route adds an operation whose caller is authenticated.
-func route[In, Out any](s *server, method, path, summary string, handle func(context.Context, access.Caller, *In) (Out, error)) {
-	operation := huma.Operation{
-		Method: method, Path: path, Summary: summary, OperationID: notInID.ReplaceAllString(summary, "-"),
-		// The guard has read the body, within its limits.
-		MaxBodyBytes: protocol.MaxBodyBytes + 1, BodyReadTimeout: -1,
-	}
-	huma.Register(s.api, operation, func(ctx context.Context, in *In) (*answer[Out], error) {
-		body, err := handle(ctx, callerOf(ctx), in)
-		if err != nil {
-			return nil, s.problem(ctx, err)
-		}
-		return &answer[Out]{Body: body}, nil
-	})
-}
-
-// The inputs that several routes share.
-type (
-	nothing        struct{}
-	body[Body any] struct{ Body Body }
-	byID           struct {
-		ID string `path:"id"`
-	}
-	byName struct {
-		Name string `path:"name"`
-	}
-	bodyByID[Body any] struct {
-		ID   string `path:"id"`
-		Body Body
-	}
-)
-
-// Paging holds the query parameters of a list. It is exported only so that it
-// can be embedded in an input.
-type Paging struct {
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-	Cursor string `query:"cursor" maxLength:"200" pattern:"^[\\w./-]*$" doc:"The next of the previous page"`
-}
-
-func (p Paging) selected() records.Paging { return records.Paging{Limit: p.Limit, After: p.Cursor} }
-
-func mapped[From, To any](items []From, view func(From) To) []To {
-	views := make([]To, len(items))
-	for i, item := range items {
-		views[i] = view(item)
-	}
-	return views
-}
-
-func pageOf[From, To any](page records.Page[From], view func(From) To) protocol.Page[To] {
-	return protocol.Page[To]{Items: mapped(page.Items, view), Next: page.Next}
-}
-
-// viewed passes a use case's result through a view, unless it failed.
-func viewed[From, To any](view func(From) To) func(From, error) (To, error) {
-	return func(result From, err error) (shown To, _ error) {
-		if err != nil {
-			return shown, err
-		}
-		return view(result), nil
-	}
+// Reactions returns the handler of POST /v1/reactions/{name} alone.
+func Reactions(auth *auth.Service, processes *processes.Service, log *slog.Logger) http.Handler {
+	s := newServer(auth, log)
+	processRoutes{processes}.registerReactions(s)
+	return s.guard(s.mux)
 }

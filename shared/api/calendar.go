@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"net/http"
 
-	"rouse/shared/engine/schedules"
-
 	ics "github.com/arran4/golang-ical"
 
 	"rouse/shared/access"
+	"rouse/shared/engine/schedules"
 	"rouse/shared/protocol"
 )
 
@@ -21,24 +20,26 @@ type calendarBody struct {
 	Body protocol.CalendarRequest
 }
 
-func (s *server) calendarURL(ctx context.Context, caller access.Caller, in *calendarBody) (protocol.Calendar, error) {
-	url, err := s.engine.Schedules.CalendarURL(ctx, caller, in.Name, in.Body.Replace)
+func (h onCallRoutes) calendarURL(ctx context.Context, caller access.Caller, in *calendarBody) (protocol.Calendar, error) {
+	url, err := h.schedules.CalendarURL(ctx, caller, in.Name, in.Body.Replace)
 	return protocol.Calendar{User: in.Name, URL: url}, err
 }
 
 // calendar serves a user's shifts. The URL is the only credential.
-func (s *server) calendar(w http.ResponseWriter, r *http.Request) {
-	header := w.Header()
-	header.Set("Cache-Control", "no-store")
-	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("X-Robots-Tag", "noindex")
-	calendar, err := s.engine.Schedules.Calendar(r.Context(), r.PathValue("id"), r.PathValue("file"))
-	if err != nil {
-		writeProblem(w, s.problem(r.Context(), err))
-		return
+func (h onCallRoutes) calendar(s *server) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Cache-Control", "no-store")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-Robots-Tag", "noindex")
+		calendar, err := h.schedules.Calendar(r.Context(), r.PathValue("id"), r.PathValue("file"))
+		if err != nil {
+			writeProblem(w, s.problem(r.Context(), err))
+			return
+		}
+		header.Set("Content-Type", "text/calendar; charset=utf-8")
+		_ = calendarView(calendar).SerializeTo(w, ics.WithNewLineWindows) // The reader has gone.
 	}
-	header.Set("Content-Type", "text/calendar; charset=utf-8")
-	_ = calendarView(calendar).SerializeTo(w, ics.WithNewLineWindows) // The reader has gone.
 }
 
 func calendarView(calendar schedules.Calendar) *ics.Calendar {

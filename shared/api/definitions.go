@@ -4,35 +4,43 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-
-	"rouse/shared/engine/definitions"
+	"slices"
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
+	"rouse/shared/catalog/schema"
+	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/heartbeats"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 )
 
-func (s *server) definitionRoutes() {
-	route(s, http.MethodPost, "/v1/catalog/apply", "Apply definitions", s.apply)
-	route(s, http.MethodPost, "/v1/catalog/delete", "Delete definitions", s.delete)
+type definitionRoutes struct {
+	definitions *definitions.Service
+	heartbeats  *heartbeats.Service
+}
+
+func (h definitionRoutes) register(s *server) {
+	route(s, http.MethodPost, "/v1/catalog/apply", "Apply definitions", h.apply)
+	route(s, http.MethodPost, "/v1/catalog/delete", "Delete definitions", h.delete)
 	route(s, http.MethodPost, "/v1/catalog/rollback", "Roll the catalog back",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.RollbackRequest]) (protocol.Revised, error) {
-			revised, err := s.engine.Definitions.Rollback(ctx, caller, in.Body.Revision, in.Body.DryRun)
+			revised, err := h.definitions.Rollback(ctx, caller, in.Body.Revision, in.Body.DryRun)
 			return revisedView(revised, in.Body.DryRun), err
 		})
 	route(s, http.MethodGet, "/v1/catalog/revisions", "List revisions",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Revision], error) {
-			page, err := s.engine.Definitions.History(ctx, caller, in.selected())
+			page, err := h.definitions.History(ctx, caller, in.selected())
 			return pageOf(page, func(r *definitions.Revision) protocol.Revision {
 				return protocol.Revision{Revision: r.Number, At: r.At, By: r.By, Summary: r.Summary}
 			}), err
 		})
-	route(s, http.MethodGet, "/v1/definitions/{kind}", "List definitions", s.listDefinitions)
-	route(s, http.MethodGet, "/v1/definitions/{kind}/{name}", "Read a definition", s.readDefinition)
+	route(s, http.MethodGet, "/v1/definitions/{kind}", "List definitions", h.listDefinitions)
+	route(s, http.MethodGet, "/v1/definitions/{kind}/{name}", "Read a definition", h.readDefinition)
+	route(s, http.MethodGet, "/v1/schema", "Get the JSON Schema of definitions", definitionSchema)
 }
 
-func (s *server) apply(ctx context.Context, caller access.Caller, in *body[protocol.ApplyRequest]) (protocol.Revised, error) {
+func (h definitionRoutes) apply(ctx context.Context, caller access.Caller, in *body[protocol.ApplyRequest]) (protocol.Revised, error) {
 	var prune catalog.Prune
 	if asked := in.Body.Prune; asked != nil {
 		if asked.All == (asked.Application != "") {
@@ -41,17 +49,17 @@ func (s *server) apply(ctx context.Context, caller access.Caller, in *body[proto
 		prune = catalog.Prune(*asked)
 	}
 	files := mapped(in.Body.Files, func(f protocol.File) catalog.File { return catalog.File(f) })
-	revised, err := s.engine.Definitions.Apply(ctx, caller, files, prune, in.Body.DryRun)
+	revised, err := h.definitions.Apply(ctx, caller, files, prune, in.Body.DryRun)
 	return revisedView(revised, in.Body.DryRun), err
 }
 
-func (s *server) delete(ctx context.Context, caller access.Caller, in *body[protocol.DeleteRequest]) (protocol.Revised, error) {
+func (h definitionRoutes) delete(ctx context.Context, caller access.Caller, in *body[protocol.DeleteRequest]) (protocol.Revised, error) {
 	kind, err := parseKind(in.Body.Kind)
 	if err != nil {
 		return protocol.Revised{}, err
 	}
 	refs := mapped(in.Body.Names, func(name string) catalog.Ref { return catalog.Ref{Kind: kind, Name: name} })
-	revised, err := s.engine.Definitions.Delete(ctx, caller, refs, in.Body.DryRun)
+	revised, err := h.definitions.Delete(ctx, caller, refs, in.Body.DryRun)
 	return revisedView(revised, in.Body.DryRun), err
 }
 
@@ -60,14 +68,14 @@ type definitionQuery struct {
 	Paging
 }
 
-func (s *server) listDefinitions(ctx context.Context, caller access.Caller, in *definitionQuery) (list protocol.Page[protocol.Definition], err error) {
+func (h definitionRoutes) listDefinitions(ctx context.Context, caller access.Caller, in *definitionQuery) (list protocol.Page[protocol.Definition], err error) {
 	kind, err := parseKind(in.Kind)
 	if err != nil {
 		return list, err
 	}
-	page, err := s.engine.Definitions.List(ctx, caller, kind, in.selected())
+	page, err := h.definitions.List(ctx, caller, kind, in.selected())
 	if err == nil {
-		page.Items, err = s.withPingURLs(ctx, caller, kind, page.Items)
+		page.Items, err = h.withPingURLs(ctx, caller, kind, page.Items)
 	}
 	if err != nil {
 		return list, err
@@ -86,20 +94,41 @@ type definitionPath struct {
 	Name string `path:"name"`
 }
 
-func (s *server) readDefinition(ctx context.Context, caller access.Caller, in *definitionPath) (protocol.Definition, error) {
+func (h definitionRoutes) readDefinition(ctx context.Context, caller access.Caller, in *definitionPath) (protocol.Definition, error) {
 	kind, err := parseKind(in.Kind)
 	if err != nil {
 		return nil, err
 	}
-	definition, err := s.engine.Definitions.Get(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
+	definition, err := h.definitions.Get(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
 	if err != nil {
 		return nil, err
 	}
-	shown, err := s.withPingURLs(ctx, caller, kind, []catalog.Definition{definition})
+	shown, err := h.withPingURLs(ctx, caller, kind, []catalog.Definition{definition})
 	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(shown[0])
+}
+
+// withPingURLs returns definitions of one kind as get shows them.
+func (h definitionRoutes) withPingURLs(ctx context.Context, caller access.Caller, kind catalog.Kind, stored []catalog.Definition) ([]catalog.Definition, error) {
+	if kind != catalog.KindHeartbeat {
+		return stored, nil
+	}
+	states, err := h.heartbeats.StatesOf(ctx, caller, stored)
+	shown := slices.Clone(stored)
+	for i, definition := range stored {
+		if heartbeat, ok := definition.(*catalog.Heartbeat); ok {
+			withURL := *heartbeat
+			withURL.PingURL, shown[i] = states[i].URL, &withURL
+		}
+	}
+	return shown, err
+}
+
+// definitionSchema needs no privilege, since the schema is the same in every instance.
+func definitionSchema(context.Context, access.Caller, *nothing) (json.RawMessage, error) {
+	return json.RawMessage(schema.JSON), nil
 }
 
 func parseKind(word string) (catalog.Kind, error) {

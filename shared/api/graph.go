@@ -7,21 +7,24 @@ import (
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/diagram"
+	"rouse/shared/engine/definitions"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 )
 
-func (s *server) graphRoutes() {
-	route(s, http.MethodGet, "/v1/definitions/{kind}/{name}/related", "List related definitions", s.related)
-	route(s, http.MethodGet, "/v1/definitions/{kind}/{name}/diagram", "Draw a definition", s.diagram)
+type graphRoutes struct{ definitions *definitions.Service }
+
+func (h graphRoutes) register(s *server) {
+	route(s, http.MethodGet, "/v1/definitions/{kind}/{name}/related", "List related definitions", h.related)
+	route(s, http.MethodGet, "/v1/definitions/{kind}/{name}/diagram", "Draw a definition", h.diagram)
 }
 
-func (s *server) related(ctx context.Context, caller access.Caller, in *definitionPath) (protocol.Related, error) {
+func (h graphRoutes) related(ctx context.Context, caller access.Caller, in *definitionPath) (protocol.Related, error) {
 	kind, err := parseKind(in.Kind)
 	if err != nil {
 		return protocol.Related{}, err
 	}
-	return viewed(diagram.Related.Body)(s.engine.Definitions.Related(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name}))
+	return viewed(diagram.Related.Body)(h.definitions.Related(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name}))
 }
 
 type diagramQuery struct {
@@ -31,7 +34,7 @@ type diagramQuery struct {
 	Mark   string `query:"mark" doc:"A stage to highlight, if it is in the drawing"`
 }
 
-func (s *server) diagram(ctx context.Context, caller access.Caller, in *diagramQuery) (protocol.Diagram, error) {
+func (h graphRoutes) diagram(ctx context.Context, caller access.Caller, in *diagramQuery) (protocol.Diagram, error) {
 	kind, err := parseKind(in.Kind)
 	if err != nil {
 		return protocol.Diagram{}, err
@@ -40,7 +43,7 @@ func (s *server) diagram(ctx context.Context, caller access.Caller, in *diagramQ
 	if err != nil {
 		return protocol.Diagram{}, fault.New(fault.Invalid, "%v", err)
 	}
-	graph, err := s.engine.Definitions.Diagram(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
+	graph, err := h.definitions.Diagram(ctx, caller, catalog.Ref{Kind: kind, Name: in.Name})
 	if err != nil {
 		return protocol.Diagram{}, err
 	}

@@ -4,34 +4,33 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"slices"
-
-	"rouse/shared/engine/heartbeats"
 
 	"rouse/shared/access"
-	"rouse/shared/catalog"
+	"rouse/shared/engine/heartbeats"
 	"rouse/shared/heartbeat"
 	"rouse/shared/protocol"
 )
 
-func (s *server) heartbeatRoutes() {
+type heartbeatRoutes struct{ heartbeats *heartbeats.Service }
+
+func (h heartbeatRoutes) register(s *server) {
 	route(s, http.MethodGet, "/v1/heartbeats", "List the states of heartbeats",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Heartbeat], error) {
-			page, err := s.engine.Heartbeats.List(ctx, caller, in.selected())
+			page, err := h.heartbeats.List(ctx, caller, in.selected())
 			return pageOf(page, heartbeatView), err
 		})
 	route(s, http.MethodPost, "/v1/heartbeats/{name}/rotate", "Replace the URL of a heartbeat",
 		func(ctx context.Context, caller access.Caller, in *byName) (protocol.Heartbeat, error) {
-			return viewed(heartbeatView)(s.engine.Heartbeats.Rotate(ctx, caller, in.Name))
+			return viewed(heartbeatView)(h.heartbeats.Rotate(ctx, caller, in.Name))
 		})
 }
 
 // ping answers in plain text, since its reader is a line of cron.
-func (in webhookServer) ping(w http.ResponseWriter, r *http.Request) {
+func (in inboundRoutes) ping(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	ctx, cancel := outliveClient(r.Context())
 	defer cancel()
-	sender, err := in.engine.Heartbeats.Ping(ctx, r.PathValue("key"), func() (heartbeat.Ping, error) {
+	sender, err := in.heartbeats.Ping(ctx, r.PathValue("key"), func() (heartbeat.Ping, error) {
 		ping, err := heartbeat.ParsePing(r.PathValue("signal"))
 		if err != nil {
 			return ping, err
@@ -45,7 +44,7 @@ func (in webhookServer) ping(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, problem.Detail, problem.Status)
 		return
 	}
-	in.tally.Save(ctx)
+	in.intake.Tally.Save(ctx)
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	_, _ = io.WriteString(w, "OK") // The caller has gone.
 }
@@ -70,20 +69,4 @@ func heartbeatView(h heartbeats.Heartbeat) protocol.Heartbeat {
 		view.State = "NEW"
 	}
 	return view
-}
-
-// withPingURLs returns definitions of one kind as get shows them.
-func (s *server) withPingURLs(ctx context.Context, caller access.Caller, kind catalog.Kind, definitions []catalog.Definition) ([]catalog.Definition, error) {
-	if kind != catalog.KindHeartbeat {
-		return definitions, nil
-	}
-	states, err := s.engine.Heartbeats.StatesOf(ctx, caller, definitions)
-	shown := slices.Clone(definitions)
-	for i, definition := range definitions {
-		if stored, ok := definition.(*catalog.Heartbeat); ok {
-			withURL := *stored
-			withURL.PingURL, shown[i] = states[i].URL, &withURL
-		}
-	}
-	return shown, err
 }

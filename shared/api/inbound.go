@@ -15,6 +15,7 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/alertevent"
+	"rouse/shared/engine/heartbeats"
 	"rouse/shared/engine/intake"
 	"rouse/shared/fault"
 	"rouse/shared/inbound"
@@ -25,32 +26,32 @@ import (
 // count what they refuse.
 const webhooksPath = "/v1/webhooks/"
 
-// A webhookServer serves the routes that speak other products' formats.
-type webhookServer struct {
+// inboundRoutes take other products' formats. They authenticate their senders themselves.
+type inboundRoutes struct {
 	*server
-	tally *intake.Tally
+	intake     *intake.Service
+	heartbeats *heartbeats.Service
 }
 
-func (s *server) inboundRoutes(mux *http.ServeMux, tally *intake.Tally) {
-	in := webhookServer{server: s, tally: tally}
-	mux.HandleFunc("POST /v2/enqueue", in.enqueue)
-	in.webhookRoute(mux, http.MethodPost, "alertmanager", inbound.Alertmanager)
-	in.webhookRoute(mux, http.MethodPost, "grafana", inbound.Grafana)
-	in.webhookRoute(mux, http.MethodPut, "grafana", inbound.Grafana)
+func (in inboundRoutes) register() {
+	in.mux.HandleFunc("POST /v2/enqueue", in.enqueue)
+	in.webhookRoute(http.MethodPost, "alertmanager", inbound.Alertmanager)
+	in.webhookRoute(http.MethodPost, "grafana", inbound.Grafana)
+	in.webhookRoute(http.MethodPut, "grafana", inbound.Grafana)
 	for _, method := range []string{http.MethodGet, http.MethodPost} {
-		mux.HandleFunc(method+" /ping/{key}", in.ping)
-		mux.HandleFunc(method+" /ping/{key}/{signal...}", in.ping)
+		in.mux.HandleFunc(method+" /ping/{key}", in.ping)
+		in.mux.HandleFunc(method+" /ping/{key}/{signal...}", in.ping)
 	}
 }
 
-func (in webhookServer) webhookRoute(mux *http.ServeMux, method, format string, parse func([]byte) ([]alertevent.Event, error)) {
+func (in inboundRoutes) webhookRoute(method, format string, parse func([]byte) ([]alertevent.Event, error)) {
 	path := webhooksPath + format
 	in.api.OpenAPI().AddOperation(&huma.Operation{
 		Method: method, Path: path, OperationID: method + "-" + format + "-webhook", Summary: "Take a webhook of " + format,
 		Description: "Needs the token of an AlertSource, as bearer or as the password of basic authentication.",
 		Responses:   map[string]*huma.Response{"200": {Description: "Every alert of the body is stored"}},
 	})
-	mux.HandleFunc(method+" "+path, func(w http.ResponseWriter, r *http.Request) {
+	in.mux.HandleFunc(method+" "+path, func(w http.ResponseWriter, r *http.Request) {
 		caller, taken, err := in.takeWebhook(w, r, parse)
 		if err != nil {
 			writeProblem(w, in.refuse(r, caller.Subject, format, err))
@@ -62,7 +63,7 @@ func (in webhookServer) webhookRoute(mux *http.ServeMux, method, format string, 
 	})
 }
 
-func (in webhookServer) takeWebhook(w http.ResponseWriter, r *http.Request, parse func([]byte) ([]alertevent.Event, error)) (caller access.Caller, taken int, err error) {
+func (in inboundRoutes) takeWebhook(w http.ResponseWriter, r *http.Request, parse func([]byte) ([]alertevent.Event, error)) (caller access.Caller, taken int, err error) {
 	_, password, _ := r.BasicAuth()
 	caller, err = in.sender(r.Context(), cmp.Or(bearerOf(r), strings.TrimSpace(password)), "send a source's token as bearer, or as the password of basic authentication")
 	if err != nil {
@@ -82,14 +83,14 @@ func (in webhookServer) takeWebhook(w http.ResponseWriter, r *http.Request, pars
 var tokenForm = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // sender returns the holder of a token, with an error unless that is a source.
-func (in webhookServer) sender(ctx context.Context, secret, howToSend string) (access.Caller, error) {
+func (in inboundRoutes) sender(ctx context.Context, secret, howToSend string) (access.Caller, error) {
 	switch {
 	case secret == "":
 		return access.Caller{}, fault.New(fault.Unauthenticated, "%s", howToSend)
 	case !tokenForm.MatchString(secret):
 		return access.Caller{}, fault.New(fault.Unauthenticated, "the token is not one of Rouse's, which are 32 characters of 0-9 and a-f")
 	}
-	caller, err := in.engine.Auth.Authenticate(ctx, secret)
+	caller, err := in.auth.Authenticate(ctx, secret)
 	if fault.Is(err, fault.Unauthenticated) {
 		// By its id, the audit trail tells whose it was.
 		return caller, fault.New(fault.Unauthenticated, "%v (its id is %s)", err, access.TokenID(secret))
@@ -100,16 +101,16 @@ func (in webhookServer) sender(ctx context.Context, secret, howToSend string) (a
 	return caller, intake.NeedSource(caller)
 }
 
-func (in webhookServer) take(ctx context.Context, caller access.Caller, events ...alertevent.Event) error {
-	if err := in.engine.Intake.TakeEvents(ctx, caller, events); err != nil {
+func (in inboundRoutes) take(ctx context.Context, caller access.Caller, events ...alertevent.Event) error {
+	if err := in.intake.TakeEvents(ctx, caller, events); err != nil {
 		return err
 	}
-	in.tally.Save(ctx)
+	in.intake.Tally.Save(ctx)
 	return nil
 }
 
 // refuse counts a refusal, and returns its answer.
-func (in webhookServer) refuse(r *http.Request, sender access.Subject, format string, err error) *huma.ErrorModel {
+func (in inboundRoutes) refuse(r *http.Request, sender access.Subject, format string, err error) *huma.ErrorModel {
 	problem, ok := errors.AsType[*huma.ErrorModel](err)
 	if !ok {
 		problem = in.problem(r.Context(), err)
@@ -127,13 +128,14 @@ func (in webhookServer) refuse(r *http.Request, sender access.Subject, format st
 	if host, _, err := net.SplitHostPort(from); err == nil {
 		from = host
 	}
-	in.tally.Count(r.Context(), kind, from, problem.Detail)
+	in.intake.Tally.Count(r.Context(), kind, from, problem.Detail)
 	return problem
 }
 
 func readJSON(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	// These formats are read a part at a time, so any number of values will do.
-	if problem := bufferJSON(w, r, protocol.MaxBodyBytes); problem != nil {
+	problem := bufferJSON(w, r, protocol.MaxBodyBytes)
+	if problem != nil {
 		return nil, problem
 	}
 	return io.ReadAll(r.Body)

@@ -15,7 +15,7 @@ type enqueueAnswer struct {
 	Errors   []string `json:"errors,omitempty"`
 }
 
-func (in webhookServer) enqueue(w http.ResponseWriter, r *http.Request) {
+func (in inboundRoutes) enqueue(w http.ResponseWriter, r *http.Request) {
 	caller, key, err := in.takeEnqueued(w, r)
 	if err == nil {
 		writeJSON(w, http.StatusAccepted, enqueueAnswer{Status: "success", Message: "Event processed", DedupKey: key})
@@ -33,7 +33,7 @@ func (in webhookServer) enqueue(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, status, answer)
 }
 
-func (in webhookServer) takeEnqueued(w http.ResponseWriter, r *http.Request) (caller access.Caller, key string, err error) {
+func (in inboundRoutes) takeEnqueued(w http.ResponseWriter, r *http.Request) (caller access.Caller, key string, err error) {
 	content, err := readJSON(w, r)
 	if err != nil {
 		return caller, "", err
@@ -42,7 +42,8 @@ func (in webhookServer) takeEnqueued(w http.ResponseWriter, r *http.Request) (ca
 	if err != nil {
 		return caller, "", err
 	}
-	if caller, err = in.sender(r.Context(), body.Token(), "'routing_key' is missing; it takes a source's token"); err != nil {
+	caller, err = in.sender(r.Context(), body.Token(), "'routing_key' is missing; it takes a source's token")
+	if err != nil {
 		return caller, "", err
 	}
 	event, err := body.Event()

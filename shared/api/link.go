@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 
+	"rouse/shared/engine/delivery"
 	"rouse/shared/notify"
 )
 
@@ -34,9 +35,16 @@ func linkPolicy() string {
 		"'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 }
 
-// linkPage serves the page behind the link in a notification. The link is the
-// only credential, so it must leave by no cache, frame or Referer.
-func (s *server) linkPage(follow func(ctx context.Context, token string) (notify.Notice, error)) http.HandlerFunc {
+type linkRoutes struct{ delivery *delivery.Service }
+
+func (h linkRoutes) register(s *server) {
+	s.mux.HandleFunc("GET /a/{token}", h.page(s, h.delivery.ViewLink))
+	s.mux.HandleFunc("POST /a/{token}", h.page(s, h.delivery.AcknowledgeLink))
+}
+
+// page serves the page behind the link in a notification. The link is the
+// only credential, so it must not leak through a cache, a frame or a Referer.
+func (h linkRoutes) page(s *server, follow func(ctx context.Context, token string) (notify.Notice, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Type", "text/html; charset=utf-8")
@@ -58,7 +66,7 @@ func (s *server) linkPage(follow func(ctx context.Context, token string) (notify
 		view := linkView{Notice: notice}
 		if err == nil {
 			// The page does its job without these.
-			view.Alert, view.Replies, _ = s.engine.Delivery.LinkQuestion(r.Context(), r.PathValue("token"))
+			view.Alert, view.Replies, _ = h.delivery.LinkQuestion(r.Context(), r.PathValue("token"))
 		}
 		_ = linkTemplate.Execute(w, view) // The reader has gone.
 	}

@@ -5,10 +5,9 @@ import (
 	"net/http"
 	"time"
 
+	"rouse/shared/access"
 	"rouse/shared/engine/definitions"
 	"rouse/shared/engine/schedules"
-
-	"rouse/shared/access"
 	"rouse/shared/oncall"
 	"rouse/shared/protocol"
 )
@@ -37,10 +36,12 @@ type (
 	}
 )
 
-func (s *server) onCallRoutes(mux *http.ServeMux) {
+type onCallRoutes struct{ schedules *schedules.Service }
+
+func (h onCallRoutes) register(s *server) {
 	route(s, http.MethodGet, "/v1/oncall", "List who is on call",
 		func(ctx context.Context, caller access.Caller, in *rostersQuery) (protocol.Page[protocol.OnCall], error) {
-			page, err := s.engine.Schedules.EveryOnCall(ctx, caller, in.At, in.selected())
+			page, err := h.schedules.EveryOnCall(ctx, caller, in.At, in.selected())
 			if err != nil {
 				return protocol.Page[protocol.OnCall]{}, err
 			}
@@ -48,24 +49,24 @@ func (s *server) onCallRoutes(mux *http.ServeMux) {
 		})
 	route(s, http.MethodGet, "/v1/schedules/{name}/oncall", "Read who is on call",
 		func(ctx context.Context, caller access.Caller, in *rosterQuery) (protocol.OnCall, error) {
-			return viewed(rosterView)(s.engine.Schedules.OnCall(ctx, caller, in.Name, in.At))
+			return viewed(rosterView)(h.schedules.OnCall(ctx, caller, in.Name, in.At))
 		})
 	route(s, http.MethodPost, "/v1/schedules/{name}/overrides", "Add an override",
 		func(ctx context.Context, caller access.Caller, in *overrideBody) (protocol.AddedOverride, error) {
-			cover := schedules.OverrideRequest{Schedule: in.Name, User: in.Body.User, InsteadOf: in.Body.InsteadOf, From: in.Body.From, To: in.Body.To}
-			return viewed(coveredView)(s.engine.Schedules.AddOverride(ctx, caller, cover))
+			request := schedules.OverrideRequest{Schedule: in.Name, User: in.Body.User, InsteadOf: in.Body.InsteadOf, From: in.Body.From, To: in.Body.To}
+			return viewed(addedOverrideView)(h.schedules.AddOverride(ctx, caller, request))
 		})
 	route(s, http.MethodGet, "/v1/schedules/{name}/overrides", "List overrides",
 		func(ctx context.Context, caller access.Caller, in *overridesQuery) (protocol.Page[protocol.Override], error) {
-			page, err := s.engine.Schedules.Overrides(ctx, caller, in.Name, in.selected())
+			page, err := h.schedules.Overrides(ctx, caller, in.Name, in.selected())
 			return pageOf(page, overrideView), err
 		})
 	route(s, http.MethodDelete, "/v1/schedules/{name}/overrides/{id}", "Remove an override",
 		func(ctx context.Context, caller access.Caller, in *overridePath) (protocol.Override, error) {
-			return viewed(overrideView)(s.engine.Schedules.RemoveOverride(ctx, caller, in.Name, in.ID))
+			return viewed(overrideView)(h.schedules.RemoveOverride(ctx, caller, in.Name, in.ID))
 		})
-	route(s, http.MethodPost, "/v1/users/{name}/calendar", "Get the URL of a calendar", s.calendarURL)
-	mux.HandleFunc("GET /calendar/{id}/{file}", s.calendar)
+	route(s, http.MethodPost, "/v1/users/{name}/calendar", "Get the URL of a calendar", h.calendarURL)
+	s.mux.HandleFunc("GET /calendar/{id}/{file}", h.calendar(s))
 }
 
 func rosterView(r schedules.Roster) protocol.OnCall {
@@ -83,7 +84,7 @@ func overrideView(o oncall.Override) protocol.Override {
 	}
 }
 
-func coveredView(c schedules.AddedOverride) protocol.AddedOverride {
+func addedOverrideView(c schedules.AddedOverride) protocol.AddedOverride {
 	return protocol.AddedOverride{
 		Override: overrideView(c.Override),
 		Shifts: mapped(c.Changes, func(swing oncall.Swing) protocol.ShiftChange {

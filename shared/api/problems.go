@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"rouse/shared/engine/records"
-
 	"github.com/danielgtaylor/huma/v2"
 
 	"rouse/shared/catalog"
+	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 	"rouse/shared/text"
@@ -78,9 +77,9 @@ func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
 	_ = json.NewEncoder(w).Encode(problem) // The caller has gone.
 }
 
-// withoutEchoes keeps a validation error from repeating the request, which may
+// withoutRequestValues keeps a validation error from repeating the request, which may
 // be large or hold a secret.
-func withoutEchoes(_ huma.Context, _ string, answer any) (any, error) {
+func withoutRequestValues(_ huma.Context, _ string, answer any) (any, error) {
 	problem, ok := answer.(*huma.ErrorModel)
 	if !ok || len(problem.Errors) == 0 || !slices.ContainsFunc(problem.Errors, func(d *huma.ErrorDetail) bool { return d.Value != nil }) {
 		return answer, nil

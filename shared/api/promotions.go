@@ -4,46 +4,45 @@ import (
 	"context"
 	"net/http"
 
-	"rouse/shared/engine/promotions"
-
 	"rouse/shared/access"
+	"rouse/shared/engine/promotions"
 	"rouse/shared/promotion"
 	"rouse/shared/protocol"
 )
 
-func (s *server) promotionRoutes() {
+type promotionRoutes struct{ promotions *promotions.Service }
+
+func (h promotionRoutes) register(s *server) {
 	route(s, http.MethodPost, "/v1/promotions/preview", "Preview a promotion",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.PromoteRequest]) (protocol.PromotionPreview, error) {
-			return viewed(previewView)(s.engine.Promotions.Preview(ctx, caller, promotions.Order(in.Body)))
+			return viewed(previewView)(h.promotions.Preview(ctx, caller, promotions.Order(in.Body)))
 		})
 	route(s, http.MethodPost, "/v1/promotions", "Start a promotion",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.PromoteRequest]) (protocol.Promotion, error) {
-			return viewed(promotionInFull)(s.engine.Promotions.Promote(ctx, caller, promotions.Order(in.Body)))
+			return viewed(promotionInFull)(h.promotions.Promote(ctx, caller, promotions.Order(in.Body)))
 		})
 	route(s, http.MethodGet, "/v1/promotions", "List promotions",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Promotion], error) {
-			page, err := s.engine.Promotions.List(ctx, caller, in.selected())
+			page, err := h.promotions.List(ctx, caller, in.selected())
 			return pageOf(page, promotionView), err
 		})
 	route(s, http.MethodGet, "/v1/promotions/{id}", "Read a promotion",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Promotion, error) {
-			return viewed(promotionInFull)(s.engine.Promotions.Get(ctx, caller, in.ID))
+			return viewed(promotionInFull)(h.promotions.Get(ctx, caller, in.ID))
 		})
-}
 
-// pushRoutes are those that another instance calls.
-func (s *server) pushRoutes() {
+	// Another instance calls these.
 	route(s, http.MethodPost, "/v1/pushes/preview", "Preview a push",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.Push]) (protocol.Difference, error) {
-			return viewed(differenceView)(s.engine.Promotions.PreviewPush(ctx, caller, promotion.Push(in.Body)))
+			return viewed(differenceView)(h.promotions.PreviewPush(ctx, caller, promotion.Push(in.Body)))
 		})
 	route(s, http.MethodPost, "/v1/pushes", "Take a push",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.Push]) (protocol.Receipt, error) {
-			return viewed(pushReceiptView)(s.engine.Promotions.TakePush(ctx, caller, promotion.Push(in.Body)))
+			return viewed(pushReceiptView)(h.promotions.TakePush(ctx, caller, promotion.Push(in.Body)))
 		})
 	route(s, http.MethodGet, "/v1/pushes/{id}", "Read the receipt of a push",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Receipt, error) {
-			return viewed(pushReceiptView)(s.engine.Promotions.Receipt(ctx, caller, in.ID))
+			return viewed(pushReceiptView)(h.promotions.Receipt(ctx, caller, in.ID))
 		})
 }
 

@@ -19,7 +19,8 @@ func checkShape(content []byte, maxValues int) error {
 		case inString:
 		case c == '{' || c == '[':
 			values++
-			if depth++; depth > protocol.MaxNesting {
+			depth++
+			if depth > protocol.MaxNesting {
 				return fmt.Errorf("at byte %d the body nests over the limit of %d deep", i, protocol.MaxNesting)
 			}
 		case c == '}' || c == ']':

@@ -7,35 +7,38 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
+	"rouse/shared/engine/auth"
 	"rouse/shared/fault"
 	"rouse/shared/protocol"
 )
 
-func (s *server) tokenRoutes() {
+type tokenRoutes struct{ auth *auth.Service }
+
+func (h tokenRoutes) register(s *server) {
 	route(s, http.MethodGet, "/v1/whoami", "Identify the caller",
 		func(_ context.Context, caller access.Caller, _ *nothing) (protocol.Subject, error) {
 			return subjectView(caller.Subject), nil
 		})
-	route(s, http.MethodPost, "/v1/tokens", "Create a token", s.createToken)
+	route(s, http.MethodPost, "/v1/tokens", "Create a token", h.createToken)
 	route(s, http.MethodGet, "/v1/tokens", "List tokens",
 		func(ctx context.Context, caller access.Caller, in *Paging) (protocol.Page[protocol.Token], error) {
-			page, err := s.engine.Auth.Tokens(ctx, caller, in.selected())
+			page, err := h.auth.Tokens(ctx, caller, in.selected())
 			return pageOf(page, tokenView), err
 		})
 	route(s, http.MethodDelete, "/v1/tokens/{id}", "Revoke a token",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Token, error) {
-			return viewed(tokenView)(s.engine.Auth.RevokeToken(ctx, caller, in.ID))
+			return viewed(tokenView)(h.auth.RevokeToken(ctx, caller, in.ID))
 		})
 }
 
-func (s *server) createToken(ctx context.Context, caller access.Caller, in *body[protocol.Subject]) (protocol.Token, error) {
+func (h tokenRoutes) createToken(ctx context.Context, caller access.Caller, in *body[protocol.Subject]) (protocol.Token, error) {
 	named := slices.DeleteFunc([]access.Subject{
 		{Kind: catalog.KindUser, Name: in.Body.User}, access.Server(in.Body.Server), access.Source(in.Body.Source),
 	}, func(subject access.Subject) bool { return subject.Name == "" })
 	if len(named) != 1 {
 		return protocol.Token{}, fault.New(fault.Invalid, "give exactly one of user, server and source")
 	}
-	created, err := s.engine.Auth.CreateToken(ctx, caller, named[0])
+	created, err := h.auth.CreateToken(ctx, caller, named[0])
 	if err != nil {
 		return protocol.Token{}, err
 	}

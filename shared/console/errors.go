@@ -32,8 +32,8 @@ func (req *request) explain(err error) *refusal {
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return &refusal{Status: http.StatusRequestEntityTooLarge, Lines: []string{"The form is over the limit of 4 MiB."}}
 	}
-	if errors.Is(err, api.ErrNoRoom) {
-		return &refusal{Status: http.StatusServiceUnavailable, Lines: []string{sentence(api.ErrNoRoom.Error())}}
+	if errors.Is(err, api.ErrBusy) {
+		return &refusal{Status: http.StatusServiceUnavailable, Lines: []string{sentence(api.ErrBusy.Error())}}
 	}
 	if mistakes, ok := errors.AsType[catalog.Problems](err); ok {
 		r := &refusal{Status: http.StatusUnprocessableEntity, Lines: []string{"Nothing was changed."}}

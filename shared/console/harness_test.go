@@ -31,6 +31,7 @@ import (
 	"rouse/shared/console"
 	"rouse/shared/engine"
 	"rouse/shared/engine/auth"
+	"rouse/shared/metrics"
 	"rouse/shared/notify"
 )
 
@@ -79,7 +80,7 @@ func onSite(t *testing.T, definitions string, story func(s *site)) {
 			PublicURL: publicURL, Fallback: "fallback@example.com", SyncEvery: 30 * time.Second,
 			Now: func() time.Time { return time.Now().Add(time.Duration(s.skew.Load())) },
 		})
-		s.handler = console.New(console.Config{Engine: s.engine, Log: log, API: api.New(s.engine, log)})
+		s.handler = console.New(console.Config{Engine: s.engine, Log: log, API: api.New(s.engine, metrics.New(s.engine.Health, s.engine.Intake), log)})
 		ctx, stop := context.WithCancel(s.ctx)
 		s.engine.Scheduler.Tick() // Before the first request, as serve does.
 		go alarm.Run(ctx, s.engine, time.Second)

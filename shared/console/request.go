@@ -57,7 +57,7 @@ func (req *request) readForm() error {
 	}
 	req.r.Body = http.MaxBytesReader(req.w, req.r.Body, protocol.MaxBodyBytes)
 	err := req.r.ParseForm()
-	if _, over := errors.AsType[*http.MaxBytesError](err); err == nil || over || errors.Is(err, api.ErrNoRoom) {
+	if _, over := errors.AsType[*http.MaxBytesError](err); err == nil || over || errors.Is(err, api.ErrBusy) {
 		return err
 	}
 	return fault.New(fault.Invalid, "the request is malformed: %v", err)

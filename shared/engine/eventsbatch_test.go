@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"rouse/shared/api"
 	"rouse/shared/engine"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
@@ -98,7 +97,7 @@ func (n *harness) useSlowEngine() (*slowStore, *slowAlarm) {
 	records, alarm := &slowStore{Store: n.store, inUse: map[store.Key]bool{}}, &slowAlarm{}
 	log := slog.New(slog.NewTextHandler(n.Output(), nil))
 	n.serverless.sweepIsOff.Store(true)
-	n.handler = api.New(engine.New(engine.Config{Store: records, Alarm: alarm, Log: log}), log)
+	n.handler = newAPI(engine.New(engine.Config{Store: records, Alarm: alarm, Log: log}), log)
 	return records, alarm
 }
 

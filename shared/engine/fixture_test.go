@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"rouse/infra/sqlite"
-	"rouse/shared/api"
 	"rouse/shared/archive"
 	"rouse/shared/catalog"
 	"rouse/shared/engine"
@@ -96,7 +95,7 @@ func (s *site) stopDuringGroupUpdate() {
 	config.Store, config.Alarm, config.LongRunning = records, noAlarm{}, true
 	s.engine = engine.New(config)
 	s.engine.Scheduler.Tick()
-	s.handler = api.New(s.engine, config.Log)
+	s.handler = newAPI(s.engine, config.Log)
 	sure(s.Resolve(s.ctx, member.ID))(s)
 	sure(s.Acknowledge(s.ctx, member.Group))(s)
 }

@@ -16,7 +16,6 @@ import (
 	"rouse/infra/remote"
 	"rouse/infra/sqlite"
 	"rouse/infra/timer"
-	"rouse/shared/api"
 	"rouse/shared/engine"
 	"rouse/shared/protocol"
 )
@@ -110,7 +109,7 @@ func (s *site) Start() {
 		s.engine = engine.New(config)
 		running.Go(func() { alarm.Run(ctx, s.engine, time.Second) })
 	}
-	s.handler = api.New(s.engine, config.Log)
+	s.handler = newAPI(s.engine, config.Log)
 	s.stop = func() {
 		cancel()
 		running.Wait()

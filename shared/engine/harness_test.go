@@ -18,6 +18,7 @@ import (
 	"rouse/infra/timer"
 	"rouse/shared/api"
 	"rouse/shared/engine"
+	"rouse/shared/metrics"
 	"rouse/shared/notify"
 	"rouse/shared/protocol"
 )
@@ -115,7 +116,7 @@ func (n *harness) Start() {
 		n.engine = engine.New(config)
 		run = func() { alarm.Run(ctx, n.engine, time.Second) }
 	}
-	n.handler = api.New(n.engine, log)
+	n.handler = newAPI(n.engine, log)
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -278,4 +279,8 @@ func expect[T comparable](t testing.TB, what string, got, want T) {
 	if got != want {
 		t.Fatalf("%s is %v, want %v", what, got, want)
 	}
+}
+
+func newAPI(e *engine.Engine, log *slog.Logger) http.Handler {
+	return api.New(e, metrics.New(e.Health, e.Intake), log)
 }

@@ -3,7 +3,6 @@ package engine_test
 import (
 	"github.com/oklog/ulid/v2"
 
-	"rouse/shared/api"
 	"rouse/shared/engine"
 	"rouse/shared/protocol"
 )
@@ -39,7 +38,7 @@ func (p *placeholders) remote() string {
 	dev, prod := &site{harness: n, name: "dev", network: w}, w.open("prod")
 	config := dev.config()
 	config.Alarm = &fakeServerless{}
-	n.handler = api.New(engine.New(config), config.Log)
+	n.handler = newAPI(engine.New(config), config.Log)
 	dev.connect(prod)
 	prod.Define(teams, "{kind: User, name: promoter, roles: admin}")
 	return "prod"

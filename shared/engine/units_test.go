@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"rouse/shared/api"
 	"rouse/shared/engine"
 	"rouse/shared/protocol"
 )
@@ -18,7 +17,7 @@ func (n *harness) Partner(unit string) *harness {
 	partner.engine = engine.New(engine.Config{
 		Store: n.store, Mailer: n.mailer, Alarm: n.serverless, Unit: unit, PublicURL: publicURL, SyncEvery: 30 * time.Second, Log: log,
 	})
-	partner.handler = api.New(partner.engine, log)
+	partner.handler = newAPI(partner.engine, log)
 	partner.Client = partner.With(n.token)
 	sure(partner.engine.Scheduler.Sweep(n.ctx))(n)
 	return &partner

@@ -1,15 +1,13 @@
-package api
+package metrics
 
 import (
-	"context"
 	"fmt"
 	"runtime"
-
-	"rouse/shared/engine/health"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"rouse/shared/access"
+	"rouse/shared/engine/health"
 	"rouse/shared/version"
 )
 
@@ -38,11 +36,8 @@ func gaugesBy[Label ~string, Number int | float64](name, help, label string, val
 	return g
 }
 
-func measureState(meter *health.Meter) measure {
-	return func(ctx context.Context, caller access.Caller) (prometheus.Collector, error) {
-		r, err := meter.Read(ctx, caller)
-		return append(append(unitGauges(r), pagingGauges(r)...), fleetGauges(r)...), err
-	}
+func stateGauges(r health.Reading) gauges {
+	return slices.Concat(unitGauges(r), pagingGauges(r), fleetGauges(r))
 }
 
 func unitGauges(r health.Reading) gauges {
