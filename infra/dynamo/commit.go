@@ -34,8 +34,8 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 		return err
 	})
 	switch {
-	case collided(err) && !inDoubt:
-		// A storm of members that check one group can outlast the retries. Nothing was
+	case transactionConflict(err) && !inDoubt:
+		// Many members that check one group can outlast the retries. Nothing was
 		// written, so the caller may go on trying for as long as it has.
 	case !conditionFailed(err):
 		return err
@@ -56,9 +56,9 @@ func (s *Store) check(ctx context.Context, key store.Key, expected store.Version
 	return nil
 }
 
-// findOwnWrite settles a failed condition that followed a lost answer, since
-// the commit may have lost to itself. Without proof it cannot say ErrConflict,
-// which promises that nothing was written.
+// findOwnWrite explains a failed condition that followed a lost answer, since
+// the commit may have conflicted with itself. Without proof it cannot say
+// ErrConflict, which promises that nothing was written.
 func (s *Store) findOwnWrite(ctx context.Context, writes []store.Write) error {
 	for _, w := range writes {
 		if w.Op != store.Put {
@@ -78,17 +78,17 @@ func (s *Store) write(ctx context.Context, writes []store.Write, token string) (
 	condition, names, values := conditionOf(first.Expected)
 	switch {
 	case len(writes) > 1:
-		_, err = s.client.TransactWriteItems(ctx, s.transaction(writes, token), once)
+		_, err = s.client.TransactWriteItems(ctx, s.transaction(writes, token), noRetries)
 	case first.Op == store.Put:
 		_, err = s.client.PutItem(ctx, &dynamodb.PutItemInput{
 			TableName: s.table, Item: encode(first.Item),
 			ConditionExpression: condition, ExpressionAttributeNames: names, ExpressionAttributeValues: values,
-		}, once)
+		}, noRetries)
 	default:
 		_, err = s.client.DeleteItem(ctx, &dynamodb.DeleteItemInput{
 			TableName: s.table, Key: keyAttributes(first.Item.Key),
 			ConditionExpression: condition, ExpressionAttributeNames: names, ExpressionAttributeValues: values,
-		}, once)
+		}, noRetries)
 	}
 	return err
 }
@@ -131,8 +131,8 @@ func conditionFailed(err error) bool {
 	return ok || cancelledFor(err, "ConditionalCheckFailed")
 }
 
-// collided reports that another transaction was using one of the items.
-func collided(err error) bool {
+// transactionConflict reports that another transaction was using one of the items.
+func transactionConflict(err error) bool {
 	_, ok := errors.AsType[*types.TransactionConflictException](err)
 	return ok || cancelledFor(err, "TransactionConflict")
 }

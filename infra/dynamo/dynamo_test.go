@@ -73,7 +73,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	}
 }
 
-func TestPassingFaultsAreRetried(t *testing.T) {
+func TestTransientFaultsAreRetried(t *testing.T) {
 	proxy := emulator.NewProxy(t, emulator.Kumo(t))
 	for name, c := range map[string]struct {
 		fault  emulator.Fault
@@ -114,7 +114,7 @@ func TestLostAnswerIsNeverCalledAConflict(t *testing.T) {
 	}
 }
 
-func TestCollisionThatOutlastsTheRetriesIsAConflict(t *testing.T) {
+func TestTransactionConflictThatOutlastsTheRetriesIsAConflict(t *testing.T) {
 	t.Parallel()
 	proxy := emulator.NewProxy(t, emulator.Kumo(t))
 	s := open(t, proxy.Endpoint)

@@ -30,15 +30,15 @@ type operation[In, Out any] func(context.Context, *In, ...func(*dynamodb.Options
 // call makes a read, with retries.
 func call[In, Out any](ctx context.Context, op operation[In, Out], input *In) (out *Out, err error) {
 	err = withRetries(ctx, func(ctx context.Context) (err error) {
-		out, err = op(ctx, input, once)
+		out, err = op(ctx, input, noRetries)
 		return err
 	})
 	return out, err
 }
 
-// once turns the SDK's retries off. They skip transaction conflicts, and they
+// noRetries turns the SDK's retries off. They skip transaction conflicts, and they
 // hide whether an earlier attempt at a write may have happened.
-func once(options *dynamodb.Options) { options.Retryer = aws.NopRetryer{} }
+func noRetries(options *dynamodb.Options) { options.Retryer = aws.NopRetryer{} }
 
 func withRetries(ctx context.Context, attempt func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -47,7 +47,7 @@ func withRetries(ctx context.Context, attempt func(context.Context) error) error
 		attemptCtx, cancel := context.WithTimeout(ctx, attemptTimeout)
 		err := attempt(attemptCtx)
 		cancel()
-		if err == nil || made == maxAttempts || (!turnedAway(err) && !unanswered(err)) {
+		if err == nil || made == maxAttempts || (!transient(err) && !unanswered(err)) {
 			return err
 		}
 		select {
@@ -58,12 +58,12 @@ func withRetries(ctx context.Context, attempt func(context.Context) error) error
 	}
 }
 
-// turnedAway reports that DynamoDB did nothing, for a reason that passes.
-func turnedAway(err error) bool {
+// transient reports that DynamoDB did nothing, for a temporary reason.
+func transient(err error) bool {
 	if conditionFailed(err) {
 		return false
 	}
-	return collided(err) || cancelledFor(err, "ThrottlingError", "ProvisionedThroughputExceeded") ||
+	return transactionConflict(err) || cancelledFor(err, "ThrottlingError", "ProvisionedThroughputExceeded") ||
 		retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
 }
 

@@ -9,11 +9,11 @@ import (
 	"rouse/shared/store"
 )
 
-// scanPage keeps a page within one attempt's time on a slow line.
+// scanPage keeps a page within one attempt's time on a slow connection.
 const scanPage = 250
 
 // Scan is a store.Scan. Each item is as last committed when it is reached, so
-// together they are not of one moment.
+// together they are not a consistent snapshot.
 func (s *Store) Scan(ctx context.Context, visit func(store.Item) error) error {
 	input := &dynamodb.ScanInput{TableName: s.table, ConsistentRead: new(true), Limit: new(int32(scanPage))}
 	for {
@@ -30,7 +30,8 @@ func (s *Store) Scan(ctx context.Context, visit func(store.Item) error) error {
 				return err
 			}
 		}
-		if input.ExclusiveStartKey = page.LastEvaluatedKey; len(page.LastEvaluatedKey) == 0 {
+		input.ExclusiveStartKey = page.LastEvaluatedKey
+		if len(page.LastEvaluatedKey) == 0 {
 			return nil
 		}
 	}

@@ -62,7 +62,8 @@ func (s *Store) read(ctx context.Context, span span) ([]attributes, error) {
 				rows = append(rows, row)
 			}
 		}
-		if input.ExclusiveStartKey = page.LastEvaluatedKey; len(page.LastEvaluatedKey) == 0 {
+		input.ExclusiveStartKey = page.LastEvaluatedKey
+		if len(page.LastEvaluatedKey) == 0 {
 			break
 		}
 	}

@@ -22,13 +22,13 @@ const (
 
 // A webhook is Alertmanager's body, which Grafana has added to.
 type webhook struct {
-	Status, ExternalURL loose
+	Status, ExternalURL looseText
 	TruncatedAlerts     int
 	Alerts              json.RawMessage
 }
 
 type webhookAlert struct {
-	Status, Fingerprint, StartsAt, EndsAt, GeneratorURL loose
+	Status, Fingerprint, StartsAt, EndsAt, GeneratorURL looseText
 	Labels, Annotations                                 fields
 	grafanaExtras
 }
@@ -55,7 +55,7 @@ func readWebhook(body []byte, sender string) ([]alertevent.Event, error) {
 	if len(w.ExternalURL) <= maxSharedBytes {
 		home.URL = string(w.ExternalURL)
 	}
-	status := loose(text.Cut(string(w.Status), maxSharedBytes))
+	status := looseText(text.Cut(string(w.Status), maxSharedBytes))
 	events := make([]alertevent.Event, len(alerts))
 	for i, a := range alerts {
 		// Old versions give a status only to the whole body.
@@ -73,7 +73,7 @@ func (a webhookAlert) event() alertevent.Event {
 	event := alertevent.Event{Content: a.content(), Onset: true, Repeats: true}
 	if a.Status.word() == "resolved" {
 		event.Action = alertevent.Resolve
-		if ended := a.EndsAt.stamp(); ended.IsZero() || ended.After(event.Stamp) {
+		if ended := a.EndsAt.timestamp(); ended.IsZero() || ended.After(event.Stamp) {
 			event.Stamp = ended
 		}
 	}
@@ -81,7 +81,7 @@ func (a webhookAlert) event() alertevent.Event {
 }
 
 func (a webhookAlert) content() alert.Content {
-	content := alert.Content{Key: a.key(), Labels: a.Labels.labels(), Severity: a.Labels["severity"].severity(), Stamp: a.StartsAt.stamp()}
+	content := alert.Content{Key: a.key(), Labels: a.Labels.labels(), Severity: a.Labels["severity"].severity(), Stamp: a.StartsAt.timestamp()}
 	rest := maps.Clone(a.Annotations)
 	take := func(name string) string {
 		defer delete(rest, name)

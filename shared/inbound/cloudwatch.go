@@ -21,25 +21,25 @@ var (
 
 // An alarmChange is what SNS and EventBridge both say of an alarm.
 type alarmChange struct {
-	arn, name, description, state, previous, reason, at loose
+	arn, name, description, state, previous, reason, at looseText
 
 	// metric holds the namespace, name and dimensions of its first metric.
 	metric fields
 }
 
 type snsMetric struct {
-	Namespace, MetricName loose
-	Dimensions            few[struct{ Name, Value loose }]
+	Namespace, MetricName looseText
+	Dimensions            boundedList[struct{ Name, Value looseText }]
 }
 
 // CloudWatchMessage reads the message that an alarm publishes to SNS.
 func CloudWatchMessage(message []byte) ([]alertevent.Event, error) {
 	var m struct {
-		AlarmArn, AlarmName, AlarmDescription, NewStateValue, OldStateValue, NewStateReason, StateChangeTime loose
+		AlarmArn, AlarmName, AlarmDescription, NewStateValue, OldStateValue, NewStateReason, StateChangeTime looseText
 
 		Trigger struct {
 			snsMetric
-			Metrics few[struct{ MetricStat struct{ Metric snsMetric } }]
+			Metrics boundedList[struct{ MetricStat struct{ Metric snsMetric } }]
 		}
 	}
 	if err := decode(message, &m); err != nil {
@@ -62,21 +62,21 @@ func CloudWatchMessage(message []byte) ([]alertevent.Event, error) {
 }
 
 type bridgeMetric struct {
-	Namespace, Name loose
+	Namespace, Name looseText
 	Dimensions      fields
 }
 
 // CloudWatchEvent reads EventBridge's event of an alarm that changed or was deleted.
 func CloudWatchEvent(event []byte) ([]alertevent.Event, error) {
 	var e struct {
-		Time      loose
-		Resources few[loose]
+		Time      looseText
+		Resources boundedList[looseText]
 		Detail    struct {
-			AlarmName, Operation loose
-			State, PreviousState struct{ Value, Reason, Timestamp loose }
+			AlarmName, Operation looseText
+			State, PreviousState struct{ Value, Reason, Timestamp looseText }
 			Configuration        struct {
-				Description loose
-				Metrics     few[struct{ MetricStat struct{ Metric bridgeMetric } }]
+				Description looseText
+				Metrics     boundedList[struct{ MetricStat struct{ Metric bridgeMetric } }]
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func CloudWatchEvent(event []byte) ([]alertevent.Event, error) {
 	case "delete":
 		// The time of an event has whole seconds, so it may seem older than the last state.
 		change.state = "OK"
-		if e.Time.stamp().After(change.at.stamp()) {
+		if e.Time.timestamp().After(change.at.timestamp()) {
 			change.at = e.Time
 		}
 	default:
@@ -121,7 +121,7 @@ func (c alarmChange) events() ([]alertevent.Event, error) {
 	}
 	event := alertevent.Event{Onset: c.previous.word() == "ok", Content: alert.Content{
 		Key: key, Summary: cmp.Or(c.name.trimmed(), key), Details: join("\n", c.description.trimmed(), c.reason.trimmed()),
-		Severity: catalog.Critical, Stamp: c.at.stamp(), Labels: c.metric.labels(),
+		Severity: catalog.Critical, Stamp: c.at.timestamp(), Labels: c.metric.labels(),
 	}}
 	if c.state.word() == "ok" {
 		event.Action = alertevent.Resolve

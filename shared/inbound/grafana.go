@@ -10,7 +10,7 @@ import (
 
 // grafanaExtras are what Grafana adds to each of Alertmanager's alerts.
 type grafanaExtras struct {
-	DashboardURL, PanelURL, ImageURL, SilenceURL, ValueString loose
+	DashboardURL, PanelURL, ImageURL, SilenceURL, ValueString looseText
 
 	Values fields
 }
@@ -27,15 +27,15 @@ func (g grafanaExtras) values() string {
 	for _, name := range g.Values.names() {
 		pairs = append(pairs, name+"="+string(g.Values[name]))
 	}
-	return fields{"values": cmp.Or(loose(join(", ", pairs...)), g.ValueString)}.lines()
+	return fields{"values": cmp.Or(looseText(join(", ", pairs...)), g.ValueString)}.lines()
 }
 
 // A legacyRule is the body of the dashboard alerts that Grafana had until version 11.
 type legacyRule struct {
-	OrgID, RuleID, RuleName, RuleURL, ImageURL, Title, State, Message loose
+	OrgID, RuleID, RuleName, RuleURL, ImageURL, Title, State, Message looseText
 
 	Tags        fields
-	EvalMatches few[struct{ Metric, Value loose }]
+	EvalMatches boundedList[struct{ Metric, Value looseText }]
 	Alerts      json.RawMessage
 }
 

@@ -29,25 +29,25 @@ func decode(body []byte, into any) error {
 	return nil
 }
 
-// A loose is text that may have been sent as any JSON value.
-type loose string
+// A looseText is text that may have been sent as any JSON value.
+type looseText string
 
-func (l *loose) UnmarshalJSON(encoded []byte) error {
+func (l *looseText) UnmarshalJSON(encoded []byte) error {
 	if encoded[0] == '"' || encoded[0] == 'n' {
 		return json.Unmarshal(encoded, (*string)(l))
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, encoded)
-	*l = loose(strings.ToValidUTF8(compact.String(), "\uFFFD"))
+	*l = looseText(strings.ToValidUTF8(compact.String(), "\uFFFD"))
 	return err
 }
 
-func (l loose) trimmed() string { return strings.TrimSpace(string(l)) }
+func (l looseText) trimmed() string { return strings.TrimSpace(string(l)) }
 
 // word is for the values that are compared with a fixed word.
-func (l loose) word() string { return strings.ToLower(l.trimmed()) }
+func (l looseText) word() string { return strings.ToLower(l.trimmed()) }
 
-func (l loose) severity() catalog.Severity {
+func (l looseText) severity() catalog.Severity {
 	if l.word() == "none" {
 		return catalog.Info
 	}
@@ -55,9 +55,9 @@ func (l loose) severity() catalog.Severity {
 	return cmp.Or(severity, catalog.Critical)
 }
 
-// stamp is zero unless it is a time with a zone. Senders write a time that is not
+// timestamp is zero unless it is a time with a zone. Senders write a time that is not
 // set as the year 1 or 1970.
-func (l loose) stamp() time.Time {
+func (l looseText) timestamp() time.Time {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
 		if at, err := time.Parse(layout, l.trimmed()); err == nil && at.Unix() > 0 {
 			return at.UTC()
@@ -67,7 +67,7 @@ func (l loose) stamp() time.Time {
 }
 
 // fields are labels, annotations or details.
-type fields map[string]loose
+type fields map[string]looseText
 
 func (f fields) names() []string { return slices.Sorted(maps.Keys(f)) }
 
@@ -104,12 +104,12 @@ func join(separator string, parts ...string) string {
 // maxListed is how much of a list of links or the like is read.
 const maxListed = 100
 
-// A few is the start of a list, since a body of tiny elements takes a hundred
+// A boundedList is the start of a list, since a body of tiny elements takes a hundred
 // times its size in memory. Anything but a list is an empty one.
-type few[Element any] []Element
+type boundedList[Element any] []Element
 
-func (f *few[Element]) UnmarshalJSON(encoded []byte) error {
-	*f, _ = elements[Element](encoded, maxListed)
+func (l *boundedList[Element]) UnmarshalJSON(encoded []byte) error {
+	*l, _ = elements[Element](encoded, maxListed)
 	return nil
 }
 

@@ -14,18 +14,18 @@ import (
 
 // A PagerDutyBody is an event of PagerDuty's Events API v2.
 type PagerDutyBody struct {
-	RoutingKey loose `json:"routing_key"`
-	Action     loose `json:"event_action"`
-	DedupKey   loose `json:"dedup_key"`
+	RoutingKey looseText `json:"routing_key"`
+	Action     looseText `json:"event_action"`
+	DedupKey   looseText `json:"dedup_key"`
 	Payload    struct {
-		Summary, Source, Severity, Timestamp, Component, Group, Class loose
+		Summary, Source, Severity, Timestamp, Component, Group, Class looseText
 
-		CustomDetails loose `json:"custom_details"`
+		CustomDetails looseText `json:"custom_details"`
 	}
-	Client    loose
-	ClientURL loose `json:"client_url"`
-	Links     few[struct{ Href, Text loose }]
-	Images    few[struct{ Src, Href, Alt loose }]
+	Client    looseText
+	ClientURL looseText `json:"client_url"`
+	Links     boundedList[struct{ Href, Text looseText }]
+	Images    boundedList[struct{ Src, Href, Alt looseText }]
 }
 
 // PagerDuty reads a body, which holds the token as well as the event.
@@ -61,7 +61,7 @@ func (b PagerDutyBody) content() alert.Content {
 	p := b.Payload
 	content := alert.Content{
 		Key: string(b.DedupKey), Summary: p.Summary.trimmed(), Details: customDetails(p.CustomDetails),
-		Severity: p.Severity.severity(), Stamp: p.Timestamp.stamp(),
+		Severity: p.Severity.severity(), Stamp: p.Timestamp.timestamp(),
 		Labels: fields{"source": p.Source, "component": p.Component, "group": p.Group, "class": p.Class}.labels(),
 	}
 	for _, link := range b.Links {
@@ -76,22 +76,23 @@ func (b PagerDutyBody) content() alert.Content {
 }
 
 // customDetails writes an object as lines, with what is nested in it indented.
-func customDetails(given loose) string {
+func customDetails(given looseText) string {
 	var details fields
 	if decode([]byte(given), &details) != nil {
 		return given.trimmed()
 	}
-	room := text.MaxDetailsBytes
+	remaining := text.MaxDetailsBytes
 	for _, name := range details.names() {
-		if room -= len(details[name]); room > 0 {
+		remaining -= len(details[name])
+		if remaining > 0 {
 			details[name] = indented(details[name])
 		}
 	}
 	return details.lines()
 }
 
-// indented writes a list or an object afresh, since senders escape the & of a URL.
-func indented(value loose) loose {
+// indented encodes a list or an object again, since senders escape the & of a URL.
+func indented(value looseText) looseText {
 	var nested any
 	decoder := json.NewDecoder(strings.NewReader(string(value)))
 	decoder.UseNumber()
@@ -103,5 +104,5 @@ func indented(value loose) loose {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	_ = encoder.Encode(nested) // It has just been read from JSON.
-	return loose(written.String())
+	return looseText(written.String())
 }
