@@ -1,6 +1,38 @@
-// API is the Lambda function behind every route that has none of its own.
+// API is the Lambda function behind the console, and behind every route that has no
+// function of its own.
 package main
 
-import "rouse/infra/serverless"
+import (
+	"net/http"
 
-func main() { serverless.Start(serverless.Route(serverless.AllRoutes)) }
+	"rouse/infra/channels"
+	"rouse/infra/remote"
+	"rouse/infra/safehttp"
+	"rouse/infra/serverless"
+	"rouse/infra/serverless/gateway"
+	"rouse/infra/serverless/sesmail"
+	"rouse/infra/simulator"
+	"rouse/shared/api"
+	"rouse/shared/console"
+	"rouse/shared/engine"
+	"rouse/shared/metrics"
+	"rouse/shared/promotion"
+)
+
+func main() { serverless.Start(newHandler) }
+
+func newHandler(f *serverless.Function) (gateway.Handler, error) {
+	mailer, err := sesmail.New(f)
+	if err != nil {
+		return nil, err
+	}
+	f.Config.Mailer = mailer         // for sign-in links and the doctor
+	f.Config.Poster = channels.New() // for tests of channels and the doctor
+	f.Config.Remotes = remote.New(safehttp.Client(promotion.CallTimeout))
+	f.Config.Simulator = simulator.Player{}
+
+	return gateway.AllRoutes(f, func(e *engine.Engine) http.Handler {
+		routes := api.New(e, metrics.New(e.Health, e.Intake), f.Log)
+		return console.New(console.Config{Engine: e, Log: f.Log, API: routes})
+	}), nil
+}

@@ -1,6 +1,49 @@
-// Sweep is the Lambda function that wakes, each minute, what no execution does.
+// Sweep is the Lambda function that runs each minute, whatever its event says. It wakes
+// the records that have no execution, and takes over the alerts whose execution has failed.
 package main
 
-import "rouse/infra/serverless"
+import (
+	"context"
+	"os"
 
-func main() { serverless.Start((*serverless.Function).Sweep) }
+	"rouse/infra/channels"
+	"rouse/infra/remote"
+	"rouse/infra/safehttp"
+	"rouse/infra/serverless"
+	"rouse/infra/serverless/sesmail"
+	"rouse/shared/engine/scheduler"
+	"rouse/shared/promotion"
+)
+
+func main() { serverless.Start(newHandler) }
+
+func newHandler(f *serverless.Function) (serverless.Handler[struct{}, scheduler.SweepReport], error) {
+	mailer, err := sesmail.New(f)
+	if err != nil {
+		return nil, err
+	}
+	// It sends the pages that are overdue, and makes the calls that promotions are due.
+	f.Config.Mailer, f.Config.Poster = mailer, channels.New()
+	f.Config.Remotes = remote.New(safehttp.Client(promotion.CallTimeout))
+	pingURL := os.Getenv("ROUSE_PING_URL")
+
+	return func(ctx context.Context, _ struct{}) (scheduler.SweepReport, error) {
+		e, err := f.Engine(ctx)
+		if err != nil {
+			return scheduler.SweepReport{}, err
+		}
+		report, err := e.Scheduler.Sweep(ctx)
+		f.MeasureSendFailures(report.SendFailures)
+		if err != nil {
+			return report, err
+		}
+		// A CloudWatch alarm goes off when this metric stops, so a failed sweep must not give it.
+		f.MeasureOverdue(report.Overdue)
+		if report.Well && pingURL != "" {
+			if err := safehttp.Ping(ctx, pingURL); err != nil {
+				f.Log.Warn("could not ping the outside URL", "error", err)
+			}
+		}
+		return report, nil
+	}, nil
+}

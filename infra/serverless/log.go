@@ -36,16 +36,19 @@ type (
 	metricName struct{ Name, Unit string }
 )
 
+// MeasureOverdue reports how many records a sweep found overdue.
+func (f *Function) MeasureOverdue(count int) { f.measure(overdueMetric, count) }
+
 func (f *Function) measure(metric string, count int) {
 	header := metricHeader{Timestamp: time.Now().UnixMilli(), CloudWatchMetrics: []metricDirective{
 		{Namespace: "Rouse", Dimensions: [][]string{{"Stack"}}, Metrics: []metricName{{metric, "Count"}}},
 	}}
-	f.log.Info("metric", "_aws", header, "Stack", f.stack, metric, count)
+	f.Log.Info("metric", "_aws", header, "Stack", f.stack, metric, count)
 }
 
-// measureSendFailures leaves out zeros, because a metric is billed for each hour
+// MeasureSendFailures leaves out zeros, because a metric is billed for each hour
 // in which it has a value.
-func (f *Function) measureSendFailures(count int) {
+func (f *Function) MeasureSendFailures(count int) {
 	if count > 0 {
 		f.measure(sendFailuresMetric, count)
 	}

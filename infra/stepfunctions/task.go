@@ -31,8 +31,8 @@ type Output struct {
 // MustRollOver reports whether the alert has to move to a new execution.
 func (in Input) MustRollOver() bool { return in.Loops >= maxLoops }
 
-// Answer tells the machine of a step. The wait is rounded up, because the
-// machine counts whole seconds and an early wake is a wasted one.
+// Answer turns a step into the Task's output. The wait is rounded up, because
+// the machine counts whole seconds and an early wake is a wasted one.
 func (in Input) Answer(step scheduler.Step) Output {
 	in.Loops++
 	wait := min(step.Wait, maxWait) + time.Second - 1

@@ -1,4 +1,4 @@
-package serverless
+package gateway
 
 import (
 	"io"

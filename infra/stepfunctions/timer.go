@@ -1,5 +1,5 @@
 // Package stepfunctions gives each escalating alert an execution of
-// statemachines/escalation.asl.json as its alarm clock.
+// statemachines/escalation.asl.json as its timer.
 package stepfunctions
 
 import (
@@ -25,15 +25,15 @@ const (
 	maxBackoff     = 300 * time.Millisecond
 )
 
-// An Alarm is an engine.Alarm that starts executions.
-type Alarm struct {
+// A Timer is a records.Alarm that starts executions.
+type Timer struct {
 	client  *sfn.Client
 	machine string
 }
 
-// NewAlarm returns the alarm of the state machine with the ARN.
-func NewAlarm(config aws.Config, machine string) *Alarm {
-	return &Alarm{machine: machine, client: sfn.NewFromConfig(config, func(o *sfn.Options) {
+// NewTimer returns the timer of the state machine with the ARN.
+func NewTimer(config aws.Config, machine string) *Timer {
+	return &Timer{machine: machine, client: sfn.NewFromConfig(config, func(o *sfn.Options) {
 		o.HTTPClient = awshttp.NewBuildableClient().WithTimeout(attemptTimeout)
 		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) {
 			o.MaxBackoff, o.RateLimiter = maxBackoff, ratelimit.None
@@ -43,7 +43,7 @@ func NewAlarm(config aws.Config, machine string) *Alarm {
 
 // Set starts the execution of an alert's new generation. Every other record is
 // left to the sweep, or to the execution that it has.
-func (a *Alarm) Set(ctx context.Context, wakeup records.Wakeup) error {
+func (t *Timer) Set(ctx context.Context, wakeup records.Wakeup) error {
 	if wakeup.Generation == 0 {
 		return nil
 	}
@@ -55,7 +55,7 @@ func (a *Alarm) Set(ctx context.Context, wakeup records.Wakeup) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	_, err = a.client.StartExecution(ctx, &sfn.StartExecutionInput{StateMachineArn: &a.machine, Name: &name, Input: new(string(input))})
+	_, err = t.client.StartExecution(ctx, &sfn.StartExecutionInput{StateMachineArn: &t.machine, Name: &name, Input: new(string(input))})
 	if err != nil {
 		return fmt.Errorf("starting execution %s: %w", name, err)
 	}

@@ -1,4 +1,5 @@
-package serverless
+// Package gateway serves the events of API Gateway with an http.Handler.
+package gateway
 
 import (
 	"bytes"
@@ -11,37 +12,67 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/awslabs/aws-lambda-go-api-proxy/core"
 
+	"rouse/infra/serverless"
 	"rouse/shared/api"
-	"rouse/shared/console"
-	"rouse/shared/metrics"
+	"rouse/shared/engine"
 	"rouse/shared/protocol"
 )
 
-// AllRoutes is the route of the function that serves whatever no other does.
-const AllRoutes = "/"
-
 const maxAnswerBytes = 6 << 20
 
-// Route returns the handler of one of the HTTP API's routes, such as
+// A Handler handles the gateway's events.
+type Handler = serverless.Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse]
+
+// AllRoutes serves every request with the handler that build returns. It calls build
+// once, when the store has been opened.
+func AllRoutes(f *serverless.Function, build func(*engine.Engine) http.Handler) Handler {
+	return adapt(f, buildOnce(f, build))
+}
+
+// OneRoute is AllRoutes for a function that has one route, such as
 // "POST /v1/checks/results". It refuses the requests of any other.
-func Route(route string) Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse] {
-	own := http.NewServeMux()
-	own.Handle(route, http.NotFoundHandler())
-	return func(f *Function, ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
-		// The id is the gateway's word, which a caller cannot choose as it can a Host.
-		f.config.PublicURL = strings.Replace(f.config.PublicURL, "{apiId}", event.RequestContext.APIID, 1)
+func OneRoute(f *serverless.Function, route string, build func(*engine.Engine) http.Handler) Handler {
+	mux := http.NewServeMux()
+	mux.Handle(route, buildOnce(f, build))
+	return adapt(f, func(w http.ResponseWriter, r *http.Request) {
+		if !matches(mux, r) {
+			refuse(w, http.StatusNotFound, "this function serves only "+route)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func adapt(f *serverless.Function, serve http.HandlerFunc) Handler {
+	return func(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
+		// The id comes from the gateway, so a caller cannot choose it as it can a Host.
+		f.Config.PublicURL = strings.Replace(f.Config.PublicURL, "{apiId}", event.RequestContext.APIID, 1)
 		w := core.NewProxyResponseWriterV2()
 		// As with net/http, a handler that writes nothing has answered 200.
 		w.WriteHeader(http.StatusOK)
-		switch r, err := requestOf(ctx, event); {
-		case err != nil:
+		r, err := requestOf(ctx, event)
+		if err != nil {
 			refuse(w, http.StatusBadRequest, "the request is malformed: "+err.Error())
-		case !matches(own, r):
-			refuse(w, http.StatusNotFound, "this function serves only "+route)
-		default:
-			f.serveAPI(w, r)
+		} else {
+			serve(w, r)
 		}
 		return answerOf(w)
+	}
+}
+
+func buildOnce(f *serverless.Function, build func(*engine.Engine) http.Handler) http.HandlerFunc {
+	var handler http.Handler
+	return func(w http.ResponseWriter, r *http.Request) {
+		e, err := f.Engine(r.Context())
+		if err != nil {
+			f.Log.Error("cannot open the store", "error", err)
+			refuse(w, http.StatusServiceUnavailable, "Rouse cannot open its store; the functions' log says why")
+			return
+		}
+		if handler == nil {
+			handler = api.Admit(build(e))
+		}
+		handler.ServeHTTP(w, r)
 	}
 }
 
@@ -77,19 +108,6 @@ func requestOf(ctx context.Context, event events.APIGatewayV2HTTPRequest) (*http
 	// The gateway has decoded the path, and the adapter would do so again.
 	event.RawPath = (&url.URL{Path: event.RawPath}).EscapedPath()
 	return new(core.RequestAccessorV2).EventToRequestWithContext(ctx, event)
-}
-
-func (f *Function) serveAPI(w http.ResponseWriter, r *http.Request) {
-	engine, err := f.open(r.Context())
-	if err != nil {
-		f.log.Error("cannot open the store", "error", err)
-		refuse(w, http.StatusServiceUnavailable, "Rouse cannot open its store; the functions' log says why")
-		return
-	}
-	if f.api == nil {
-		f.api = api.Admit(console.New(console.Config{Engine: engine, Log: f.log, API: api.New(engine, metrics.New(engine.Health, engine.Intake), f.log)}))
-	}
-	f.api.ServeHTTP(w, r)
 }
 
 func refuse(w http.ResponseWriter, status int, detail string) {

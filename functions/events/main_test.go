@@ -1,0 +1,78 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"rouse/infra/serverless/serverlesstest"
+	"rouse/infra/serverless/sesmail"
+	"rouse/shared/engine"
+)
+
+const alarmEvent = `{"source": "aws.cloudwatch", "detail": {"alarmName": "DiskFull", "state": {"value": "ALARM"}}}`
+
+func TestBounceMovesTheAlertToItsNextStage(t *testing.T) {
+	stack := serverlesstest.New(t)
+	handle := serverlesstest.Start(stack, newHandler)
+	id := stack.Raise("Sample")
+	page := sendFirstPage(t, stack, id)
+
+	taken := handle(serverlesstest.Sample[json.RawMessage](stack, "events", "${Alert}", id, "${Delivery}", page.Delivery))
+	if stage := stack.Alert(id).Chain.Stage; taken != 1 || stage != "StageThree" {
+		t.Errorf("it took %d, and the alert is at %s", taken, stage)
+	}
+	if got := stack.Received().Executions; len(got) != 2 || got[1].ID != id || got[1].Generation != 2 {
+		t.Errorf("the executions are %v, want a new one to send the next page", got)
+	}
+}
+
+// sendFirstPage does what the escalate function would.
+func sendFirstPage(t *testing.T, stack *serverlesstest.Stack, id string) serverlesstest.Mail {
+	t.Helper()
+	mailer, err := sesmail.New(stack.Function)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := stack.Function.Config
+	config.Store, config.Mailer = stack.Store, mailer
+	if _, err := engine.New(config).Scheduler.Step(t.Context(), id, 1, false); err != nil {
+		t.Fatal(err)
+	}
+	return stack.Received().Mails[0]
+}
+
+func TestAlarmRaisesAnAlert(t *testing.T) {
+	for via, event := range map[string]string{
+		"EventBridge": alarmEvent,
+		"SNS":         fmt.Sprintf(`{"Records": [{"Sns": {"TopicArn": "alarms", "Message": %q}}]}`, `{"AlarmName": "DiskFull", "NewStateValue": "ALARM"}`),
+	} {
+		t.Run(via, func(t *testing.T) {
+			stack := serverlesstest.New(t)
+			t.Setenv("ROUSE_CLOUDWATCH_SOURCE", "Ops")
+			t.Setenv("ROUSE_CLOUDWATCH_TOPIC", "alarms")
+			handle := serverlesstest.Start(stack, newHandler)
+
+			taken := handle(json.RawMessage(event))
+			executions := stack.Received().Executions
+			if taken != 1 || len(executions) != 1 {
+				t.Fatalf("it took %d, and the executions are %v", taken, executions)
+			}
+			if raised := stack.Alert(executions[0].ID); raised.Source != "Ops" || raised.Summary != "DiskFull" {
+				t.Errorf("the alert is %q of %s", raised.Summary, raised.Source)
+			}
+		})
+	}
+}
+
+func TestAlarmWithoutASourceFails(t *testing.T) {
+	handle, err := newHandler(serverlesstest.New(t).Function)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = handle(t.Context(), json.RawMessage(alarmEvent))
+	if err == nil || !strings.Contains(err.Error(), "no CloudWatchSource") {
+		t.Errorf("the error is %v", err)
+	}
+}

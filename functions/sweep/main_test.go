@@ -1,0 +1,76 @@
+package main
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"rouse/infra/serverless/serverlesstest"
+	"rouse/shared/engine/promotions"
+)
+
+func TestSweepThatFindsAllWellPings(t *testing.T) {
+	stack := serverlesstest.New(t)
+	t.Setenv("ROUSE_PING_URL", stack.URL+"/watcher")
+	handle := serverlesstest.Start(stack, newHandler)
+
+	report := handle(serverlesstest.Sample[struct{}](stack, "sweep"))
+	if got := stack.Received().Requests; !report.Well || !slices.Equal(got, []string{"GET /watcher"}) {
+		t.Errorf("got %+v after the requests %q", report, got)
+	}
+	if !strings.Contains(stack.Log.String(), `"Overdue":0`) {
+		t.Errorf("the log lacks the metric: %s", &stack.Log)
+	}
+}
+
+func TestSweepSendsAnOverduePageAndDoesNotPing(t *testing.T) {
+	stack := serverlesstest.New(t)
+	stack.Apply("{kind: Channel, name: Board, webhook: '" + stack.URL + "/board'}\n---\n{kind: AlertEscalation, name: StageOne, address: [duty@example.com, 'channel:Board']}")
+	t.Setenv("ROUSE_PING_URL", stack.URL+"/watcher")
+	handle := serverlesstest.Start(stack, newHandler)
+	stack.Raise("Ops")
+	stack.Now = stack.Now.Add(2 * time.Minute)
+
+	handle(struct{}{})
+	got := stack.Received()
+	if len(got.Mails) != 1 || got.Mails[0].To != "duty@example.com" || !slices.Equal(got.Requests, []string{"POST /board"}) {
+		t.Errorf("the stand-in received %+v", got)
+	}
+	if !strings.Contains(stack.Log.String(), `"Overdue":1`) {
+		t.Errorf("the log lacks the metric: %s", &stack.Log)
+	}
+}
+
+func TestSweepRetriesAPromotion(t *testing.T) {
+	var pushes atomic.Int32
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/pushes/preview" {
+			_, _ = io.WriteString(w, `{"changes": []}`)
+			return
+		}
+		pushes.Add(1)
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	defer receiver.Close()
+	stack := serverlesstest.New(t)
+	stack.AddRemote("prod", receiver.URL)
+	handle := serverlesstest.Start(stack, newHandler)
+	e, err := stack.Function.Engine(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := e.Promotions.Promote(t.Context(), stack.Admin, promotions.Order{Remote: "prod", All: true}); err != nil {
+		t.Fatal(err)
+	}
+	stack.Now = stack.Now.Add(time.Minute)
+
+	handle(struct{}{})
+	if got := pushes.Load(); got != 2 {
+		t.Errorf("the receiver got %d pushes, want the first and one retry", got)
+	}
+}
