@@ -20,7 +20,7 @@ const twoTeams = `
 ---
 {kind: AlertEscalation, name: Two, application: Databases, address: two@example.com}
 ---
-{kind: AlertEscalation, name: Salaries, application: Payroll, address: applySilence@example.com}
+{kind: AlertEscalation, name: Salaries, application: Payroll, address: hush@example.com}
 ---
 {kind: AlertSource, name: Db, application: Databases, escalation: One}
 ---

@@ -204,10 +204,10 @@ func TestASimulationUsesOnlyWhatMayBeViewed(t *testing.T) {
 {kind: AlertEscalation, name: ByLabel, application: Databases, address: a@example.com, delay: 5m, nextExpression: "${labels.to}"}
 `, func(s *site) {
 		dana := s.SignIn("dana")
-		dana.Get("/escalations/Across/simulation").Press("Simulate", nil).ExpectStatus(http.StatusForbidden).ExpectNo("applySilence@")
+		dana.Get("/escalations/Across/simulation").Press("Simulate", nil).ExpectStatus(http.StatusForbidden).ExpectNo("hush@")
 		page := dana.Get("/escalations/ByLabel/simulation")
 		page.Press("Simulate", form("labels", "to=Two\r\n")).Expect("two@example.com")
-		page.Press("Simulate", form("labels", "to=Salaries")).Expect("count as missing").ExpectNo("applySilence@")
-		s.SignIn("admin").Get("/escalations/ByLabel/simulation").Press("Simulate", form("labels", "to=Salaries")).Expect("applySilence@")
+		page.Press("Simulate", form("labels", "to=Salaries")).Expect("count as missing").ExpectNo("hush@")
+		s.SignIn("admin").Get("/escalations/ByLabel/simulation").Press("Simulate", form("labels", "to=Salaries")).Expect("hush@")
 	})
 }

@@ -35,7 +35,7 @@ func TestHistoryShowsOnlyWhatMayBeViewed(t *testing.T) {
 		s.Define("{kind: AlertEscalation, name: Salaries, application: Payroll, address: secret@example.com}")
 		s.Define("{kind: AlertEscalation, name: Salaries, application: Databases, address: open@example.com}")
 		dana := s.SignIn("dana")
-		dana.Get("/history/1").Expect("one@example.com").ExpectNo("Salaries", "applySilence", "dana@example.com")
+		dana.Get("/history/1").Expect("one@example.com").ExpectNo("Salaries", "hush", "dana@example.com")
 		dana.Get("/history/2").ExpectStatus(http.StatusNotFound)
 		dana.Get("/history/3").Expect("open@example.com").ExpectNo("secret@", "Payroll", "Roll back")
 		dana.Get("/history/2/rollback").ExpectStatus(http.StatusForbidden).ExpectNo("secret@", "Payroll")

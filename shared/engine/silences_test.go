@@ -136,7 +136,7 @@ func TestSilenceReachesOnlyItsAuthorsApplications(t *testing.T) {
 			_, answer := n.Send(http.MethodPost, "/v1/silences", n.token, body)
 			n.ExpectIn(answer, "422", told)
 		}
-	}, teams, "{kind: Role, name: Silencing, privileges: Silence.Add, applications: Web}", "{kind: User, name: walt, roles: Silencing}")
+	}, teams, "{kind: Role, name: Hush, privileges: Silence.Add, applications: Web}", "{kind: User, name: walt, roles: Hush}")
 }
 
 func TestSeverityThatNobodyWasPagedForIsStillARise(t *testing.T) {
