@@ -266,7 +266,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: go1.x}
     Properties:
-      Description: Raises an alert's stages and sends its mail, as the machine's Task
+      Description: Escalates an alert and sends its mail, as the machine's Task
       CodeUri: functions/escalate
       Environment:
         Variables:

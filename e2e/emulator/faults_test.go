@@ -106,7 +106,7 @@ func TestTaskThatRunsAgainChangesNothing(t *testing.T) {
 }
 
 // A mail may then be repeated, since it is sent at least once.
-func TestTaskThatRunsTwiceAtOnceRaisesEachStageOnce(t *testing.T) {
+func TestTaskThatRunsTwiceAtOnceEntersEachStageOnce(t *testing.T) {
 	t.Parallel()
 	f := newThreeStageFixture(t, "2s", "2s")
 	var twins sync.WaitGroup

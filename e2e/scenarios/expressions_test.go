@@ -59,7 +59,7 @@ escalation: Manager-{id}
 	f.WantMails("backup", "", 0)
 }
 
-func TestPostAlertScriptRunsAfterEachRaising(t *testing.T) {
+func TestPostAlertScriptRunsEachTimeItsStagePages(t *testing.T) {
 	t.Parallel()
 	f := fixture.New(t, deploy.Shared(t))
 	f.Apply(fixture.OneStage + `delay: 1s
@@ -123,7 +123,7 @@ script: toy {toy}/restart; echo "because of $Message"
 	f.Toy.WantRestarts(t, 1)
 }
 
-func TestEscalateRaisesTheNextStageNow(t *testing.T) {
+func TestEscalateEntersTheNextStageNow(t *testing.T) {
 	t.Parallel()
 	f := fixture.New(t, deploy.Shared(t))
 	f.Apply(forked + "delay: 1h\nnext: Two-{id}\n")

@@ -42,7 +42,7 @@ func TestSuspensionRetainsOrRemovesWork(t *testing.T) {
 	w.Take(f.StartProcess("Task-{id}"), "")
 }
 
-func TestTerminateListsItsCasualtiesAndAsks(t *testing.T) {
+func TestTerminateListsWhatItAbortsAndAsks(t *testing.T) {
 	t.Parallel()
 	f := fixture.New(t, deploy.Shared(t))
 	f.Apply(fixture.WorkerQueue + `---

@@ -26,7 +26,7 @@ type Alert struct {
 	Summary    string            `json:"summary"`
 	Severity   string            `json:"severity"`
 	State      string            `json:"state" doc:"REPAIRING, OPEN, ACKNOWLEDGED, SILENCED, UNROUTED or RESOLVED"`
-	Escalation string            `json:"escalation" doc:"The stage that was raised last"`
+	Escalation string            `json:"escalation" doc:"The stage that was entered last"`
 	Reason     string            `json:"reason,omitempty" doc:"Why it is UNROUTED"`
 	Message    string            `json:"message,omitempty" doc:"The source's message, if it has one"`
 	Details    string            `json:"details,omitempty" doc:"Left out of lists"`
