@@ -1,7 +1,6 @@
 package standalone
 
 import (
-	"os"
 	"runtime"
 	"sync"
 )
@@ -12,13 +11,8 @@ const ballastBytes = 12 << 20
 
 var ballast []byte
 
-// tuneRuntime suits Go's runtime to a small server that waits for its disk.
+// tuneRuntime allocates the ballast, once for all the servers in a process.
 var tuneRuntime = sync.OnceFunc(func() {
 	ballast = make([]byte, ballastBytes)
 	runtime.KeepAlive(ballast)
-	// A thread that waits for a sync holds on to its processor for a while. With one
-	// to spare, the others can use every core meanwhile.
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
-	}
 })
