@@ -100,7 +100,8 @@ func (c *conn) mailFrom(sender string, toUTF8 bool) (command, error) {
 }
 
 // exchange sends commands and returns the first failure. They take one round
-// trip if the server allows that.
+// trip if the server allows that. Without pipelining, a page takes twice as long to
+// reach a server that is 4 ms away (docs/reference/performance.md).
 func (c *conn) exchange(commands ...command) error {
 	size := 1
 	if c.offers("PIPELINING") {

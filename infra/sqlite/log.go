@@ -10,7 +10,8 @@ const logBytes = 8 << 20
 
 // prefillLog fills the log with zeros, which SQLite takes for its end. A sync
 // that grows a file must also wait for the file system's journal, and takes
-// twice as long. No commit may be under way.
+// twice as long. Without this, the first pages after a start take 12% longer
+// (docs/reference/performance.md). No commit may be under way.
 func (s *Store) prefillLog() (err error) {
 	// SQLite holds no lock on this file, so closing it drops none.
 	log, err := os.OpenFile(s.path+"-wal", os.O_WRONLY|os.O_APPEND, private)

@@ -14,7 +14,8 @@ const (
 
 // decodedRecords spares the decoding of the items that are read again and again.
 // An item is still read each time. Its version names its content, so nothing
-// here can be out of date.
+// here can be out of date. Without it, repeats of an alert take 8% longer
+// (docs/reference/performance.md).
 type decodedRecords [decodedPlaces]atomic.Pointer[decodedRecord]
 
 type decodedRecord struct {
