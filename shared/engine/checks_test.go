@@ -145,6 +145,23 @@ func TestChecksShareARunItsSettleAndItsBudget(t *testing.T) {
 	}
 }
 
+func TestWarningThatJoinsAFailedRunPagesAtOnce(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.Define(twoChecks)
+		db1 := n.Host("db1")
+		warning := db1.ReportAt("port", protocol.Warn, time.Now()).Alert.ID
+		n.ExpectMail(duty)
+		_, activity := db1.Begin()
+		db1.Abort(activity, protocol.FinishRequest{Output: "no such unit"})
+		n.Pass(time.Second)
+
+		db1.ReportAt("port", protocol.Fail, time.Now())
+		n.ExpectState(warning, "OPEN")
+		n.ExpectIn(n.ExpectMail(duty)[0].Text, "no such unit", "The check still fails")
+		n.ExpectProcesses(1)
+	}, fleet)
+}
+
 func TestSharedRunThatNeverStarted(t *testing.T) {
 	withEngine(t, func(n *harness) {
 		n.Define(twoChecks)

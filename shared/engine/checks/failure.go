@@ -26,8 +26,7 @@ func takeReport(t *records.Tx, r *report) error {
 		}
 	}
 
-	a, facts := r.alert, r.facts()
-	decision := check.Decide(facts)
+	a, decision := r.alert, check.Decide(r.facts())
 	switch decision.Action {
 	case check.Resolve:
 		if a != nil {
@@ -39,29 +38,12 @@ func takeReport(t *records.Tx, r *report) error {
 		return lifecycle.SaveAlert(t, a)
 	}
 
-	// A new or silenced alert has this result's content already.
-	current := a.State == "" || a.State == alert.Silenced
-	switch decision.Action {
-	case check.React:
-		if !current {
-			a.TakeReport(r.content(t.Now), t.Now)
-		}
-		if err := tryRepair(t, r, facts, world); err != nil {
-			return err
-		}
-	case check.Page:
-		if a.State == alert.Repairing && !a.Repair.Unstarted() {
-			// The page shows the result that proved the repair to have failed.
-			r.repeat(world, t.Now)
-		}
-		a.GiveUpRepair(decision.Reason, world, t.Now)
-	case check.Nothing:
-		if decision.Reason != "" {
-			a.SkipRepair(decision.Reason, t.Now)
-		}
+	upToDate := r.hasContent()
+	if err := reactOrPage(t, r, decision, world); err != nil {
+		return err
 	}
 	r.state.UseChance()
-	if current {
+	if upToDate {
 		return lifecycle.SaveAlert(t, a)
 	}
 	repeated := r.repeat(world, t.Now)
@@ -69,6 +51,28 @@ func takeReport(t *records.Tx, r *report) error {
 		return nil
 	}
 	return lifecycle.SaveAlert(t, a)
+}
+
+// hasContent reports an alert that prepareAlert has given this result's content: a new or
+// a silenced one.
+func (r *report) hasContent() bool { return r.alert.State == "" || r.alert.State == alert.Silenced }
+
+func reactOrPage(t *records.Tx, r *report, decision check.Decision, world alert.World) error {
+	a := r.alert
+	switch {
+	case decision.Action == check.React:
+		if !r.hasContent() {
+			a.TakeReport(r.content(t.Now), t.Now)
+		}
+		return tryRepair(t, r, world)
+	case decision.Action == check.Page && a.State == alert.Repairing && !a.Repair.Unstarted():
+		// This page waits for repeat, so that it shows the result which proves the repair failed.
+	case decision.Action == check.Page:
+		a.GiveUpRepair(decision.Reason, world, t.Now)
+	case decision.Reason != "":
+		a.SkipRepair(decision.Reason, t.Now)
+	}
+	return nil
 }
 
 // prepareAlert makes the failure's alert if it has none, and holds it against the
@@ -99,13 +103,19 @@ func prepareAlert(t *records.Tx, r *report, world alert.World) (followed bool, e
 	return followed, nil
 }
 
-// repeat gives the alert one more result, and says whether that changed it.
+// repeat gives the alert one more result, and says whether that changed it. It pages if the
+// repair has failed, which can also be so of a shared run that the alert has only just joined.
 func (r *report) repeat(world alert.World, now time.Time) bool {
 	repeated := false
 	if r.Status != check.Pass {
 		repeated = r.alert.Repeat(r.content(now), world, now)
 	}
 	noted := r.alert.StillFails(r.state.ObservedAt)
+	if r.alert.State == alert.Repairing {
+		if decision := check.Decide(r.facts()); decision.Action == check.Page {
+			r.alert.GiveUpRepair(decision.Reason, world, now)
+		}
+	}
 	return repeated || noted
 }
 

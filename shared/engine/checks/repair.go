@@ -26,11 +26,12 @@ type plan struct {
 
 // tryRepair asks check.Decide again, now with what could stop the reaction. Looking that
 // up takes reads, which the many results that need no reaction are spared.
-func tryRepair(t *records.Tx, r *report, facts check.Facts, world alert.World) error {
+func tryRepair(t *records.Tx, r *report, world alert.World) error {
 	plan, err := planRun(t, r)
 	if err != nil {
 		return err
 	}
+	facts := r.facts()
 	facts.Run = plan.PlannedRun
 	decision := check.Decide(facts)
 
