@@ -8,7 +8,6 @@ import (
 
 	"rouse/shared/catalog"
 	"rouse/shared/engine/definitions"
-	"rouse/shared/engine/schedules"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
 )
@@ -59,7 +58,7 @@ func (overrides existingOverrides) apply(r *run) error {
 		if !o.To.After(r.now) {
 			continue
 		}
-		request := schedules.OverrideRequest{Schedule: o.Schedule, User: o.User, InsteadOf: o.InsteadOf, From: o.From.Format(time.RFC3339Nano), To: o.To.Format(time.RFC3339Nano)}
+		request := oncall.OverrideRequest{Schedule: o.Schedule, User: o.User, InsteadOf: o.InsteadOf, From: o.From.Format(time.RFC3339Nano), To: o.To.Format(time.RFC3339Nano)}
 		if _, err := r.engine.Schedules.AddOverride(r.ctx, r.admin, request); err != nil {
 			return err
 		}

@@ -7,8 +7,8 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/records"
-	"rouse/shared/engine/schedules"
 	"rouse/shared/fault"
+	"rouse/shared/oncall"
 )
 
 // Silence adds a silence that starts now.
@@ -71,7 +71,7 @@ func (a Override) apply(r *run) error {
 		return err
 	}
 	length := catalog.Duration(a.For).String()
-	_, err = r.engine.Schedules.AddOverride(r.ctx, caller, schedules.OverrideRequest{Schedule: a.Schedule, User: a.User, InsteadOf: a.InsteadOf, From: "now", To: "+" + length})
+	_, err = r.engine.Schedules.AddOverride(r.ctx, caller, oncall.OverrideRequest{Schedule: a.Schedule, User: a.User, InsteadOf: a.InsteadOf, From: "now", To: "+" + length})
 	if err == nil {
 		r.causes = append(r.causes, r.entry(entryOverride, "%s covers in %s for %s", a.User, a.Schedule, length))
 	}

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -13,8 +14,9 @@ import (
 )
 
 const (
-	maxMatches    = 10
-	maxMatchBytes = 1000
+	longestSilence = 366 * 24 * time.Hour
+	maxMatches     = 10
+	maxMatchBytes  = 1000
 	// silencedRecheck is how often a check is run while a silence holds its reaction back,
 	// so that the reaction starts soon after the silence ends.
 	silencedRecheck = 30 * time.Second
@@ -60,6 +62,20 @@ func ParseMatch(typed map[string]string) (map[string]string, error) {
 		return nil, fault.New(fault.Invalid, "a silence needs 1 to %d matches, of at most %d bytes in all", maxMatches, maxMatchBytes)
 	}
 	return match, nil
+}
+
+// Lasting returns the silence with its times: from its From, or from now if that is zero.
+// It refuses one that is too short, too long or already over.
+func (s Silence) Lasting(lasts time.Duration, now time.Time) (Silence, error) {
+	s.From = cmp.Or(s.From, now).UTC().Truncate(time.Millisecond)
+	s.To = s.From.Add(lasts).Truncate(time.Millisecond)
+	switch {
+	case lasts < time.Second || lasts > longestSilence:
+		return s, fault.New(fault.Invalid, "a silence lasts from 1s to 366d")
+	case !s.To.After(now):
+		return s, fault.New(fault.Invalid, "the silence would have ended at %s, which is past", s.To.Format(time.RFC3339))
+	}
+	return s, nil
 }
 
 // Covers reports whether the silence is in force, and matches. What an alert

@@ -53,7 +53,7 @@ func (h onCallRoutes) register(s *server) {
 		})
 	route(s, http.MethodPost, "/v1/schedules/{name}/overrides", "Add an override",
 		func(ctx context.Context, caller access.Caller, in *overrideBody) (protocol.AddedOverride, error) {
-			request := schedules.OverrideRequest{Schedule: in.Name, User: in.Body.User, InsteadOf: in.Body.InsteadOf, From: in.Body.From, To: in.Body.To}
+			request := oncall.OverrideRequest{Schedule: in.Name, User: in.Body.User, InsteadOf: in.Body.InsteadOf, From: in.Body.From, To: in.Body.To}
 			return viewed(addedOverrideView)(h.schedules.AddOverride(ctx, caller, request))
 		})
 	route(s, http.MethodGet, "/v1/schedules/{name}/overrides", "List overrides",

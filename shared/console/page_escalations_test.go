@@ -7,7 +7,7 @@ import (
 
 	"rouse/shared/catalog"
 	"rouse/shared/engine/records"
-	"rouse/shared/engine/schedules"
+	"rouse/shared/oncall"
 )
 
 func TestAnEscalationIsCreatedWithItsNextStageInOneRevision(t *testing.T) {
@@ -190,7 +190,7 @@ func TestASimulationCountsOverrides(t *testing.T) {
 ---
 {kind: AlertEscalation, name: Duty, address: "schedule:Primary"}
 `, func(s *site) {
-		sure(s.engine.Schedules.AddOverride(s.ctx, s.admin, schedules.OverrideRequest{Schedule: "Primary", User: "vic", From: "+1h", To: "+1h"}))(s)
+		sure(s.engine.Schedules.AddOverride(s.ctx, s.admin, oncall.OverrideRequest{Schedule: "Primary", User: "vic", From: "+1h", To: "+1h"}))(s)
 		page := s.SignIn("vic").Get("/escalations/Duty/simulation")
 		page.Press("Simulate", nil).Expect("dana@example.com").ExpectNo("vic@example.com")
 		page.Press("Simulate", form("at", "+90m")).Expect("vic@example.com").ExpectNo("dana@example.com")

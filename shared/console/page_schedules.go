@@ -10,7 +10,6 @@ import (
 	"rouse/shared/catalog"
 	"rouse/shared/engine/definitions"
 	"rouse/shared/engine/records"
-	"rouse/shared/engine/schedules"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
 )
@@ -130,7 +129,7 @@ func reachableUsers(view definitions.View) []string {
 }
 
 func (c *console) addOverride(req *request, s *subject) error {
-	override := schedules.OverrideRequest{Schedule: s.Name, User: req.field("user"), InsteadOf: req.field("insteadOf"), From: req.field("from"), To: req.field("to")}
+	override := oncall.OverrideRequest{Schedule: s.Name, User: req.field("user"), InsteadOf: req.field("insteadOf"), From: req.field("from"), To: req.field("to")}
 	added, err := c.engine.Schedules.AddOverride(req.ctx, req.caller, override)
 	if err != nil {
 		fb, form := req.feedback(err), fillForm(req.r.PostForm)
@@ -149,7 +148,7 @@ func (c *console) addOverride(req *request, s *subject) error {
 }
 
 // overrideField returns the field that a refusal is about, or "".
-func overrideField(err error, override schedules.OverrideRequest) string {
+func overrideField(err error, override oncall.OverrideRequest) string {
 	refused, ok := errors.AsType[*fault.Error](err)
 	switch {
 	case !ok || refused.Code != fault.Invalid && refused.Code != fault.NotFound:

@@ -24,6 +24,7 @@ import (
 	"rouse/shared/engine/secrets"
 	"rouse/shared/engine/silences"
 	"rouse/shared/heartbeat"
+	"rouse/shared/oncall"
 	"rouse/shared/process"
 	"rouse/shared/promotion"
 	"rouse/shared/session"
@@ -57,7 +58,7 @@ var RecordKinds = map[string]func([]byte) error{
 	"checks/* check/*":      strictly[check.State],
 	"engine probe":          strictly[records.Pulse],
 	"engine signing":        strictly[secrets.SigningRoot],
-	"engine silences":       strictly[silences.Book],
+	"engine silences":       strictly[silences.Record],
 	"engine sweep/*":        strictly[records.SweepRecord],
 	"group/* departure/*":   strictly[lifecycle.Departure],
 	"group/* member/*":      strictly[lifecycle.Member],
@@ -71,7 +72,7 @@ var RecordKinds = map[string]func([]byte) error{
 	"promotion/* promotion": strictly[promotion.Promotion],
 	"refusals *":            strictly[intake.Refusals],
 	"revision/* *":          strictly[[]byte],
-	"schedule/* overrides":  strictly[schedules.OverrideBook],
+	"schedule/* overrides":  strictly[oncall.OverrideList],
 	"secrets secret/*":      strictly[secrets.Record],
 	"server/* enrolment":    strictly[auth.Enrolment],
 	"server/* presence":     strictly[session.Presence],

@@ -264,3 +264,14 @@ func (a *Activity) refusal() error {
 	}
 	return fault.New(fault.Conflict, "activity %s is %s", a.ID(), a.State)
 }
+
+// Place returns the server or queue whose sessions it is offered to, or zero for every user's.
+func (a *Activity) Place() catalog.Ref {
+	switch {
+	case a.Queue != "":
+		return catalog.Ref{Kind: catalog.KindQueue, Name: a.Queue}
+	case a.Server != "":
+		return catalog.Ref{Kind: catalog.KindServer, Name: a.Server}
+	}
+	return catalog.Ref{}
+}

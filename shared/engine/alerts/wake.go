@@ -40,8 +40,8 @@ func WakeAlert(t *records.Tx, key store.Key) error {
 // has been ended early. One that runs out needs no help: its alerts know when.
 func (svc *Service) WakeSilences(ctx context.Context) error {
 	t := svc.db.Begin(ctx)
-	book, err := records.Load[silences.Book](t, silences.Key())
-	if book == nil || len(book.Reviews) == 0 || book.Reviews[0].After(t.Now) {
+	record, err := records.Load[silences.Record](t, silences.Key())
+	if record == nil || len(record.Reviews) == 0 || record.Reviews[0].After(t.Now) {
 		return err
 	}
 	for _, name := range []string{lifecycle.AlertList(alert.Silenced), lifecycle.AlertList(alert.Repairing), lifecycle.AlertList(alert.Open), lifecycle.MemberList(alert.Open)} {
@@ -56,12 +56,12 @@ func (svc *Service) WakeSilences(ctx context.Context) error {
 			return err
 		}
 	}
-	done := book.Reviews
+	done := record.Reviews
 	return svc.db.Update(ctx, func(fresh *records.Tx) error {
-		book, err := records.LoadOrZero[silences.Book](fresh, silences.Key())
+		record, err := records.LoadOrZero[silences.Record](fresh, silences.Key())
 		if err == nil {
-			book.Reviews = slices.DeleteFunc(book.Reviews, func(at time.Time) bool { return !at.After(t.Now) && slices.ContainsFunc(done, at.Equal) })
-			silences.Save(fresh, book)
+			record.Reviews = slices.DeleteFunc(record.Reviews, func(at time.Time) bool { return !at.After(t.Now) && slices.ContainsFunc(done, at.Equal) })
+			silences.Save(fresh, record)
 		}
 		return err
 	})

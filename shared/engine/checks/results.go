@@ -60,8 +60,8 @@ func (svc *Service) Report(ctx context.Context, caller access.Caller, result Res
 		if err != nil {
 			return Receipt{}, err
 		}
-		if r.state.Failure.Latched && r.alert == nil {
-			r.state.EndFailure(false, t.Now)
+		if r.alert == nil {
+			r.state.AlertIsGone(t.Now)
 		}
 		r.was = r.state.Status
 		fresh := r.state.Observe(r.Status, r.Output, result.ObservedAt, t.Now)

@@ -58,8 +58,8 @@ func ReadState(ctx context.Context, db *records.DB, c *State) error {
 		return err
 	}
 	c.Alert, err = lifecycle.UnresolvedAlert(t, state.Failure.Alert)
-	if c.Alert == nil && state.Failure.Latched {
-		state.EndFailure(false, t.Now)
+	if c.Alert == nil {
+		state.AlertIsGone(t.Now)
 	}
 	c.State = *state
 	return err

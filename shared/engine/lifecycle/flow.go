@@ -35,7 +35,7 @@ func BeginActivity(t *records.Tx, p *process.Process, activity *process.Activity
 	if err := SaveProcess(t, p); err != nil {
 		return err
 	}
-	place := PlaceOf(activity)
+	place := activity.Place()
 	activity.Deferred = len(t.Changes()) >= maxWritesInFlow
 	switch {
 	case activity.Deferred:

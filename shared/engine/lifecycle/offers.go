@@ -3,10 +3,9 @@ package lifecycle
 import (
 	"strings"
 
-	"rouse/shared/access"
 	"rouse/shared/catalog"
-	"rouse/shared/engine/records"
 	"rouse/shared/process"
+	"rouse/shared/session"
 	"rouse/shared/store"
 )
 
@@ -16,62 +15,16 @@ const (
 	startedPrefix = "started/"
 )
 
-// An Offer is all that decides who may take an activity. Its rank in a work list
-// spells it out, so that a sync passes over others' work without reading it.
-type Offer struct {
-	Activity    string
-	place       catalog.Ref
-	kind        catalog.ActivityType
-	application string
+// rankOf spells an offer out, so that a sync passes over others' work without reading it.
+func rankOf(o session.Offer) string {
+	return OfferedPrefix + o.Activity + "/" + string(o.Type) + "/" + o.Application
 }
 
-func offerOf(activity *process.Activity) Offer {
-	return Offer{activity.ID(), PlaceOf(activity), activity.Type, activity.Application}
-}
-
-func (o Offer) rank() string {
-	return OfferedPrefix + o.Activity + "/" + string(o.kind) + "/" + o.application
-}
-
-// OfferAt undoes rank.
-func OfferAt(place catalog.Ref, member store.Member) Offer {
+// OfferAt returns the offer that a member of a place's work list spells out.
+func OfferAt(place catalog.Ref, member store.Member) session.Offer {
 	activity, rest, _ := strings.Cut(strings.TrimPrefix(member.Rank, OfferedPrefix), "/")
 	kind, application, _ := strings.Cut(rest, "/")
-	return Offer{activity, place, catalog.ActivityType(kind), application}
-}
-
-// IsFor reports whether the caller's sessions may take it.
-func (o Offer) IsFor(caller access.Caller, current *records.Revision) bool {
-	switch {
-	case o.kind == catalog.ScriptActivity && caller.Kind != catalog.KindServer:
-		return false
-	case o.place.Kind == catalog.KindQueue:
-		queue := current.Queue(o.place.Name)
-		return queue != nil && queue.Has(caller.Ref())
-	case o.place.Kind == catalog.KindServer:
-		return caller.Ref() == o.place
-	}
-	return caller.Has(catalog.SessionOpen, o.application)
-}
-
-// MeantFor reports whether the caller's sessions may take an activity. It asks
-// the current catalog, so that leaving a queue takes effect at once.
-func MeantFor(caller access.Caller, activity *process.Activity, current *records.Revision) bool {
-	return activity.ForSessions() && offerOf(activity).IsFor(caller, current)
-}
-
-// QueueRef refers to the Queue with the name.
-func QueueRef(name string) catalog.Ref { return catalog.Ref{Kind: catalog.KindQueue, Name: name} }
-
-// PlaceOf returns whose sessions an activity is offered to; zero for every user's.
-func PlaceOf(activity *process.Activity) catalog.Ref {
-	switch {
-	case activity.Queue != "":
-		return QueueRef(activity.Queue)
-	case activity.Server != "":
-		return access.Server(activity.Server).Ref()
-	}
-	return catalog.Ref{}
+	return session.Offer{Activity: activity, Place: place, Type: catalog.ActivityType(kind), Application: application}
 }
 
 // PlaceDeleted is the ending of an activity whose server or queue has been deleted.

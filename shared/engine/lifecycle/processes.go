@@ -5,6 +5,7 @@ import (
 	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/process"
+	"rouse/shared/session"
 	"rouse/shared/store"
 )
 
@@ -57,9 +58,9 @@ func SaveActivity(t *records.Tx, activity *process.Activity) (err error) {
 	case activity.Ended():
 		item.ExpiresAt, err = t.Expiry()
 	case activity.State == process.Ready && activity.ForSessions() && !activity.Deferred:
-		item.List, item.Rank = WorkList(PlaceOf(activity)), offerOf(activity).rank()
+		item.List, item.Rank = WorkList(activity.Place()), rankOf(session.OfferOf(activity))
 	case activity.State == process.Active && activity.Queue != "":
-		item.List, item.Rank = WorkList(PlaceOf(activity)), startedPrefix+activity.ID()
+		item.List, item.Rank = WorkList(activity.Place()), startedPrefix+activity.ID()
 	}
 	records.Put(t, item, activity)
 	if !item.SendAt.IsZero() && activity.Generation == 0 {

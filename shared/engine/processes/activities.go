@@ -13,6 +13,7 @@ import (
 	"rouse/shared/engine/secrets"
 	"rouse/shared/fault"
 	"rouse/shared/process"
+	"rouse/shared/session"
 	"rouse/shared/store"
 	"rouse/shared/text"
 )
@@ -71,7 +72,7 @@ func mayStart(t *records.Tx, caller access.Caller, activity *process.Activity) e
 	if err != nil {
 		return err
 	}
-	if !lifecycle.MeantFor(caller, activity, current) {
+	if !session.MayTake(caller, activity, current.Catalog) {
 		return notMeantFor(caller, activity)
 	}
 	h, err := t.Head()
@@ -131,7 +132,7 @@ func (svc *Service) finishActivity(ctx context.Context, caller access.Caller, id
 		if err != nil {
 			return nil, err
 		}
-		if activity.Holder.Session != s.ID && !lifecycle.MeantFor(caller, activity, current) {
+		if activity.Holder.Session != s.ID && !session.MayTake(caller, activity, current.Catalog) {
 			return nil, notMeantFor(caller, activity)
 		}
 		if news, err := activity.MayFinish(s.ID, ending.State); !news {

@@ -47,7 +47,7 @@ func (svc *Service) Queues(ctx context.Context, caller access.Caller, paging rec
 }
 
 func (svc *Service) countWork(ctx context.Context, queue *Queue) error {
-	members, err := svc.db.Store.List(ctx, lifecycle.WorkList(lifecycle.QueueRef(queue.Name)), store.Range{Limit: MaxCountedWork})
+	members, err := svc.db.Store.List(ctx, lifecycle.WorkList(queueRef(queue.Name)), store.Range{Limit: MaxCountedWork})
 	queue.Open = len(members)
 	return err
 }
@@ -67,7 +67,7 @@ func HoldQueue(t *records.Tx, caller access.Caller, name string, hold bool) erro
 	if hold {
 		privilege = catalog.QueueHold
 	}
-	if _, err := t.DefinitionFor(caller, privilege, lifecycle.QueueRef(name)); err != nil {
+	if _, err := t.DefinitionFor(caller, privilege, queueRef(name)); err != nil {
 		return err
 	}
 	h, err := t.Head()
@@ -82,7 +82,7 @@ func HoldQueue(t *records.Tx, caller access.Caller, name string, hold bool) erro
 		h.HeldQueues = append(h.HeldQueues, name)
 	}
 	t.SaveHead(h)
-	return audit.Record(t, caller.String(), privilege, lifecycle.QueueRef(name).String(), "")
+	return audit.Record(t, caller.String(), privilege, queueRef(name).String(), "")
 }
 
 // AbortOffers ends the work that waits at a place which was deleted, and which
@@ -105,3 +105,5 @@ func (svc *Service) AbortOffers(ctx context.Context, place catalog.Ref) error {
 		})
 	})
 }
+
+func queueRef(name string) catalog.Ref { return catalog.Ref{Kind: catalog.KindQueue, Name: name} }

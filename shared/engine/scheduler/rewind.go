@@ -10,7 +10,6 @@ import (
 	"rouse/shared/engine/heartbeats"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
-	"rouse/shared/engine/sessions"
 	"rouse/shared/heartbeat"
 	"rouse/shared/process"
 	"rouse/shared/promotion"
@@ -152,7 +151,7 @@ func rewindPresence(t *records.Tx, key store.Key) error {
 		return err
 	}
 	// If the agent has a longer grace period, the wake finds that again.
-	changed := rewind.Cap(t.Now.Add(sessions.FirstConnectLeases*lease), &presence.MissedAt)
+	changed := rewind.Cap(t.Now.Add(session.FirstConnectLeases*lease), &presence.MissedAt)
 	if changed {
 		lifecycle.SavePresence(t, records.IDOf(key), presence)
 	}

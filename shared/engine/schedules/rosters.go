@@ -29,7 +29,7 @@ type Roster struct {
 // schedule's zone unless it says; by default, now.
 func (svc *Service) OnCall(ctx context.Context, caller access.Caller, name, at string) (Roster, error) {
 	t := svc.db.Begin(ctx)
-	schedule, _, err := overrideBookFor(t, caller, catalog.KindSchedule.Privilege(catalog.VerbView), name)
+	schedule, _, err := overridesFor(t, caller, catalog.KindSchedule.Privilege(catalog.VerbView), name)
 	if err != nil {
 		return Roster{}, err
 	}
@@ -78,9 +78,9 @@ func rosterOf(t *records.Tx, schedule *catalog.Schedule, from time.Time, most in
 // ShiftsBetween returns a schedule's shifts and gaps, cut to fit, with its overrides counted.
 func (svc *Service) ShiftsBetween(ctx context.Context, caller access.Caller, name string, from, to time.Time) ([]oncall.Shift, error) {
 	t := svc.db.Begin(ctx)
-	schedule, book, err := overrideBookFor(t, caller, catalog.KindSchedule.Privilege(catalog.VerbView), name)
+	schedule, list, err := overridesFor(t, caller, catalog.KindSchedule.Privilege(catalog.VerbView), name)
 	if err != nil {
 		return nil, err
 	}
-	return oncall.Shifts(schedule, oncall.Standing(book.Overrides, t.Revision.Catalog), from, to), nil
+	return oncall.Shifts(schedule, oncall.Standing(list.Overrides, t.Revision.Catalog), from, to), nil
 }

@@ -2,11 +2,8 @@ package sessions
 
 import (
 	"context"
-	"fmt"
 	"time"
 
-	"rouse/shared/alert"
-	"rouse/shared/catalog"
 	"rouse/shared/check"
 	"rouse/shared/engine/checks"
 	"rouse/shared/engine/lifecycle"
@@ -14,9 +11,6 @@ import (
 	"rouse/shared/session"
 	"rouse/shared/store"
 )
-
-// FirstConnectLeases is how many leases a new server has for its agent to come.
-const FirstConnectLeases = 2
 
 // WatchServer starts or stops waiting for the agent of a server that was added
 // or deleted.
@@ -30,7 +24,7 @@ func WatchServer(t *records.Tx, name string) error {
 		return err
 	}
 	if current.Server(name) != nil {
-		presence.Expect(t.Now.Add(FirstConnectLeases * current.Settings().Lease()))
+		presence.Expect(t.Now.Add(session.FirstConnectLeases * current.Settings().Lease()))
 	} else {
 		presence.MissedAt = time.Time{}
 		err = lifecycle.ResolvePointedTo(t, &presence.Alert, "its server being deleted")
@@ -59,7 +53,7 @@ func (svc *Service) WakePresence(ctx context.Context, name string) error {
 		if err != nil || presence.MissedAt.After(t.Now) {
 			return err
 		}
-		a, err := lifecycle.Raise(t, absence(server, presence.Seen), "Rouse", server.Application)
+		a, err := lifecycle.Raise(t, presence.Absence(server), "Rouse", server.Application)
 		if err == nil {
 			presence.MissedAt, presence.Alert = time.Time{}, a.ID
 		}
@@ -84,29 +78,10 @@ func graceUntil(t *records.Tx, server string) (time.Time, error) {
 			if err != nil {
 				return until, err
 			}
-			if a != nil && mayReboot(a, current) && a.Repair.Deadline.After(until) {
+			if a != nil && session.MayReboot(a, current.Catalog) && a.Repair.Deadline.After(until) {
 				until = a.Repair.Deadline
 			}
 		}
 	}
 	return until, nil
-}
-
-// mayReboot reports whether an alert's reaction has started and does more than
-// notify. The alert need not be REPAIRING: someone may have acknowledged it.
-func mayReboot(a *alert.Alert, current *records.Revision) bool {
-	reaction := current.Process(a.Repair.Reaction)
-	return !a.Repair.StartedAt.IsZero() && (reaction == nil || reaction.Repairs())
-}
-
-func absence(server *catalog.Server, seen bool) alert.Content {
-	content := alert.Content{
-		Type: catalog.SourceServer, Severity: catalog.Critical, Server: server.Name, Labels: server.Labels,
-		Condition: "LOST", Summary: fmt.Sprintf("The agent of %s is lost", server.Name),
-		Details: "Its checks are not being reported, and its reactions cannot run.",
-	}
-	if !seen {
-		content.Condition, content.Summary = "NEVER_CONNECTED", fmt.Sprintf("The agent of %s has never connected", server.Name)
-	}
-	return content
 }

@@ -167,7 +167,7 @@ func placesOf(t *records.Tx, caller access.Caller) ([]catalog.Ref, error) {
 	}
 	for _, queue := range current.QueuesOf(caller.Ref()) {
 		if !slices.Contains(h.HeldQueues, queue) {
-			places = append(places, lifecycle.QueueRef(queue))
+			places = append(places, catalog.Ref{Kind: catalog.KindQueue, Name: queue})
 		}
 	}
 	return places, nil
@@ -197,7 +197,7 @@ func workOf(t *records.Tx, caller access.Caller, s *session.Session, places []ca
 		case err != nil:
 			return nil, err
 		case activity == nil:
-		case activity.State == process.Ready && slices.Contains(places, lifecycle.PlaceOf(activity)) && lifecycle.MeantFor(caller, activity, current),
+		case activity.State == process.Ready && slices.Contains(places, activity.Place()) && session.MayTake(caller, activity, current.Catalog),
 			activity.State == process.Active && activity.Holder.Session == s.ID && s.Keeps(activity.ID(), activity.Holder.SuspendAction == process.Retain):
 			work = append(work, activity)
 		}
@@ -232,7 +232,7 @@ func offersTo(ctx context.Context, db *records.DB, caller access.Caller, place c
 			return nil, err
 		}
 		for _, member := range members {
-			if o := lifecycle.OfferAt(place, member); o.IsFor(caller, current) && len(ids) < maxOffers {
+			if o := lifecycle.OfferAt(place, member); o.IsFor(caller, current.Catalog) && len(ids) < maxOffers {
 				ids = append(ids, o.Activity)
 			}
 		}

@@ -1,7 +1,6 @@
 package silences
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,19 +16,18 @@ import (
 	"rouse/shared/text"
 )
 
-// Key is where the Book is.
+// Key is where the Record is.
 func Key() store.Key { return store.Key{Partition: records.EnginePartition, Sort: "silences"} }
 
 const (
 	maxSilences     = 150
-	longestSilence  = 366 * 24 * time.Hour
 	maxCommentBytes = 300
 	// secondReview is for the alerts that a lagging list hid from the first.
 	secondReview = time.Minute
 )
 
-// A Book holds the silences that are in force or planned.
-type Book struct {
+// A Record holds the silences that are in force or planned.
+type Record struct {
 	Silences []alert.Silence `json:"silences"`
 	// Reviews are the times at which alerts that exist are held against them.
 	Reviews []time.Time `json:"looks,omitzero"`
@@ -46,20 +44,16 @@ func (svc *Service) Add(ctx context.Context, caller access.Caller, silence alert
 	}
 	silence.ID, silence.By, silence.Applications = svc.db.NewID(), caller.String(), caller.Applications(catalog.SilenceAdd)
 	silence.Comment = text.Cut(text.OneLine(silence.Comment), maxCommentBytes)
-	return svc.changeSilences(ctx, caller, catalog.SilenceAdd, func(t *records.Tx, book *Book) (alert.Silence, error) {
-		added := silence
-		added.From = cmp.Or(silence.From, t.Now).UTC().Truncate(time.Millisecond)
-		added.To = added.From.Add(lasts).Truncate(time.Millisecond)
-		switch {
-		case lasts < time.Second || lasts > longestSilence:
-			return added, fault.New(fault.Invalid, "a silence lasts from 1s to 366d")
-		case !added.To.After(t.Now):
-			return added, fault.New(fault.Invalid, "the silence would have ended at %s, which is past", added.To.Format(time.RFC3339))
-		case len(book.Silences) >= maxSilences:
+	return svc.changeSilences(ctx, caller, catalog.SilenceAdd, func(t *records.Tx, record *Record) (alert.Silence, error) {
+		added, err := silence.Lasting(lasts, t.Now)
+		if err != nil {
+			return added, err
+		}
+		if len(record.Silences) >= maxSilences {
 			return added, fault.New(fault.Conflict, "%d silences are in force or planned, which is the limit; one glob can match many servers", maxSilences)
 		}
-		book.Silences = append(book.Silences, added)
-		book.reviewAt(added.From, t.Now)
+		record.Silences = append(record.Silences, added)
+		record.reviewAt(added.From, t.Now)
 		return added, nil
 	})
 }
@@ -69,19 +63,19 @@ func (svc *Service) End(ctx context.Context, caller access.Caller, id string) (a
 	if err := caller.NeedSomewhere(catalog.SilenceEnd); err != nil {
 		return alert.Silence{}, err
 	}
-	return svc.changeSilences(ctx, caller, catalog.SilenceEnd, func(t *records.Tx, book *Book) (alert.Silence, error) {
-		i := slices.IndexFunc(book.Silences, func(s alert.Silence) bool { return strings.EqualFold(s.ID, id) })
+	return svc.changeSilences(ctx, caller, catalog.SilenceEnd, func(t *records.Tx, record *Record) (alert.Silence, error) {
+		i := slices.IndexFunc(record.Silences, func(s alert.Silence) bool { return strings.EqualFold(s.ID, id) })
 		if i < 0 {
 			return alert.Silence{}, fault.New(fault.NotFound, "no silence %.40q is in force or planned", id)
 		}
-		ended := book.Silences[i]
+		ended := record.Silences[i]
 		for _, application := range reachOf(ended) {
 			if err := caller.Need(catalog.SilenceEnd, application); err != nil {
 				return ended, err
 			}
 		}
-		book.Silences, ended.To = slices.Delete(book.Silences, i, i+1), t.Now
-		book.reviewAt(t.Now, t.Now)
+		record.Silences, ended.To = slices.Delete(record.Silences, i, i+1), t.Now
+		record.reviewAt(t.Now, t.Now)
 		return ended, nil
 	})
 }
@@ -120,35 +114,35 @@ func Load(t *records.Tx) ([]alert.Silence, error) {
 	if err != nil || !h.SilencedUntil.After(t.Now) {
 		return nil, err
 	}
-	book, err := records.LoadOrZero[Book](t, Key())
+	record, err := records.LoadOrZero[Record](t, Key())
 	if err != nil {
 		return nil, err
 	}
-	return book.Silences, nil
+	return record.Silences, nil
 }
 
-func (svc *Service) changeSilences(ctx context.Context, caller access.Caller, action catalog.Privilege, change func(*records.Tx, *Book) (alert.Silence, error)) (alert.Silence, error) {
+func (svc *Service) changeSilences(ctx context.Context, caller access.Caller, action catalog.Privilege, change func(*records.Tx, *Record) (alert.Silence, error)) (alert.Silence, error) {
 	silence, err := records.Transact(ctx, svc.db, func(t *records.Tx) (silence alert.Silence, _ error) {
 		h, err := t.Head()
 		if err != nil {
 			return silence, err
 		}
-		book, err := records.LoadOrZero[Book](t, Key())
+		record, err := records.LoadOrZero[Record](t, Key())
 		if err != nil {
 			return silence, err
 		}
-		book.Silences = slices.DeleteFunc(book.Silences, func(s alert.Silence) bool { return !s.To.After(t.Now) })
-		if silence, err = change(t, book); err != nil {
+		record.Silences = slices.DeleteFunc(record.Silences, func(s alert.Silence) bool { return !s.To.After(t.Now) })
+		if silence, err = change(t, record); err != nil {
 			return silence, err
 		}
 		h.SilencedUntil = time.Time{}
-		for _, s := range book.Silences {
+		for _, s := range record.Silences {
 			if s.To.After(h.SilencedUntil) {
 				h.SilencedUntil = s.To
 			}
 		}
 		t.SaveHead(h)
-		Save(t, book)
+		Save(t, record)
 		return silence, audit.Record(t, caller.String(), action, "silence "+silence.ID, silence.Terms())
 	})
 	if err == nil {
@@ -157,7 +151,7 @@ func (svc *Service) changeSilences(ctx context.Context, caller access.Caller, ac
 	return silence, err
 }
 
-func (b *Book) reviewAt(at, now time.Time) {
+func (b *Record) reviewAt(at, now time.Time) {
 	if at.Before(now) {
 		at = now
 	}
@@ -167,11 +161,11 @@ func (b *Book) reviewAt(at, now time.Time) {
 	b.Reviews = b.Reviews[:min(len(b.Reviews), 4*maxSilences)]
 }
 
-// Save writes the Book, due at its next review.
-func Save(t *records.Tx, book *Book) {
+// Save writes the Record, due at its next review.
+func Save(t *records.Tx, record *Record) {
 	item := store.Item{Key: Key()}
-	if len(book.Reviews) > 0 {
-		item.WakeAt = book.Reviews[0]
+	if len(record.Reviews) > 0 {
+		item.WakeAt = record.Reviews[0]
 	}
-	records.Put(t, item, book)
+	records.Put(t, item, record)
 }
