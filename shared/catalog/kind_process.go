@@ -16,12 +16,12 @@ import (
 type Process struct {
 	Header
 	// Makes the process a reaction, and says what may start it. A failed check may start a
-	// `Check`. A failed check, a reply or a remote system may start an `Any`. Only a promotion
-	// starts the other three types, through a RemoteSystem.
+	// `Check`. A failed check, a reply, `rouse run` or a call to the API may start an `Any`.
+	// Only a promotion starts the other three types, through a RemoteSystem.
 	ReactionType ReactionType `json:"reactionType,omitempty"`
 	// The server that is offered the scripts and tasks. With neither `server` nor `queue`, a
-	// reaction's script runs on the server whose check failed, and a task is offered to every
-	// user's session.
+	// reaction's script runs on the server whose check failed, and a task is offered to the
+	// users who have `Session.Open` in the process's application.
 	Server string `json:"server,omitempty" names:"ProcessServer"`
 	// The queue that is offered the scripts and tasks. It cannot be given with `server`.
 	Queue string `json:"queue,omitempty" names:"Queue"`
@@ -30,7 +30,7 @@ type Process struct {
 	// A script to run. This is short for one script activity that has the name of the process.
 	Script string `json:"script,omitempty" exclusive:"true"`
 	// The longest that each activity may take. It is at least `1s`. By default a script has
-	// `5m`, and other activities have no limit.
+	// `5m`, an email has `1d`, and other activities have no limit.
 	Timeout *Duration `json:"timeout,omitempty"`
 	// How often the process may be started automatically, over all servers. By default it is
 	// `10/10m`, or unlimited if the process has no script and no task.

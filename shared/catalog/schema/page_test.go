@@ -59,7 +59,7 @@ func (p *page) object(o *object) {
 	if o.kind != "" {
 		level = "##"
 	}
-	if short := o.kind.ShortName(); short != "" && !strings.HasPrefix(strings.ToLower(o.title), short+"s") && !strings.EqualFold(short, o.title) {
+	if short := o.kind.ShortName(); short != "" && !strings.EqualFold(short+"s", o.title) && !strings.EqualFold(short, o.title) {
 		text += " The short name of the kind is `" + short + "`."
 	}
 	if keys := o.exclusiveKeys(); keys != nil {
