@@ -34,6 +34,7 @@ linters:
           deny:
             - {pkg: rouse/shared/api, desc: HTTP sits above the engine}
             - {pkg: rouse/shared/console, desc: HTTP sits above the engine}
+            - {pkg: rouse/shared/metrics, desc: HTTP sits above the engine}
             - {pkg: net/http, desc: HTTP sits above the engine}
         # Within the engine: records, then the packages that keep one kind of record,
         # then lifecycle, then the use cases, then what looks across them all.

@@ -93,7 +93,7 @@ func drawAdvice(s *screen.Screen, a protocol.Alert) {
 		s.Gap()
 	}
 	if open {
-		s.Line("To take it: rouse alert ack %s", a.ID)
+		s.Line("To acknowledge it: rouse alert ack %s", a.ID)
 	}
 	if asks {
 		s.Line("To reply: rouse alert reply %s REPLY", a.ID)

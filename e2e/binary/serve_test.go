@@ -118,7 +118,7 @@ func beginDrain(t *testing.T, b *deploy.Binary) {
 	awaitClosed(t, b.Address)
 }
 
-func TestSIGTERMFinishesTheRequestAndTheMailInHand(t *testing.T) {
+func TestSIGTERMFinishesTheRequestAndTheMailInProgress(t *testing.T) {
 	t.Parallel()
 	b := deploy.StartBinary(t)
 	f := fixture.New(t, b)

@@ -60,7 +60,7 @@ func TestLimitsHoldAgainstACrowd(t *testing.T) {
 	e.page("among large bodies")
 	for range count - inRoom {
 		answer := <-answers
-		if !strings.Contains(answer, "many large requests are in hand") {
+		if !strings.Contains(answer, "many large requests are in progress") {
 			t.Fatalf("a large body was answered %.300q", answer)
 		}
 	}

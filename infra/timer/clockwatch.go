@@ -58,7 +58,7 @@ func (w *clockWatch) run(ctx context.Context, e *engine.Engine) {
 		case <-w.repeat.C:
 			attempt(w.repeat, e.Scheduler.Rewind)
 		case <-w.final.C:
-			attempt(w.final, e.Scheduler.RewindForGood)
+			attempt(w.final, e.Scheduler.RewindOnceStable)
 		case <-ctx.Done():
 			return
 		}

@@ -22,7 +22,7 @@ func changesMatching(change catalog.Change) bool {
 
 // capture stops a caller from gaining privileges over other applications' alerts by
 // writing a source that matches them. An alert takes the application of its source.
-func (r *review) capture(change catalog.Change) (lacks []lack) {
+func (r *review) capture(change catalog.Change) (lacks []missingPrivileges) {
 	source, ok := change.After.(*catalog.Source)
 	if !ok || source.AlertType() == catalog.SourceAdhoc || !changesMatching(change) {
 		return nil

@@ -4,7 +4,7 @@ import "rouse/shared/catalog"
 
 // redirection treats an edit to a Channel as an edit to each User who has it. The
 // Channel decides where their pages go, and those hold links that act in their name.
-func (r *review) redirection(change catalog.Change) (lacks []lack) {
+func (r *review) redirection(change catalog.Change) (lacks []missingPrivileges) {
 	if change.Action != catalog.Update || change.Ref.Kind != catalog.KindChannel || onlyDescriptionChanged(change) {
 		return nil
 	}

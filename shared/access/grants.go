@@ -11,7 +11,7 @@ import (
 const maxApplicationsBytes = 300
 
 // grantedBy returns what the caller lacks of all that a definition hands out.
-func (s *side) grantedBy(definition catalog.Definition) []lack {
+func (s *side) grantedBy(definition catalog.Definition) []missingPrivileges {
 	switch definition := definition.(type) {
 	case *catalog.Role:
 		return s.ofRole(definition.Name)
@@ -29,8 +29,8 @@ func (s *side) grantedBy(definition catalog.Definition) []lack {
 	return nil
 }
 
-func (s *side) ofUser(name string) []lack {
-	return s.memoized(User(name).Ref(), func() (lacks []lack) {
+func (s *side) ofUser(name string) []missingPrivileges {
+	return s.memoized(User(name).Ref(), func() (lacks []missingPrivileges) {
 		if name == catalog.Administrator {
 			return s.ofRole(catalog.RoleAdmin)
 		}
@@ -41,8 +41,8 @@ func (s *side) ofUser(name string) []lack {
 	})
 }
 
-func (s *side) ofRole(name string) []lack {
-	return s.memoized(catalog.Ref{Kind: catalog.KindRole, Name: name}, func() []lack {
+func (s *side) ofRole(name string) []missingPrivileges {
+	return s.memoized(catalog.Ref{Kind: catalog.KindRole, Name: name}, func() []missingPrivileges {
 		role, title := roleNamed(name, s.Catalog), "the role "+name
 		builtIn := builtInRoles[name] != nil
 		if !builtIn {
@@ -56,9 +56,9 @@ func (s *side) ofRole(name string) []lack {
 		case len(missing) == 0:
 			return nil
 		case !s.shows(role):
-			return []lack{{missing, "in its applications", title + " grants that"}}
+			return []missingPrivileges{{missing, "in its applications", title + " grants that"}}
 		}
-		return []lack{{missing, "in " + text.Cut(joined(where), maxApplicationsBytes), title + " grants that"}}
+		return []missingPrivileges{{missing, "in " + text.Cut(joined(where), maxApplicationsBytes), title + " grants that"}}
 	})
 }
 
@@ -85,7 +85,7 @@ var tokenRights = map[catalog.Kind][]catalog.Privilege{
 // subject's tokens and can already do all that they can.
 func (c Caller) ReviewToken(subject Subject, definitions *catalog.Catalog) error {
 	s, definition := newSide(c, definitions, nil), definitions.Get(subject.Ref())
-	var lacks []lack
+	var lacks []missingPrivileges
 	if definition != nil {
 		lacks = append(s.need(definition, "", catalog.TokenManage), s.need(definition, "the token can do that", tokenRights[subject.Kind]...)...)
 	} else {

@@ -4,7 +4,7 @@ import "rouse/shared/catalog"
 
 // naming returns what the caller lacks for the references that a change adds: sources
 // to raise alerts on, and queues or servers to give work to.
-func (r *review) naming(change catalog.Change) (lacks []lack) {
+func (r *review) naming(change catalog.Change) (lacks []missingPrivileges) {
 	checked := map[catalog.Ref]bool{}
 	for _, ref := range targetsOf(change.Before) {
 		checked[ref] = true

@@ -52,7 +52,7 @@ func (c Caller) MayEditDirectly(definitions *catalog.Catalog) error {
 }
 
 // gates checks a change to a process that approves promotions.
-func (r *review) gates(change catalog.Change) []lack {
+func (r *review) gates(change catalog.Change) []missingPrivileges {
 	if change.Action != catalog.Update || change.Ref.Kind != catalog.KindProcess || onlyDescriptionChanged(change) {
 		return nil
 	}
@@ -62,12 +62,12 @@ func (r *review) gates(change catalog.Change) []lack {
 // toControlGate returns what the caller lacks to decide how a process ends, if it is a
 // RemoteSystem's reaction. That takes the same privileges as removing the reaction
 // from the RemoteSystem.
-func (s *side) toControlGate(process catalog.Ref) (lacks []lack) {
+func (s *side) toControlGate(process catalog.Ref) (lacks []missingPrivileges) {
 	for _, link := range s.LinksTo(process) {
 		if remote, ok := s.Get(link.From).(*catalog.RemoteSystem); ok {
 			missing := slices.Concat(s.needVerb(remote, catalog.VerbEdit), s.grantedBy(remote), s.toSend(catalog.SecretsOf(remote)))
 			for _, l := range missing {
-				lacks = append(lacks, lack{l.privileges, l.where, "that decides on the promotions of " + s.name(remote)})
+				lacks = append(lacks, missingPrivileges{l.privileges, l.where, "that decides on the promotions of " + s.name(remote)})
 			}
 		}
 	}

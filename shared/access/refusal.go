@@ -14,13 +14,13 @@ import (
 // maxLines is as much of a refusal as anyone would read.
 const maxLines = 200
 
-// A lack is privileges that a caller is missing, where, and why they are needed.
-type lack struct {
+// A missingPrivileges is privileges that a caller is missing, where, and why they are needed.
+type missingPrivileges struct {
 	privileges     []catalog.Privilege
 	where, because string
 }
 
-func (l lack) String() string {
+func (l missingPrivileges) String() string {
 	if l.because == "" {
 		return joined(l.privileges) + " " + l.where
 	}
@@ -39,7 +39,7 @@ func joined[Name ~string](names []Name) string {
 }
 
 // explained returns the lacks with a reason put before their own.
-func explained(reason string, lacks []lack) []lack {
+func explained(reason string, lacks []missingPrivileges) []missingPrivileges {
 	lacks = slices.Clone(lacks)
 	for i := range lacks {
 		lacks[i].because = reason + lacks[i].because
@@ -56,7 +56,7 @@ type refusal struct {
 }
 
 // add drops duplicate lines. Their number would reveal how many definitions are hidden.
-func (r *refusal) add(title string, lacks []lack) {
+func (r *refusal) add(title string, lacks []missingPrivileges) {
 	for _, l := range lacks {
 		if len(r.lines) < maxLines {
 			if line := fmt.Sprintf("%s: needs %s", title, l); !slices.Contains(r.lines, line) {

@@ -68,7 +68,7 @@ func (r *review) hidden() map[catalog.Ref]bool {
 	return hidden
 }
 
-func (r *review) checkHidden(ref catalog.Ref) []lack {
+func (r *review) checkHidden(ref catalog.Ref) []missingPrivileges {
 	old, next := r.Before.Get(ref), r.After.Get(ref)
 	if r.DryRun {
 		return r.before.needVerb(old, catalog.VerbView)
@@ -90,7 +90,7 @@ func (c Caller) Knows(p Proposal, change catalog.Change) bool {
 	return p.Named[change.Ref] || change.Before != nil && c.MayView(change.Before) || change.After != nil && c.MayView(change.After)
 }
 
-func (r *review) check(change catalog.Change) []lack {
+func (r *review) check(change catalog.Change) []missingPrivileges {
 	if r.DryRun {
 		return append(r.before.needVerb(change.Before, catalog.VerbView), r.after.needVerb(change.After, catalog.VerbView)...)
 	}
@@ -110,7 +110,7 @@ func verbOf(change catalog.Change) catalog.Verb {
 
 // indirectNeeds returns what the caller lacks for the indirect effects of a change. A
 // rule against a new kind of privilege escalation belongs in this list.
-func (r *review) indirectNeeds(change catalog.Change) []lack {
+func (r *review) indirectNeeds(change catalog.Change) []missingPrivileges {
 	return slices.Concat(
 		r.before.grantedBy(change.Before), r.after.grantedBy(change.After),
 		r.move(change), r.engineWide(change), r.reusedServerName(change), r.scripts(change), r.secrets(change), r.routing(change), r.capture(change),
@@ -134,7 +134,7 @@ var dependents = map[catalog.Kind][]string{
 	catalog.KindUser:    {sessions, tokens},
 }
 
-func (r *review) move(change catalog.Change) []lack {
+func (r *review) move(change catalog.Change) []missingPrivileges {
 	if change.Before == nil || change.After == nil {
 		return nil
 	}
@@ -147,14 +147,14 @@ func (r *review) move(change catalog.Change) []lack {
 }
 
 // engineWide keeps the Settings, which hold for all applications, from being claimed by one.
-func (r *review) engineWide(change catalog.Change) []lack {
+func (r *review) engineWide(change catalog.Change) []missingPrivileges {
 	if change.Ref.Kind != catalog.KindSettings {
 		return nil
 	}
 	return r.after.needEverywhere("", catalog.KindSettings.Privilege(verbOf(change)))
 }
 
-func (r *review) reusedServerName(change catalog.Change) []lack {
+func (r *review) reusedServerName(change catalog.Change) []missingPrivileges {
 	if !r.Enrolled[change.Ref] {
 		return nil
 	}

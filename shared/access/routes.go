@@ -46,7 +46,7 @@ func (p pattern) fits(name string) bool {
 type routes struct {
 	// risks holds, for a stage or source, what the caller lacks for the nearest risky
 	// stage that it can lead to. risky lists the stages among them, in the order found.
-	risks map[catalog.Ref][]lack
+	risks map[catalog.Ref][]missingPrivileges
 	risky []string
 	// gates are the risky stages themselves, and the stages that choose by an expression
 	// whether to go on to one. Between gates, an alert has only one path.
@@ -57,7 +57,7 @@ type routes struct {
 }
 
 func newRoutes(before, after *side) *routes {
-	r := &routes{risks: map[catalog.Ref][]lack{}, gates: map[string]bool{}, open: map[pattern][]catalog.Ref{}}
+	r := &routes{risks: map[catalog.Ref][]missingPrivileges{}, gates: map[string]bool{}, open: map[pattern][]catalog.Ref{}}
 	r.before, r.after = chains{before.Catalog, r.gates, map[string]string{}}, chains{after.Catalog, r.gates, map[string]string{}}
 	var patterns []pattern
 	for _, definition := range slices.Concat(after.OfKind(catalog.KindEscalation), after.OfKind(catalog.KindSource)) {
@@ -93,7 +93,7 @@ func newRoutes(before, after *side) *routes {
 	return r
 }
 
-func (r *routes) mark(definition catalog.Definition, lacks []lack) {
+func (r *routes) mark(definition catalog.Definition, lacks []missingPrivileges) {
 	ref := definition.Head().Ref()
 	if r.risks[ref] != nil {
 		return

@@ -7,7 +7,7 @@ import (
 )
 
 // toTrigger returns what the caller lacks of all that a stage's script can do.
-func (s *side) toTrigger(stage *catalog.Escalation) []lack {
+func (s *side) toTrigger(stage *catalog.Escalation) []missingPrivileges {
 	subject := s.subjectOf(stage)
 	if len(subject.roles) == 0 {
 		return nil
@@ -36,7 +36,7 @@ func (s *side) toTrigger(stage *catalog.Escalation) []lack {
 }
 
 // routing returns what the caller lacks for the scripts to which a change newly leads alerts.
-func (r *review) routing(change catalog.Change) []lack {
+func (r *review) routing(change catalog.Change) []missingPrivileges {
 	switch change.After.(type) {
 	case *catalog.Escalation, *catalog.Source:
 		return r.rerouting(change)
@@ -53,7 +53,7 @@ func (r *review) routeGraph() *routes {
 
 // rerouting lets a source or stage go on leading, through any stages, to the gate that
 // all its alerts reached before. Leading to another gate needs that gate's privileges.
-func (r *review) rerouting(change catalog.Change) (lacks []lack) {
+func (r *review) rerouting(change catalog.Change) (lacks []missingPrivileges) {
 	old, next := routerOf(change.Before), routerOf(change.After)
 	if changesMatching(change) {
 		old = router{}

@@ -17,7 +17,7 @@ const maxPlaces = 10
 
 // scripts returns what the caller lacks for the scripts that a change alters,
 // moves or gets run.
-func (r *review) scripts(change catalog.Change) []lack {
+func (r *review) scripts(change catalog.Change) []missingPrivileges {
 	if onlyDescriptionChanged(change) {
 		return nil
 	}
@@ -27,7 +27,7 @@ func (r *review) scripts(change catalog.Change) []lack {
 	case catalog.KindQueue:
 		return r.membership(change)
 	}
-	var lacks []lack
+	var lacks []missingPrivileges
 	if change.Ref.Kind == catalog.KindCheckSet {
 		lacks = withPlaces(r.before.onInheritedServers(change.Ref, map[catalog.Ref]bool{}), r.after.onInheritedServers(change.Ref, map[catalog.Ref]bool{}))
 	}
@@ -88,7 +88,7 @@ func (s *side) trigger(definition catalog.Definition, process string) (encoded [
 }
 
 // toStart returns what the caller lacks to have a definition start a process.
-func (s *side) toStart(process *catalog.Process, starter catalog.Ref) []lack {
+func (s *side) toStart(process *catalog.Process, starter catalog.Ref) []missingPrivileges {
 	lacks := s.onOwnServers(process)
 	if !process.HasPlacelessScript() {
 		return lacks
@@ -102,7 +102,7 @@ func (s *side) toStart(process *catalog.Process, starter catalog.Ref) []lack {
 }
 
 // toStartAny is toStart for a script that works out which process to start.
-func (s *side) toStartAny(stage *catalog.Escalation) []lack {
+func (s *side) toStartAny(stage *catalog.Escalation) []missingPrivileges {
 	if _, open := stage.PostAlert.Processes(); !open || s.subjectOf(stage).NeedSomewhere(catalog.ProcessRun) != nil {
 		return nil
 	}
@@ -110,7 +110,7 @@ func (s *side) toStartAny(stage *catalog.Escalation) []lack {
 }
 
 // toChange returns what the caller lacks to decide what a process does.
-func (s *side) toChange(definition catalog.Definition) []lack {
+func (s *side) toChange(definition catalog.Definition) []missingPrivileges {
 	process, ok := definition.(*catalog.Process)
 	if !ok {
 		return nil
@@ -153,8 +153,8 @@ func (s *side) startedDynamically(process *catalog.Process) bool {
 
 // onOwnServers returns what the caller lacks on the servers and queues that a process
 // names for its scripts.
-func (s *side) onOwnServers(process *catalog.Process) []lack {
-	return s.memoized(process.Ref(), func() (lacks []lack) {
+func (s *side) onOwnServers(process *catalog.Process) []missingPrivileges {
+	return s.memoized(process.Ref(), func() (lacks []missingPrivileges) {
 		for _, step := range process.Steps() {
 			switch {
 			case step.Type() != catalog.ScriptActivity:
@@ -170,7 +170,7 @@ func (s *side) onOwnServers(process *catalog.Process) []lack {
 
 // onInheritedServers returns what the caller lacks on the servers where a script runs
 // if it names none. It inherits them from the definitions that refer to ref.
-func (s *side) onInheritedServers(ref catalog.Ref, seen map[catalog.Ref]bool) (lacks []lack) {
+func (s *side) onInheritedServers(ref catalog.Ref, seen map[catalog.Ref]bool) (lacks []missingPrivileges) {
 	for _, link := range s.LinksTo(ref) {
 		if !seen[link.From] {
 			seen[link.From], lacks = true, withPlaces(lacks, s.onStarterServers(link.From, seen))
@@ -179,7 +179,7 @@ func (s *side) onInheritedServers(ref catalog.Ref, seen map[catalog.Ref]bool) (l
 	return lacks
 }
 
-func (s *side) onStarterServers(starter catalog.Ref, seen map[catalog.Ref]bool) []lack {
+func (s *side) onStarterServers(starter catalog.Ref, seen map[catalog.Ref]bool) []missingPrivileges {
 	seen[starter] = true
 	switch starter.Kind {
 	case catalog.KindServer:
@@ -190,18 +190,18 @@ func (s *side) onStarterServers(starter catalog.Ref, seen map[catalog.Ref]bool) 
 	return s.onInheritedServers(starter, seen)
 }
 
-func (s *side) onAnyServer() []lack {
+func (s *side) onAnyServer() []missingPrivileges {
 	return s.needEverywhere("a script with no place runs on the server of whichever alert starts it", RunScripts)
 }
 
-func (s *side) onServer(name string) []lack {
-	return s.memoized(Server(name).Ref(), func() []lack {
+func (s *side) onServer(name string) []missingPrivileges {
+	return s.memoized(Server(name).Ref(), func() []missingPrivileges {
 		return s.need(s.Server(name), "a script runs on "+s.name(s.Server(name)), RunScripts)
 	})
 }
 
-func (s *side) onQueue(queue *catalog.Queue) []lack {
-	return s.memoized(queue.Ref(), func() (lacks []lack) {
+func (s *side) onQueue(queue *catalog.Queue) []missingPrivileges {
+	return s.memoized(queue.Ref(), func() (lacks []missingPrivileges) {
 		for _, name := range queue.Servers {
 			lacks = withPlaces(lacks, s.onServer(name))
 		}
@@ -210,9 +210,9 @@ func (s *side) onQueue(queue *catalog.Queue) []lack {
 }
 
 // withPlaces keeps one lack for each application, since any of its servers shows why.
-func withPlaces(lacks, more []lack) []lack {
+func withPlaces(lacks, more []missingPrivileges) []missingPrivileges {
 	for _, l := range more {
-		if len(lacks) < maxPlaces && !slices.ContainsFunc(lacks, func(known lack) bool { return known.where == l.where }) {
+		if len(lacks) < maxPlaces && !slices.ContainsFunc(lacks, func(known missingPrivileges) bool { return known.where == l.where }) {
 			lacks = append(lacks, l)
 		}
 	}

@@ -16,16 +16,16 @@ type side struct {
 	written map[catalog.Ref]bool
 	// lacking memoizes what the caller lacks for a role, a user, a server, a queue, or the
 	// scripts of a process.
-	lacking map[catalog.Ref][]lack
+	lacking map[catalog.Ref][]missingPrivileges
 	// dynamicStarters has the roles of all scripts that can start a process without naming it.
 	dynamicStarters *Caller
 }
 
 func newSide(caller Caller, definitions *catalog.Catalog, written map[catalog.Ref]bool) *side {
-	return &side{Catalog: definitions, caller: caller, written: written, lacking: map[catalog.Ref][]lack{}}
+	return &side{Catalog: definitions, caller: caller, written: written, lacking: map[catalog.Ref][]missingPrivileges{}}
 }
 
-func (s *side) memoized(ref catalog.Ref, work func() []lack) []lack {
+func (s *side) memoized(ref catalog.Ref, work func() []missingPrivileges) []missingPrivileges {
 	lacks, known := s.lacking[ref]
 	if !known {
 		lacks = work()
@@ -47,31 +47,31 @@ func (s *side) name(definition catalog.Definition) string {
 }
 
 // need returns what the caller lacks of the privileges, in the definition's application.
-func (s *side) need(definition catalog.Definition, because string, privileges ...catalog.Privilege) []lack {
+func (s *side) need(definition catalog.Definition, because string, privileges ...catalog.Privilege) []missingPrivileges {
 	application := definition.Head().Application
 	missing := s.caller.lacks(application, privileges...)
 	switch {
 	case len(missing) == 0:
 		return nil
 	case !s.shows(definition):
-		return []lack{{missing, inItsApplication, because}}
+		return []missingPrivileges{{missing, inItsApplication, because}}
 	case application == Everywhere:
-		return []lack{{missing, forAllApplications, because}}
+		return []missingPrivileges{{missing, forAllApplications, because}}
 	}
-	return []lack{{missing, "in the application " + application, because}}
+	return []missingPrivileges{{missing, "in the application " + application, because}}
 }
 
 // needVerb is need for a verb on the definition, which may be nil.
-func (s *side) needVerb(definition catalog.Definition, verb catalog.Verb) []lack {
+func (s *side) needVerb(definition catalog.Definition, verb catalog.Verb) []missingPrivileges {
 	if definition == nil {
 		return nil
 	}
 	return s.need(definition, "", definition.Head().Kind.Privilege(verb))
 }
 
-func (s *side) needEverywhere(because string, privileges ...catalog.Privilege) []lack {
+func (s *side) needEverywhere(because string, privileges ...catalog.Privilege) []missingPrivileges {
 	if missing := s.caller.lacks(Everywhere, privileges...); len(missing) > 0 {
-		return []lack{{missing, forAllApplications, because}}
+		return []missingPrivileges{{missing, forAllApplications, because}}
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ const (
 
 var (
 	// ErrBusy is the error of reading a large body whose wait for memory has timed out.
-	ErrBusy = errors.New("too many large requests are in hand; send it again")
+	ErrBusy = errors.New("too many large requests are in progress; send it again")
 	slashes = regexp.MustCompile(`//+`)
 )
 

@@ -87,8 +87,8 @@ func overrideView(o oncall.Override) protocol.Override {
 func addedOverrideView(c schedules.AddedOverride) protocol.AddedOverride {
 	return protocol.AddedOverride{
 		Override: overrideView(c.Override),
-		Shifts: mapped(c.Changes, func(swing oncall.Swing) protocol.ShiftChange {
-			return shiftChangeView(definitions.ShiftChange{Schedule: c.Schedule, Swing: swing})
+		Shifts: mapped(c.Changes, func(change oncall.TimeChange) protocol.ShiftChange {
+			return shiftChangeView(definitions.ShiftChange{Schedule: c.Schedule, TimeChange: change})
 		}),
 	}
 }

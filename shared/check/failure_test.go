@@ -74,7 +74,7 @@ func TestHowLongAFlappingCheckMustPass(t *testing.T) {
 		{"but for two runs at least", time.Hour, 2 * time.Hour},
 	} {
 		state := check.State{Status: check.Pass, Failure: check.Failure{Flapping: true}}
-		state.Calm(c.every, origin)
+		state.TrackFlapping(c.every, origin)
 		if got := state.Failure.EndsAt.Sub(origin); got != c.want {
 			t.Errorf("%s: got %s", c.rule, got)
 		}
@@ -95,7 +95,7 @@ func TestWaitOfAFlappingCheck(t *testing.T) {
 		{"the wait of a check that is not flapping is left alone", false, check.Fail, endsAt},
 	} {
 		state := check.State{Status: c.result, Failure: check.Failure{Flapping: c.flapping, EndsAt: endsAt}}
-		state.Calm(30*time.Second, origin)
+		state.TrackFlapping(30*time.Second, origin)
 		if !state.Failure.EndsAt.Equal(c.want) {
 			t.Errorf("%s: got %s", c.rule, state.Failure.EndsAt)
 		}

@@ -52,14 +52,14 @@ func (c alertCard) Count() string {
 }
 
 type overviewPage struct {
-	SeesAlerts                   bool
-	Hazards                      health.Hazards
-	Unanswered, InHand, Failing  alertCard
-	Unrouted                     alertCard
-	Week                         week
-	SeesSchedules, MoreSchedules bool
-	OnCall                       []*schedules.Roster
-	Inbox                        *Inbox
+	SeesAlerts                      bool
+	Hazards                         health.Hazards
+	Unanswered, InProgress, Failing alertCard
+	Unrouted                        alertCard
+	Week                            week
+	SeesSchedules, MoreSchedules    bool
+	OnCall                          []*schedules.Roster
+	Inbox                           *Inbox
 	// RefreshSeconds is the seconds between refreshes.
 	RefreshSeconds int
 }
@@ -103,7 +103,7 @@ func (c *console) readAlertCards(req *request, reading *errgroup.Group, page *ov
 		})
 	}
 	fill(&page.Unanswered, cardRows, alerts.Search{States: []alert.State{alert.Open, alert.Unrouted}, Grouped: true})
-	fill(&page.InHand, sideRows, alerts.Search{States: []alert.State{alert.Repairing, alert.Acknowledged}, Grouped: true})
+	fill(&page.InProgress, sideRows, alerts.Search{States: []alert.State{alert.Repairing, alert.Acknowledged}, Grouped: true})
 	fill(&page.Unrouted, 1, alerts.Search{States: []alert.State{alert.Unrouted}})
 	// A failing check has an unresolved alert, and those are far fewer than checks.
 	fill(&page.Failing, sideRows, alerts.Search{States: unresolvedStates(), Keep: func(a *alert.Alert) bool { return a.Type == catalog.SourceCheck }})

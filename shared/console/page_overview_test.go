@@ -49,7 +49,7 @@ func TestTheOverviewLeadsWithTheWorstUnanswered(t *testing.T) {
 		if text := page.Text(); strings.Index(text, "disk full") > strings.Index(text, "fan slow") {
 			s.Error("the warning comes first")
 		}
-		page.Press("Acknowledge", nil).Expect("1 Unanswered", "In hand disk full")
+		page.Press("Acknowledge", nil).Expect("1 Unanswered", "In progress disk full")
 		s.Pass(time.Second)
 		duty.Get("/").Expect("4m Median time to acknowledge")
 	})

@@ -21,9 +21,9 @@ type Override struct {
 	By        string    `json:"by,omitempty"`
 }
 
-// Standing leaves out the overrides of users who have been deleted or can no
+// Effective leaves out the overrides of users who have been deleted or can no
 // longer be reached, so that the rotation's own person is paged.
-func Standing(overrides []Override, definitions *catalog.Catalog) []Override {
+func Effective(overrides []Override, definitions *catalog.Catalog) []Override {
 	return slices.DeleteFunc(slices.Clone(overrides), func(o Override) bool { return !Reachable(definitions.User(o.User)) })
 }
 

@@ -41,7 +41,7 @@ func (o *Outlook) Exhausted() bool { return o.budget.exhausted() }
 
 // Overrides returns those of a schedule that count.
 func (o *Outlook) Overrides(schedule string) []Override {
-	return Standing(o.overrides[schedule], o.definitions)
+	return Effective(o.overrides[schedule], o.definitions)
 }
 
 // Shifts returns those of a schedule. One that does not exist is a single gap.
@@ -79,21 +79,21 @@ func (o *Outlook) Duties(user string, lookBack time.Duration) (duties []Duty) {
 	return duties
 }
 
-// A Swing is what a change does to one user's time on call.
-type Swing struct {
+// A TimeChange is what a change does to one user's time on call.
+type TimeChange struct {
 	User         string
 	Gains, Loses time.Duration
 	// From is when it is first felt.
 	From time.Time
 }
 
-// Compare returns the swings between two lists of shifts that start together, by user.
-func Compare(before, after []Shift) []Swing {
-	swings := map[string]Swing{}
+// Compare returns the changes between two lists of shifts that start together, by user.
+func Compare(before, after []Shift) []TimeChange {
+	changes := map[string]TimeChange{}
 	note := func(user string, from time.Time, gains, loses time.Duration) {
-		swing := cmp.Or(swings[user], Swing{User: user, From: from})
-		swing.Gains, swing.Loses = swing.Gains+gains, swing.Loses+loses
-		swings[user] = swing
+		change := cmp.Or(changes[user], TimeChange{User: user, From: from})
+		change.Gains, change.Loses = change.Gains+gains, change.Loses+loses
+		changes[user] = change
 	}
 	for len(before) > 0 && len(after) > 0 {
 		was, is := before[0], after[0]
@@ -113,7 +113,7 @@ func Compare(before, after []Shift) []Swing {
 			after = after[1:]
 		}
 	}
-	return slices.SortedFunc(maps.Values(swings), func(a, b Swing) int { return cmp.Compare(a.User, b.User) })
+	return slices.SortedFunc(maps.Values(changes), func(a, b TimeChange) int { return cmp.Compare(a.User, b.User) })
 }
 
 // overlap does not end after it starts if the spans have no time in common.

@@ -88,7 +88,7 @@ func TestCompareSaysWhoGainsAndLoses(t *testing.T) {
 		return oncall.Shifts(s, nil, thursday, thursday.AddDate(0, 0, 6))
 	}
 	const day = 24 * time.Hour
-	want := []oncall.Swing{
+	want := []oncall.TimeChange{
 		{User: "ann", Gains: day, Loses: 2 * day, From: thursday.Add(2 * day)},
 		{User: "bob", Gains: day, Loses: 2 * day, From: thursday.Add(3 * day)},
 		{User: "cy", Gains: 2 * day, From: thursday.Add(2 * day)},

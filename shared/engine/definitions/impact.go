@@ -31,7 +31,7 @@ type Impact struct {
 // A ShiftChange is a user's time on call that is gained or lost within oncall.Horizon.
 type ShiftChange struct {
 	Schedule string
-	oncall.Swing
+	oncall.TimeChange
 }
 
 // FirstPaged is whom a source's critical alert, with no labels, would page first now.
@@ -70,17 +70,17 @@ func (i *Impact) compareShifts(before, after *side, changes []catalog.Change) {
 		if !changed[ref] && len(before.Overrides(ref.Name)) == len(after.Overrides(ref.Name)) || before.hides(ref) || after.hides(ref) {
 			continue
 		}
-		swings := oncall.Compare(before.Shifts(ref.Name), after.Shifts(ref.Name))
+		changes := oncall.Compare(before.Shifts(ref.Name), after.Shifts(ref.Name))
 		if before.Exhausted() || after.Exhausted() {
 			i.Cut = true
 			return
 		}
-		for _, swing := range swings {
+		for _, change := range changes {
 			if len(i.Shifts) == maxImpacts {
 				i.Cut = true
 				return
 			}
-			i.Shifts = append(i.Shifts, ShiftChange{ref.Name, swing})
+			i.Shifts = append(i.Shifts, ShiftChange{ref.Name, change})
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"rouse/shared/store"
 )
 
-// A Notification is a record that has mail to send, as one tx read it: an alert, or
+// A Notification is a record that has mail to send, as one Tx read it: an alert, or
 // an email activity.
 type Notification interface {
 	// due returns the deliveries that should be sent now.
@@ -36,7 +36,7 @@ type delivery struct {
 	// channel is empty for mail.
 	channel string
 	send    func(ctx context.Context, svc *Service, t *records.Tx) error
-	// record stores what came of the send, in a later tx, and says whether a
+	// record stores what came of the send, in a later Tx, and says whether a
 	// failure is news.
 	record func(t *records.Tx, failure error) (bool, error)
 }

@@ -21,7 +21,7 @@ func LoadAlert(t *records.Tx, key store.Key) (*alert.Alert, error) {
 	first := !t.Loaded(key)
 	a, err := records.Load[alert.Alert](t, key)
 	if a != nil && first {
-		// Not t.now, which in a slow tx is older than what others have saved since.
+		// Not t.Now, which in a slow Tx is older than what others have saved since.
 		a.Rewind(t.DB.Now())
 	}
 	return a, err

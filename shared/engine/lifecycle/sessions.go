@@ -21,7 +21,7 @@ func Lease(t *records.Tx) (time.Duration, error) {
 }
 
 // NeedSession returns a session as the engine's epoch leaves it, or refuses. If that
-// is a change, it is a part of the tx.
+// is a change, it is a part of the Tx.
 func NeedSession(t *records.Tx, id string) (*session.Session, error) {
 	s, err := records.Load[session.Session](t, SessionKey(records.CanonicalID(id)))
 	if err != nil {

@@ -25,7 +25,7 @@ type Order struct {
 	Against *int
 }
 
-// A remoteCall is a promotion as one tx read it, with all that a call to its receiver needs.
+// A remoteCall is a promotion as one Tx read it, with all that a call to its receiver needs.
 type remoteCall struct {
 	promotion promotion.Promotion
 	to        promotion.Endpoint

@@ -22,7 +22,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// Encode is for a record that is written without a tx. Every record type can be encoded.
+// Encode is for a record that is written without a Tx. Every record type can be encoded.
 func Encode[Record any](record *Record) []byte { return must(encoder.Marshal(record)) }
 
 // Decode returns the record in an item.

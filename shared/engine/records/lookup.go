@@ -20,7 +20,7 @@ func (t *Tx) DefinitionFor(caller access.Caller, privilege catalog.Privilege, re
 	return current.DefinitionFor(caller, privilege, ref)
 }
 
-// DefinitionFor is that of a tx, in this revision.
+// DefinitionFor is that of a Tx, in this revision.
 func (r *Revision) DefinitionFor(caller access.Caller, privilege catalog.Privilege, ref catalog.Ref) (catalog.Definition, error) {
 	if err := caller.NeedSomewhere(privilege); err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ type Tx struct {
 	failed   error
 }
 
-// A slot is one item as a tx sees it.
+// A slot is one item as a Tx sees it.
 type slot struct {
 	stored store.Item
 	// record is the decoded item, or nil if there is none.
@@ -47,7 +47,7 @@ func (db *DB) Begin(ctx context.Context) *Tx {
 	return &Tx{Ctx: ctx, DB: db, Now: db.Now(), read: db.Store.Get, slots: map[store.Key]*slot{}}
 }
 
-// BeginStale begins a tx whose reads may be stale, for answers that decide nothing.
+// BeginStale begins a Tx whose reads may be stale, for answers that decide nothing.
 func (db *DB) BeginStale(ctx context.Context) *Tx {
 	t := db.Begin(ctx)
 	t.read = db.Store.Peek
@@ -107,7 +107,7 @@ func Load[Record any](t *Tx, key store.Key) (*Record, error) {
 	return record, nil
 }
 
-// Loaded reports whether the tx has read or written the key.
+// Loaded reports whether the Tx has read or written the key.
 func (t *Tx) Loaded(key store.Key) bool { return t.slots[key] != nil }
 
 // LoadOrZero is Load for records that come to be when they are first needed.
@@ -131,7 +131,7 @@ func Put[Record any](t *Tx, item store.Item, record *Record) {
 	t.change(store.Put, item).record = record
 }
 
-// Held returns the record that the tx already has under the key, or nil. It reads nothing.
+// Held returns the record that the Tx already has under the key, or nil. It reads nothing.
 func Held[Record any](t *Tx, key store.Key) *Record {
 	var record *Record
 	if s := t.slots[key]; s != nil {
@@ -140,7 +140,7 @@ func Held[Record any](t *Tx, key store.Key) *Record {
 	return record
 }
 
-// Stored returns the item as the tx read it, or a zero one if it has read none.
+// Stored returns the item as the Tx read it, or a zero one if it has read none.
 func (t *Tx) Stored(key store.Key) store.Item {
 	if s := t.slots[key]; s != nil {
 		return s.stored

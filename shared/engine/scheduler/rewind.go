@@ -23,10 +23,10 @@ import (
 // its start.
 func (svc *Service) Rewind(ctx context.Context) error { return svc.eachWaiting(ctx, svc.rewindRecord) }
 
-// RewindForGood does the same for acknowledgements and heartbeats, once the clock
+// RewindOnceStable does the same for acknowledgements and heartbeats, once the clock
 // has stayed as it is. Had it been wrong only for a moment, as after a boot, putting
 // it right would make them all run out, and page for nothing.
-func (svc *Service) RewindForGood(ctx context.Context) error {
+func (svc *Service) RewindOnceStable(ctx context.Context) error {
 	return svc.eachWaiting(ctx, func(ctx context.Context, key store.Key) error {
 		switch key.Sort {
 		case lifecycle.AlertSort:

@@ -26,7 +26,7 @@ func overridesKey(schedule string) store.Key {
 type AddedOverride struct {
 	oncall.Override
 	// Changes is what it does to each user's time on call.
-	Changes []oncall.Swing
+	Changes []oncall.TimeChange
 }
 
 // AddOverride puts a user on call.
@@ -47,7 +47,7 @@ func (svc *Service) AddOverride(ctx context.Context, caller access.Caller, reque
 		if err := list.MakeRoom(t.Now); err != nil {
 			return AddedOverride{}, err
 		}
-		before := oncall.Standing(list.Overrides, t.Revision.Catalog)
+		before := oncall.Effective(list.Overrides, t.Revision.Catalog)
 		from := slices.MaxFunc([]time.Time{added.From, t.Now}, time.Time.Compare)
 		changes := oncall.Compare(oncall.Shifts(schedule, before, from, added.To), oncall.Shifts(schedule, append(before, added), from, added.To))
 		list.Overrides = append(list.Overrides, added)
@@ -80,7 +80,7 @@ func (svc *Service) Overrides(ctx context.Context, caller access.Caller, name st
 		return page, err
 	}
 	list.Prune(t.Now)
-	for _, override := range oncall.Standing(list.Overrides, t.Revision.Catalog) {
+	for _, override := range oncall.Effective(list.Overrides, t.Revision.Catalog) {
 		switch {
 		case override.ID <= paging.After:
 		case len(page.Items) == paging.Limit:
@@ -127,7 +127,7 @@ func LoadOverrides(t *records.Tx, schedule string) ([]oncall.Override, error) {
 	if err != nil {
 		return nil, err
 	}
-	return oncall.Standing(list.Overrides, current.Catalog), nil
+	return oncall.Effective(list.Overrides, current.Catalog), nil
 }
 
 // AllOverrides reads only the schedules that have any. Their list may lag, so

@@ -82,5 +82,5 @@ func (svc *Service) ShiftsBetween(ctx context.Context, caller access.Caller, nam
 	if err != nil {
 		return nil, err
 	}
-	return oncall.Shifts(schedule, oncall.Standing(list.Overrides, t.Revision.Catalog), from, to), nil
+	return oncall.Shifts(schedule, oncall.Effective(list.Overrides, t.Revision.Catalog), from, to), nil
 }
