@@ -14,7 +14,7 @@ import (
 // maxLines is as much of a refusal as anyone would read.
 const maxLines = 200
 
-// A missingPrivileges is privileges that a caller is missing, where, and why they are needed.
+// missingPrivileges says which privileges a caller lacks, where, and why they are needed.
 type missingPrivileges struct {
 	privileges     []catalog.Privilege
 	where, because string
