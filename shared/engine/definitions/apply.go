@@ -207,5 +207,8 @@ func changesFor(caller access.Caller, p access.Proposal) []catalog.Change {
 // ReserveEdit waits until there is room for one more edit or push, since YAML takes
 // hundreds of times its size to read.
 func (svc *Service) ReserveEdit(ctx context.Context) (release func(), err error) {
-	return func() { svc.revising.Release(1) }, svc.revising.Acquire(ctx, 1)
+	if err := svc.revising.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	return func() { svc.revising.Release(1) }, nil
 }
