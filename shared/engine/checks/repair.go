@@ -18,7 +18,7 @@ import (
 type plan struct {
 	check.PlannedRun
 	process *process.Process
-	limits  []lifecycle.BudgetLimit
+	budgets lifecycle.Budgets
 	// shared is the server's newest run of the reaction, and leader the alert that started it.
 	shared *check.SharedRun
 	leader *alert.Alert
@@ -59,9 +59,7 @@ func tryRepair(t *records.Tx, r *report, world alert.World) error {
 		check.UseOperatorMessage(a, p, r.reaction, t.Now)
 		a.BeginNotice(repair, world, t.Now)
 	}
-	if err := lifecycle.Spend(t, p.ID, plan.limits...); err != nil {
-		return err
-	}
+	plan.budgets.Spend(t, p.ID)
 	if err := lifecycle.SaveAlert(t, a); err != nil {
 		return err
 	}
@@ -95,8 +93,8 @@ func planRun(t *records.Tx, r *report) (p plan, err error) {
 	if p.Standby, err = reasonOf(t.NeedOnline()); err != nil {
 		return p, err
 	}
-	p.limits = []lifecycle.BudgetLimit{lifecycle.ServerLimit(r.reaction.Name, p.Server, r.ServerLimit(r.reaction)), lifecycle.FleetLimit(r.reaction)}
-	p.BudgetSpent, err = lifecycle.SpentBudget(t, p.limits...)
+	p.budgets, err = lifecycle.LoadBudgets(t, lifecycle.ServerLimit(r.reaction.Name, p.Server, r.ServerLimit(r.reaction)), lifecycle.FleetLimit(r.reaction))
+	p.BudgetSpent = p.budgets.Spent(t.Now)
 	return p, err
 }
 

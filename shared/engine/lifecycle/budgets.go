@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"rouse/shared/catalog"
 	"rouse/shared/check"
@@ -28,37 +29,45 @@ func FleetLimit(reaction *catalog.Process) BudgetLimit {
 	return BudgetLimit{fleetBudgetKey(reaction.Name), reaction.FleetLimit(), "across the fleet"}
 }
 
-// SpentBudget says which of the budgets has no room for another run, or returns "".
-func SpentBudget(t *records.Tx, limits ...BudgetLimit) (string, error) {
-	for _, l := range limits {
-		if l.limit == (catalog.Limit{}) {
-			continue
-		}
-		budget, err := records.LoadOrZero[check.Budget](t, l.key)
-		if err != nil {
-			return "", err
-		}
-		if !budget.Allows(l.limit, t.Now) {
-			return fmt.Sprintf("its budget %s is spent (limit %s)", l.where, l.limit), nil
-		}
-	}
-	return "", nil
+// Budgets are those that one run counts against, as a Tx has read them.
+type Budgets []loadedBudget
+
+type loadedBudget struct {
+	BudgetLimit
+	runs *check.Budget
 }
 
-// Spend counts a run against the budgets, which SpentBudget has found to have room.
-func Spend(t *records.Tx, processID string, limits ...BudgetLimit) error {
+// LoadBudgets reads the budgets that have a limit.
+func LoadBudgets(t *records.Tx, limits ...BudgetLimit) (budgets Budgets, err error) {
 	for _, l := range limits {
 		if l.limit == (catalog.Limit{}) {
 			continue
 		}
-		budget, err := records.LoadOrZero[check.Budget](t, l.key)
+		runs, err := records.LoadOrZero[check.Budget](t, l.key)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		budget.Spend(processID, l.limit, t.Now)
-		records.Put(t, store.Item{Key: l.key}, budget)
+		budgets = append(budgets, loadedBudget{l, runs})
 	}
-	return nil
+	return budgets, nil
+}
+
+// Spent says which budget has no room for another run, or returns "".
+func (budgets Budgets) Spent(now time.Time) string {
+	for _, b := range budgets {
+		if !b.runs.Allows(b.limit, now) {
+			return fmt.Sprintf("its budget %s is spent (limit %s)", b.where, b.limit)
+		}
+	}
+	return ""
+}
+
+// Spend counts a run against them all.
+func (budgets Budgets) Spend(t *records.Tx, processID string) {
+	for _, b := range budgets {
+		b.runs.Spend(processID, b.limit, t.Now)
+		records.Put(t, store.Item{Key: b.key}, b.runs)
+	}
 }
 
 // refund gives back the run of a process that never started.

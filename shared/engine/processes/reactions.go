@@ -51,16 +51,14 @@ func StartAutomatic(t *records.Tx, caller access.Caller, p *process.Process, def
 	if err := needUnsilenced(t, definition, p.Server); err != nil {
 		return err
 	}
-	spent, err := lifecycle.SpentBudget(t, lifecycle.FleetLimit(definition))
+	budgets, err := lifecycle.LoadBudgets(t, lifecycle.FleetLimit(definition))
 	if err != nil {
 		return err
 	}
-	if spent != "" {
+	if spent := budgets.Spent(t.Now); spent != "" {
 		return fault.New(fault.RateLimited, "reaction %s was not run: %s", definition.Name, spent)
 	}
-	if err := lifecycle.Spend(t, p.ID, lifecycle.FleetLimit(definition)); err != nil {
-		return err
-	}
+	budgets.Spend(t, p.ID)
 	return startFor(t, caller, p, definition)
 }
 
