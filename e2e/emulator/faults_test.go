@@ -67,7 +67,9 @@ func (f fixture) expectWholeChain(id string, generation int) {
 
 func TestSweepPagesWhenNoExecutionStarts(t *testing.T) {
 	t.Parallel()
-	f := newThreeStageFixture(t, "5s", "1s")
+	// The sweep takes over after a minute. A second stage that was due by then would be
+	// mailed side by side with the first, in either order.
+	f := newThreeStageFixture(t, "70s", "1s")
 	f.Inject(emulator.Fault{Caller: emulator.API, Action: start, Code: "ServiceUnavailable", Status: http.StatusServiceUnavailable})
 	id := f.raise()
 	if started := f.Executions(); len(started) > 0 {
