@@ -119,6 +119,9 @@ func (s *Store) transaction(writes []store.Write, token string) *dynamodb.Transa
 }
 
 func conditionOf(expected store.Version) (condition *string, names map[string]string, values attributes) {
+	if expected == store.Any {
+		return nil, nil, nil
+	}
 	names = map[string]string{"#version": versionAttr}
 	if expected == store.Absent {
 		return new("attribute_not_exists(#version)"), names, nil

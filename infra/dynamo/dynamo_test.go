@@ -73,6 +73,28 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	}
 }
 
+func TestOnlyAWriterMarksAnEarlierFormat(t *testing.T) {
+	kumo := emulator.Kumo(t)
+	client, table := dynamodb.NewFromConfig(kumo.Config("Test")), kumo.CreateTable(t)
+	s, err := dynamo.Open(t.Context(), client, table)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := store.Item{Key: store.Key{Partition: "#store", Sort: "format"}, Version: store.NewVersion(), Value: []byte("1")}
+	commit(t, s, []store.Write{{Op: store.Put, Item: first, Expected: store.Any}})
+	expect := func(want int, openErr error) {
+		t.Helper()
+		mark, err := s.Get(t.Context(), first.Key)
+		if err := errors.Join(openErr, err); err != nil || string(mark.Value) != strconv.Itoa(want) {
+			t.Errorf("the format is %s (%v), want %d", mark.Value, err, want)
+		}
+	}
+	_, err = dynamo.OpenUsed(t.Context(), client, table)
+	expect(1, err)
+	_, err = dynamo.Open(t.Context(), client, table)
+	expect(store.Format, err)
+}
+
 func TestTransientFaultsAreRetried(t *testing.T) {
 	proxy := emulator.NewProxy(t, emulator.Kumo(t))
 	for name, c := range map[string]struct {

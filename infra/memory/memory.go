@@ -108,13 +108,13 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 		if stored := s.find(w.Item.Key); stored != nil {
 			version = stored.Version
 		}
-		if version != w.Expected {
+		if version != w.Expected && w.Expected != store.Any {
 			return fmt.Errorf("%s: %w", w.Item.Key, store.ErrConflict)
 		}
 	}
 	for _, w := range writes {
-		if w.Op != store.Check && w.Expected != store.Absent {
-			s.remove(s.find(w.Item.Key))
+		if stored := s.find(w.Item.Key); stored != nil && w.Op != store.Check {
+			s.remove(stored)
 		}
 		if w.Op == store.Put {
 			s.insert(w.Item)

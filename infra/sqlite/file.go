@@ -134,5 +134,12 @@ func setUp(c *conn, empty bool) error {
 			PRAGMA user_version = %d;
 			COMMIT`, script, schema, applicationID, store.Format)
 	}
-	return c.script(script)
+	if err := c.script(script); err != nil {
+		return err
+	}
+	// It is read first, so that a file which is up to date opens on a full disk.
+	if format, err := c.integer(`SELECT user_version FROM pragma_user_version`); err != nil || format == store.Format {
+		return err
+	}
+	return c.script(fmt.Sprintf(`PRAGMA user_version = %d`, store.Format))
 }

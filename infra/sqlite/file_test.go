@@ -44,6 +44,16 @@ func TestRefusesAFileThatItMustNotTouch(t *testing.T) {
 	}
 }
 
+func TestEarlierFormatIsMarkedAsThisOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "rouse.db")
+	must(t, openAt(t, path).Close())
+	must(t, openRaw(t, path).script(`PRAGMA user_version = 1`))
+	must(t, openAt(t, path).Close())
+	if format, err := openRaw(t, path).integer(`SELECT user_version FROM pragma_user_version`); err != nil || format != store.Format {
+		t.Errorf("the format is %d (%v), so an earlier release would open the file", format, err)
+	}
+}
+
 func TestMissingFolderIsNamed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "missing", "rouse.db")
 	if _, err := Open(path); !errors.Is(err, os.ErrNotExist) || strings.Count(err.Error(), path) != 1 {

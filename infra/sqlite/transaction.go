@@ -17,6 +17,7 @@ const (
 // the whole transaction back.
 const (
 	insertItem    = `INSERT OR FAIL INTO items (` + itemColumns + `) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
+	replaceItem   = `INSERT OR REPLACE INTO items (` + itemColumns + `) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`
 	updateItem    = `UPDATE OR FAIL items SET version = ?, wake_at = ?, send_at = ?, list = ?, rank = ?, expires_at = ?, value = ? WHERE part = ? AND sort = ?`
 	deleteItem    = `DELETE FROM items WHERE part = ? AND sort = ?`
 	selectVersion = `SELECT version FROM items WHERE part = ? AND sort = ?`
@@ -65,7 +66,7 @@ func (t *transaction) full() bool { return len(t.changes) >= fullWrites || t.byt
 // hold are new items, and those are undone by deleting them.
 func (t *transaction) apply(writes []store.Write) error {
 	for i := range writes {
-		if w := &writes[i]; !creates(w) {
+		if w := &writes[i]; !creates(w) && w.Expected != store.Any {
 			if err := t.expect(w.Item.Key, w.Expected); err != nil {
 				return err
 			}
@@ -134,7 +135,9 @@ func (t *transaction) finish(w *store.Write) (err error) {
 	switch w.Op {
 	case store.Put:
 		t.recordChange(asStored(w.Item))
-		if !creates(w) {
+		if w.Expected == store.Any {
+			_, err = t.conn.exec(replaceItem, columnsOf(&w.Item)...)
+		} else if !creates(w) {
 			_, err = t.conn.exec(updateItem, columnsOf(&w.Item)...)
 		}
 	case store.Delete:

@@ -11,8 +11,8 @@ import (
 )
 
 // Format is the version of the stored records. A store refuses to open data of
-// a later one.
-const Format = 1
+// a later one, and marks that of an earlier one, so that no earlier release writes to it again.
+const Format = 2
 
 var (
 	// ErrNotFound means that no item has the key.
@@ -61,6 +61,10 @@ type Version int64
 
 // Absent is the version of an item that does not exist.
 const Absent Version = 0
+
+// Any is expected by a Put or a Delete that has no condition. It is for an item that is
+// guarded by the version of another in the same commit.
+const Any Version = -1
 
 // NewVersion returns the version for a new write.
 func NewVersion() Version { return Version(rand.Int64() | 1) }

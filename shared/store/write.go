@@ -71,6 +71,8 @@ func (w Write) problem() string {
 		return "its key, list or rank is too long"
 	case !utf8.ValidString(item.Key.Partition) || !utf8.ValidString(item.Key.Sort) || !utf8.ValidString(item.List) || !utf8.ValidString(item.Rank):
 		return "its key, list or rank is not UTF-8"
+	case w.Op == Check && w.Expected == Any:
+		return "it checks nothing"
 	case w.Op != Put:
 		return ""
 	case item.Version == Absent:

@@ -30,6 +30,24 @@ func writesAreConditional(f fixture) {
 	f.expectAbsent(missing.Key)
 }
 
+func writesMayBeUnconditional(f fixture) {
+	first, second := indexedItem("outbox", "a"), newItem("outbox", "a", "second")
+	always := func(op store.Op, item store.Item) store.Write {
+		return store.Write{Op: op, Item: item, Expected: store.Any}
+	}
+	f.commit(always(store.Put, first))
+	f.expectCommit(store.ErrConflict, always(store.Delete, first), check(newItem("alert", "missing", "x").Key, first.Version))
+	f.expect(first)
+	f.commit(always(store.Put, second), create(newItem("alert", "made", "x")))
+	f.expect(second)
+	f.expectList(first.List, store.Range{Limit: 10})
+	for range 2 {
+		f.commit(always(store.Delete, second))
+		f.expectAbsent(second.Key)
+	}
+	f.expectCommit(store.ErrInvalid, always(store.Check, second))
+}
+
 func remadeItemIsNew(f fixture) {
 	first, second := newItem("alert", "a", "same"), newItem("alert", "a", "same")
 	f.create(first)

@@ -20,6 +20,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"keys that look alike stay apart", keysStayApart},
 
 		{"each write is conditional on its version", writesAreConditional},
+		{"a write may expect any version", writesMayBeUnconditional},
 		{"a remade item does not pass for the old one", remadeItemIsNew},
 		{"a commit mixes puts, deletes and checks", commitMixesOps},
 		{"a commit is all or nothing", commitIsAllOrNothing},
