@@ -24,7 +24,19 @@ type Channel struct {
 	// An `http` or `https` URL to which Rouse posts its own JSON. One that holds a credential
 	// must go in a `secret` instead.
 	Webhook string `json:"webhook,omitempty" exclusive:"true"`
+	// The events that a webhook, `generic` or `pagerduty` channel gets besides pages and
+	// resolutions. `update` says that a group has grown. Other channels get every event.
+	Events []ChannelEvent `json:"events,omitempty"`
 }
+
+// A ChannelEvent is a kind of post that a program gets only if its channel asks for it.
+type ChannelEvent string
+
+// UpdateEvent says that a group has grown since its page.
+const UpdateEvent ChannelEvent = "update"
+
+// ChannelEvents returns every one.
+func ChannelEvents() []ChannelEvent { return []ChannelEvent{UpdateEvent} }
 
 // Channel returns the Channel of that name, or nil.
 func (c *Catalog) Channel(name string) *Channel { return lookup[*Channel](c, KindChannel, name) }
@@ -40,6 +52,12 @@ var (
 )
 
 func (c *Channel) validate(f yamldoc.Field) {
+	for i := range c.Events {
+		var err error
+		if c.Events[i], err = choose(c.Events[i], ChannelEvents()); err != nil {
+			f.At("events").Value(i).Errorf("%v", err)
+		}
+	}
 	key := onlyOneOf(f, "a channel", "url", "secret", "webhook")
 	switch key {
 	case "url":

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -18,6 +19,9 @@ type Settings struct {
 	SessionLease *Duration `json:"sessionLease,omitempty" default:"90s"`
 	// How long finished records are kept. It is at least `1s`.
 	Retention *Duration `json:"retention,omitempty" default:"90d"`
+	// How many alerts of one severity page one address separately. Further ones are gathered
+	// into a digest. With `off`, every alert is sent by itself.
+	Digest *DigestLimit `json:"digest,omitempty" default:"10/1m"`
 }
 
 // ResendPause is the least time before one alert re-enters one stage.
@@ -28,6 +32,39 @@ func (s *Settings) Lease() time.Duration { return s.SessionLease.or(90 * time.Se
 
 // KeepFor is how long finished records are kept.
 func (s *Settings) KeepFor() time.Duration { return s.Retention.or(90 * 24 * time.Hour) }
+
+// SeparateAlerts is the limit past which alerts are gathered, or the zero Limit if none are.
+func (s *Settings) SeparateAlerts() Limit {
+	if s.Digest == nil {
+		return Limit{Runs: 10, Per: time.Minute}
+	}
+	return Limit(*s.Digest)
+}
+
+// A DigestLimit is a Limit, or off, which is its zero value.
+type DigestLimit Limit
+
+const digestOff = "off"
+
+// MarshalText gives the form 10/1m, or off.
+func (d DigestLimit) MarshalText() ([]byte, error) {
+	if d == (DigestLimit{}) {
+		return []byte(digestOff), nil
+	}
+	return Limit(d).MarshalText()
+}
+
+// UnmarshalText also reads false and no, since tools that know YAML 1.1 rewrite off so.
+func (d *DigestLimit) UnmarshalText(text []byte) error {
+	if _, off := among(string(text), []string{digestOff, "false", "no"}); off {
+		*d = DigestLimit{}
+		return nil
+	}
+	if err := (*Limit)(d).UnmarshalText(text); err != nil {
+		return fmt.Errorf("%s is neither off nor 1 to %d alerts in a second or more, such as 10/1m", yamldoc.Quote(string(text)), maxRuns)
+	}
+	return nil
+}
 
 const settingsName = "default"
 

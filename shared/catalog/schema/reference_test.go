@@ -58,6 +58,7 @@ func TestStatedDefaultsAreThoseInForce(t *testing.T) {
 		"Settings.minResend":    settings.ResendPause(),
 		"Settings.sessionLease": settings.Lease(),
 		"Settings.retention":    settings.KeepFor(),
+		"Settings.digest":       settings.SeparateAlerts(),
 	}
 	stated := map[string]string{}
 	for _, o := range readModel(t).objects {

@@ -30,6 +30,7 @@ type valueType struct {
 const (
 	unitPattern     = `([Mm][Ss]|[SsmHhDdWw])`
 	durationPattern = `(\d+(\.\d+)? *` + unitPattern + ` *)+`
+	ratePattern     = `\+?0*([1-9]\d{0,2}|1000)\s*/\s*(` + unitPattern + `|` + durationPattern + `)`
 )
 
 var valueTypes = []*valueType{
@@ -70,7 +71,15 @@ var valueTypes = []*valueType{
 	{
 		id: "rate", goType: reflect.TypeFor[catalog.Limit](), label: "rate limit",
 		description: "A number of runs in a duration, such as `3/1h`. It allows from 1 to 1,000 runs, in at least `1s`.",
-		schema:      stringMatching(`^\s*\+?0*([1-9]\d{0,2}|1000)\s*/\s*(`+unitPattern+`|`+durationPattern+`)\s*$`, "Write from 1 to 1000 runs in a duration, such as 3/1h."),
+		schema:      stringMatching(`^\s*`+ratePattern+`\s*$`, "Write from 1 to 1000 runs in a duration, such as 3/1h."),
+	},
+	{
+		id: "digestLimit", goType: reflect.TypeFor[catalog.DigestLimit](), label: "digest limit",
+		description: "A number of alerts in a duration, such as `10/1m`, or `off`. It allows from 1 to 1,000 alerts, in at least `1s`.",
+		schema: &node{
+			If:   &node{Not: &node{Enum: []any{false}}},
+			Then: stringMatching(`^\s*(`+ratePattern+`|`+anyCase("off", "false", "no")+`)\s*$`, "Write off, or from 1 to 1000 alerts in a duration, such as 10/1m."),
+		},
 	},
 	{
 		id: "localTime", goType: reflect.TypeFor[hours.Local](), label: "local time",
@@ -97,6 +106,7 @@ var valueTypes = []*valueType{
 	kindChoice(),
 	privilegeChoice(),
 	choiceOfType("severity", catalog.Severities()),
+	choiceOfType("channelEvent", catalog.ChannelEvents()),
 	choiceOfType("sourceType", catalog.SourceTypes()),
 	choiceOfType("reactionType", catalog.ReactionTypes()),
 	choice("shell", catalog.Shells()),

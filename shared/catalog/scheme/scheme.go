@@ -16,12 +16,14 @@ type Scheme struct {
 	CredentialOptional bool
 	// AliasOf is the service's usual scheme, if this is another name for it.
 	AliasOf string
+	// ForPrograms is true if a program reads the posts, and not a person.
+	ForPrograms bool
 }
 
 // Those with an optional credential come first, so that a misspelt url gets a
 // suggestion that a definition may hold.
 var schemes = []Scheme{
-	{Name: "generic", Form: "generic://HOST/PATH", CredentialOptional: true},
+	{Name: "generic", Form: "generic://HOST/PATH", CredentialOptional: true, ForPrograms: true},
 	{Name: "ntfy", Form: "ntfy://HOST/TOPIC", CredentialOptional: true},
 	{Name: "signal", Form: "signal://HOST:PORT/FROM_NUMBER/TO_NUMBER", CredentialOptional: true},
 
@@ -33,7 +35,7 @@ var schemes = []Scheme{
 	{Name: "lark", Form: "lark://open.larksuite.com/TOKEN"},
 	{Name: "matrix", Form: "matrix://:ACCESS_TOKEN@HOST?rooms=ROOM"},
 	{Name: "mattermost", Form: "mattermost://HOST/TOKEN"},
-	{Name: "pagerduty", Form: "pagerduty:///INTEGRATION_KEY"},
+	{Name: "pagerduty", Form: "pagerduty:///INTEGRATION_KEY", ForPrograms: true},
 	{Name: "pushbullet", Form: "pushbullet://ACCESS_TOKEN"},
 	{Name: "pushover", Form: "pushover://:APP_TOKEN@USER_KEY"},
 	{Name: "rocketchat", Form: "rocketchat://HOST/TOKEN_A/TOKEN_B"},
@@ -67,4 +69,12 @@ func Lookup(name string) (Scheme, bool) {
 		return Scheme{}, false
 	}
 	return schemes[i], true
+}
+
+// FeedsProgram reports whether a channel's URL leads to a program, which must get each
+// alert by itself and no event that it does not expect.
+func FeedsProgram(channelURL string) bool {
+	name, _, _ := strings.Cut(strings.ToLower(channelURL), ":")
+	known, _ := Lookup(Base(name))
+	return name == "http" || name == "https" || known.ForPrograms
 }
