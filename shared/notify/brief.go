@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rouse/shared/alert"
+	"rouse/shared/catalog"
 	"rouse/shared/text"
 )
 
@@ -26,10 +27,12 @@ func ComposePost(notice Notice, a *alert.Alert, to alert.Recipient) Post {
 	about := strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" }), "\n")
 	return Post{
 		ID: fmt.Sprintf("%s-%d", a.ID, to.Delivery.ID), Event: string(to.Delivery.Purpose), User: to.User, Link: notice.Link,
+		Urgent: to.Delivery.Purpose != alert.Resolution && a.Severity == catalog.Critical, Resolves: to.Delivery.Purpose == alert.Resolution,
 		Title: notice.title(), Text: strings.TrimSpace(text.CutChars(about, briefChars) + "\n" + text.CutChars(notice.Status, briefChars) + briefLinks(notice)),
 		Alert: &PostedAlert{
 			ID: a.ID, Source: a.Source, Key: a.Key, Summary: a.Summary, Details: a.Details, Severity: string(a.Severity), State: string(a.State),
-			Escalation: a.Chain.Stage, Labels: a.Labels, Server: a.Server, Check: a.Check, RaisedAt: a.RaisedAt, Members: notice.Members, Links: a.Links,
+			Escalation: a.Chain.Stage, Labels: a.Labels, Server: a.Server, Check: a.Check, RaisedAt: a.RaisedAt, Links: a.Links,
+			Members: notice.Members, MemberCount: notice.MemberCount,
 		},
 	}
 }
@@ -46,5 +49,5 @@ func briefLinks(notice Notice) (lines string) {
 
 // TestPost returns a post that tests delivery to a channel.
 func TestPost(id, by string) Post {
-	return Post{ID: id, Event: "test", Title: "[TEST] Rouse can reach you", Text: by + " sent this test. Pages to this channel take the same path. Nothing is wrong."}
+	return Post{ID: id, Event: EventTest, Title: "[TEST] Rouse can reach you", Text: by + " sent this test. Pages to this channel take the same path. Nothing is wrong."}
 }

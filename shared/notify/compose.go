@@ -34,8 +34,9 @@ type Notice struct {
 	// Link is Rouse's own, and Links are the sender's.
 	Link  string
 	Links []alert.Link
-	// Members are the first headlines of a group.
-	Members []string
+	// Members are the first headlines of a group, and MemberCount counts them all.
+	Members     []string
+	MemberCount int
 	// Answerable says that the alert can still be acknowledged.
 	Answerable bool
 }
@@ -72,7 +73,7 @@ func (n *Notice) AddMembers(named []string, count int, caption string) {
 	if count == 0 {
 		return
 	}
-	n.Members, n.Facts = named, append(n.Facts, Fact{"Group", text.OneLine(caption)})
+	n.Members, n.MemberCount, n.Facts = named, count, append(n.Facts, Fact{"Group", text.OneLine(caption)})
 	list := Section{Title: fmt.Sprintf("Unresolved in this group: %d", count), Output: strings.Join(named, "\n")}
 	if count > len(named) {
 		list.Output += fmt.Sprintf("\nand %d more", count-len(named))

@@ -13,7 +13,7 @@ type Post struct {
 	// ID is the same in each attempt at one notification, so that a receiver can
 	// drop repeats.
 	ID string `json:"id"`
-	// Event is page, resolution or test.
+	// Event is one of the constants below.
 	Event string `json:"event"`
 	// Title is one line, and Text a few, short enough for a phone. Both hold alert
 	// text, and neither holds the link.
@@ -22,9 +22,26 @@ type Post struct {
 	// Link opens the page whose button acknowledges.
 	Link string `json:"link,omitempty"`
 	// User is the person that it is for, if it is for one.
-	User  string       `json:"user,omitempty"`
+	User string `json:"user,omitempty"`
+	// Alert is nil in a test and in a digest.
 	Alert *PostedAlert `json:"alert,omitempty"`
+	// Urgent says that it pages for a critical alert, and Resolves that it only tells of
+	// resolutions. Either may hold for a digest.
+	Urgent   bool `json:"-"`
+	Resolves bool `json:"-"`
+	// Done is that of the last PartialError. These targets are passed over.
+	Done []string `json:"-"`
 }
+
+// The events. A channel that feeds a program never gets a digest, and gets an update only
+// if it asks for that.
+const (
+	EventPage       = "page"
+	EventResolution = "resolution"
+	EventUpdate     = "update"
+	EventDigest     = "digest"
+	EventTest       = "test"
+)
 
 // A PostedAlert is the alert as a webhook gets it.
 type PostedAlert struct {
@@ -43,6 +60,8 @@ type PostedAlert struct {
 	Links      []alert.Link      `json:"links,omitempty"`
 	// Members are the headlines of a group's first members.
 	Members []string `json:"members,omitempty"`
+	// MemberCount is the number of all its unresolved members.
+	MemberCount int `json:"memberCount,omitempty"`
 }
 
 // A Destination is where a channel leads.
@@ -59,7 +78,8 @@ type Destination struct {
 // use, and neither queues nor retries.
 type Poster interface {
 	// Post returns nil once the service has taken the post, and promptly when ctx
-	// ends. Errors are shown to users, so they hold no part of the URL.
+	// ends. Its errors are those of Mailer.Send, or a *PartialError. They are shown to
+	// users, so they hold no part of the URL.
 	Post(ctx context.Context, to Destination, post Post) error
 	// Check says, without connecting, why nothing could be posted to the URL.
 	Check(url string) error
