@@ -87,7 +87,10 @@ func (m *Mail) read(raw io.Reader) error {
 		return err
 	}
 	if mediaType == "text/plain" {
-		content, err := io.ReadAll(quotedprintable.NewReader(message.Body))
+		if message.Header.Get("Content-Transfer-Encoding") == "quoted-printable" {
+			message.Body = quotedprintable.NewReader(message.Body)
+		}
+		content, err := io.ReadAll(message.Body)
 		m.Text = string(content)
 		return err
 	}

@@ -48,6 +48,8 @@ func (in *Inbox) Send(ctx context.Context, m notify.Mail) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	// A kept mail must not keep its sender's state alive.
+	m.Handover = nil
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if len(in.mails) == capacity {

@@ -12,16 +12,28 @@ import (
 // maxAddress is the longest address that SMTP carries (RFC 5321).
 const maxAddress = 254
 
-// Envelope returns an address as a mail service is told it: without name or
-// angle brackets, quoted where need be, and with its domain in Punycode.
-func Envelope(address string) (string, error) {
+// An Address is parsed once, for both the envelope and the header.
+type Address struct {
+	// Envelope is the address as a mail service is told it: without name or
+	// angle brackets, quoted where need be, and with its domain in Punycode.
+	Envelope string
+	header   *mail.Address
+}
+
+// ParseAddress reads one address, with or without a name.
+func ParseAddress(address string) (Address, error) {
 	parsed, err := normalize(address)
 	if err != nil {
-		return "", err
+		return Address{}, err
 	}
-	parsed.Name = ""
-	bracketed := parsed.String()
-	return bracketed[1 : len(bracketed)-1], nil
+	bracketed := (&mail.Address{Address: parsed.Address}).String()
+	return Address{Envelope: bracketed[1 : len(bracketed)-1], header: parsed}, nil
+}
+
+// Named returns the address with the name that readers see.
+func (a Address) Named(name string) Address {
+	a.header = &mail.Address{Name: name, Address: a.header.Address}
+	return a
 }
 
 // Domain returns what follows the @ of a bare address.

@@ -46,6 +46,29 @@ func TestHeader(t *testing.T) {
 	}
 }
 
+func TestMailsOfAnAlertShareAThread(t *testing.T) {
+	names := [4]string{"Message-ID", "In-Reply-To", "References", "X-Rouse-Digest"}
+	for _, c := range []struct {
+		mail notify.Mail
+		want [4]string
+	}{
+		{notify.Mail{ID: "A.1", Alert: "A"}, [4]string{"<A.1@example.com>", "", "<alert.A@example.com>", ""}},
+		{
+			notify.Mail{ID: "A.2", InReplyTo: "A.1", Alert: "A"},
+			[4]string{"<A.2@example.com>", "<A.1@example.com>", "<alert.A@example.com> <A.1@example.com>", ""},
+		},
+		{notify.Mail{ID: "D", Digest: "D"}, [4]string{"<D@example.com>", "", "", "D"}},
+	} {
+		c.mail.To = "duty@example.com"
+		header := compose(t, rouse, c.mail).Header
+		for i, name := range names {
+			if got := header.Get(name); got != c.want[i] {
+				t.Errorf("%s of %s is %q, want %q", name, c.mail.ID, got, c.want[i])
+			}
+		}
+	}
+}
+
 func TestSubjectReadsAsOneLine(t *testing.T) {
 	subjects := map[string]string{
 		"größe 磁盘\nfull":                   "größe 磁盘 full",
@@ -68,11 +91,15 @@ func TestSubjectReadsAsOneLine(t *testing.T) {
 }
 
 func TestPartsComeBackWhole(t *testing.T) {
-	content := "größe=磁盘 \n.\n--\n" + strings.Repeat("long", 1000) + "\nhttps://rouse.example.com/a/token"
-	want := strings.ReplaceAll(content, "\n", "\r\n")
-	got := parts(t, compose(t, rouse, notify.Mail{To: "duty@example.com", Text: content, HTML: "<p>" + content}))
-	if len(got) != 2 || got[0] != "text/plain; charset=UTF-8: "+want || got[1] != "text/html; charset=UTF-8: <p>"+want {
-		t.Errorf("the parts are %.100q", got)
+	for _, content := range []string{
+		"größe=磁盘 \n.\n--\n" + strings.Repeat("long", 1000) + "\nhttps://rouse.example.com/a/token",
+		"plain=3D \n.\n--\nend=\n", strings.Repeat("x", 994), strings.Repeat("x", 999), "nul\x00", "one\r\ntwo\rthree",
+	} {
+		want := strings.NewReplacer("\r\n", "\r\n", "\r", "\r\n", "\n", "\r\n").Replace(content)
+		got := parts(t, compose(t, rouse, notify.Mail{To: "duty@example.com", Text: content, HTML: "<p>" + content}))
+		if len(got) != 2 || got[0] != "text/plain; charset=UTF-8: "+want || got[1] != "text/html; charset=UTF-8: <p>"+want {
+			t.Errorf("the parts are %.100q", got)
+		}
 	}
 	if got := compose(t, rouse, notify.Mail{To: "duty@example.com", Text: "x"}).Header.Get("Content-Type"); !strings.HasPrefix(got, "text/plain") {
 		t.Errorf("without HTML, the type is %q", got)
@@ -88,8 +115,8 @@ func TestEnvelope(t *testing.T) {
 		"jörg@example.com":          "jörg@example.com",
 		"root@localhost":            "root@localhost",
 	} {
-		if got, err := mimemessage.Envelope(address); got != want {
-			t.Errorf("%s: got %q, %v; want %q", address, got, err, want)
+		if got, err := mimemessage.ParseAddress(address); got.Envelope != want {
+			t.Errorf("%s: got %q, %v; want %q", address, got.Envelope, err, want)
 		}
 	}
 }
@@ -99,8 +126,8 @@ func TestBadAddressesAreRefused(t *testing.T) {
 		"", "duty", "a@example.com, b@example.com", "a@example.com\r\nBcc: b@example.com",
 		"a@ü_.example", strings.Repeat("a", 250) + "@example.com",
 	} {
-		if _, err := mimemessage.Compose(rouse, notify.Mail{To: address}, now); err == nil || !strings.Contains(err.Error(), "recipient") {
-			t.Errorf("%.40q: got %v, want an error about the recipient", address, err)
+		if got, err := mimemessage.ParseAddress(address); err == nil {
+			t.Errorf("%.40q was read as %q", address, got.Envelope)
 		}
 	}
 }
@@ -111,18 +138,27 @@ func BenchmarkCompose(b *testing.B) {
 		Text: strings.Repeat("The check postgres on db1 failed and so on.\n", 15),
 		HTML: strings.Repeat("<tr><td style=\"padding:4px;color:#333\">The check postgres on db1</td></tr>\n", 40),
 	}
+	from := parse(b, rouse.String())
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := mimemessage.Compose(rouse, page, now); err != nil {
+		if _, err := mimemessage.Compose(from, parse(b, page.To), page, now); err != nil {
 			b.Fatal(err)
 		}
 	}
 }
 
+func parse(t testing.TB, address string) mimemessage.Address {
+	parsed, err := mimemessage.ParseAddress(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parsed
+}
+
 // compose also checks that any mail server could carry the message.
 func compose(t *testing.T, from *mail.Address, m notify.Mail) *mail.Message {
 	t.Helper()
-	raw, err := mimemessage.Compose(from, m, now)
+	raw, err := mimemessage.Compose(parse(t, from.String()), parse(t, m.To), m, now)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,8 +7,10 @@ import (
 
 // A Bounce says that a mail which SES took will never arrive.
 type Bounce struct {
+	// Alert and Delivery, or else Digest, name the mail.
 	Alert    string
 	Delivery int
+	Digest   string
 	Reason   string
 }
 
@@ -27,7 +29,7 @@ type event struct {
 }
 
 // ParseBounce reads a message that a configuration set published to SNS, and
-// reports whether it is the permanent bounce of an alert's mail. An
+// reports whether it is the permanent bounce of an alert's mail or a digest. An
 // out-of-office reply arrives as a transient bounce, and the message that tests
 // a new topic is not JSON.
 func ParseBounce(message string) (Bounce, bool) {
@@ -35,6 +37,9 @@ func ParseBounce(message string) (Bounce, bool) {
 	err := json.Unmarshal([]byte(message), &e)
 	if err != nil || e.EventType != "Bounce" || e.Bounce.Type != "Permanent" {
 		return Bounce{}, false
+	}
+	if digest := e.tag(digestTag); digest != "" {
+		return Bounce{Digest: digest, Reason: e.reason()}, true
 	}
 	delivery, err := strconv.Atoi(e.tag(deliveryTag))
 	if err != nil || e.tag(alertTag) == "" {

@@ -70,11 +70,11 @@ func (m *Mailer) examineAddresses(ctx context.Context, recipients []string, sand
 		address, err := asciiAddress(recipient)
 		if err != nil {
 			problems = append(problems, finding("recipient", notify.Failing, "%v", err))
-		} else if sandboxed && !strings.HasSuffix(address, "@simulator.amazonses.com") {
-			needVerifying = append(needVerifying, address)
+		} else if sandboxed && !strings.HasSuffix(address.Envelope, "@simulator.amazonses.com") {
+			needVerifying = append(needVerifying, address.Envelope)
 		}
 	}
-	verified, err := m.verified(ctx, append(needVerifying, m.from.Address))
+	verified, err := m.verified(ctx, append(needVerifying, m.from.Envelope))
 	if err != nil {
 		return append(problems, finding("sender", notify.Failing, "%v", reply(err)))
 	}
@@ -84,9 +84,9 @@ func (m *Mailer) examineAddresses(ctx context.Context, recipients []string, sand
 				"%s would get no page, because the sandbox mails only verified addresses; verify it or its domain in SES in %s", address, m.region()))
 		}
 	}
-	sender := finding("sender", notify.OK, "%s is verified", m.from.Address)
-	if !verified[m.from.Address] {
-		sender = finding("sender", notify.Failing, "%s is not verified; verify it or its domain in SES in %s", m.from.Address, m.region())
+	sender := finding("sender", notify.OK, "%s is verified", m.from.Envelope)
+	if !verified[m.from.Envelope] {
+		sender = finding("sender", notify.Failing, "%s is not verified; verify it or its domain in SES in %s", m.from.Envelope, m.region())
 	}
 	return append([]notify.Finding{sender}, problems...)
 }

@@ -10,7 +10,7 @@ func FuzzBounce(f *testing.F) {
 	f.Add(`{"eventType": "Bounce", "bounce": {"bounceType": "Permanent", "bouncedRecipients": [{}]}, "mail": {"tags": {"rouse-alert": ["A"], "rouse-delivery": ["1"]}}}`)
 	f.Fuzz(func(t *testing.T, message string) {
 		bounce, permanent := ses.ParseBounce(message)
-		if permanent && (bounce.Alert == "" || bounce.Reason == "") || !permanent && bounce != (ses.Bounce{}) {
+		if permanent && (bounce.Alert+bounce.Digest == "" || bounce.Reason == "") || !permanent && bounce != (ses.Bounce{}) {
 			t.Errorf("gave %+v, %v", bounce, permanent)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/mail"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,22 +20,31 @@ import (
 	"rouse/shared/notify"
 )
 
-const sendTimeout = 8 * time.Second
+const (
+	// sendTimeout is long, because a send that is given up may still arrive, and
+	// SES cannot tell that the next attempt is the same mail.
+	sendTimeout  = 30 * time.Second
+	quotaTimeout = 3 * time.Second
+)
 
 // The tags that trace a bounce to its mail.
 const (
 	alertTag    = "rouse-alert"
 	deliveryTag = "rouse-delivery"
+	digestTag   = "rouse-digest"
 )
 
 // A Mailer is a notify.Mailer on SES.
 type Mailer struct {
 	client           *ses.Client
-	from             *mail.Address
+	from             mimemessage.Address
 	configurationSet string
 }
 
-var _ notify.Mailer = (*Mailer)(nil)
+var (
+	_ notify.Mailer = (*Mailer)(nil)
+	_ notify.Quota  = (*Mailer)(nil)
+)
 
 // New returns a mailer that sends from a bare address. The configuration set
 // decides where bounces are reported.
@@ -45,41 +53,75 @@ func New(client *ses.Client, from, configurationSet string) (*Mailer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the sender: %w", err)
 	}
-	return &Mailer{client: client, from: &mail.Address{Name: "Rouse", Address: address}, configurationSet: configurationSet}, nil
+	return &Mailer{client: client, from: address.Named("Rouse"), configurationSet: configurationSet}, nil
 }
 
 // Send implements notify.Mailer.
-func (m *Mailer) Send(ctx context.Context, message notify.Mail) (err error) {
-	if message.To, err = asciiAddress(message.To); err != nil {
+func (m *Mailer) Send(ctx context.Context, message notify.Mail) error {
+	to, err := asciiAddress(message.To)
+	if err != nil {
 		return &notify.RefusedError{Reply: err.Error()}
 	}
-	raw, err := mimemessage.Compose(m.from, message, time.Now())
+	raw, err := mimemessage.Compose(m.from, to, message, time.Now())
 	if err != nil {
 		return err
 	}
 	input := &ses.SendRawEmailInput{
-		Source:               &m.from.Address,
-		Destinations:         []string{message.To},
+		Source:               &m.from.Envelope,
+		Destinations:         []string{to.Envelope},
 		RawMessage:           &types.RawMessage{Data: raw},
 		ConfigurationSetName: &m.configurationSet,
-	}
-	if message.Alert != "" {
-		input.Tags = []types.MessageTag{
-			{Name: new(alertTag), Value: &message.Alert},
-			{Name: new(deliveryTag), Value: new(strconv.Itoa(message.Delivery))},
-		}
+		Tags:                 tags(message),
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	// The engine retries, after it has checked that nobody has acknowledged.
-	_, err = m.client.SendRawEmail(ctx, input, func(o *ses.Options) { o.Retryer = aws.NopRetryer{} })
+	_, err = m.client.SendRawEmail(ctx, input, noRetries)
 	switch {
 	case err == nil:
 		return nil
-	case m.refusesOnly(message.To, err):
+	case exceedsRate(err):
+		return &notify.ThrottledError{Reply: reply(err).Error()}
+	case m.refusesOnly(to.Envelope, err):
 		return &notify.RefusedError{Reply: reply(err).Error()}
 	}
 	return reply(err)
+}
+
+// SendRate implements notify.Quota.
+func (m *Mailer) SendRate(ctx context.Context) (float64, error) {
+	ctx, cancel := context.WithTimeout(ctx, quotaTimeout)
+	defer cancel()
+	quota, err := m.client.GetSendQuota(ctx, nil, noRetries)
+	switch {
+	case err != nil:
+		return 0, reply(err)
+	case quota.MaxSendRate <= 0:
+		return 0, errors.New("SES names no sending rate")
+	}
+	return quota.MaxSendRate, nil
+}
+
+func noRetries(o *ses.Options) { o.Retryer = aws.NopRetryer{} }
+
+func tags(message notify.Mail) []types.MessageTag {
+	switch {
+	case message.Alert != "":
+		return []types.MessageTag{
+			{Name: new(alertTag), Value: new(message.Alert)},
+			{Name: new(deliveryTag), Value: new(strconv.Itoa(message.Delivery))},
+		}
+	case message.Digest != "":
+		return []types.MessageTag{{Name: new(digestTag), Value: new(message.Digest)}}
+	}
+	return nil
+}
+
+// exceedsRate leaves out the daily quota, which has the same code. That stops
+// all mail for hours, whatever the pace, so it is an outage.
+func exceedsRate(err error) bool {
+	answer, ok := errors.AsType[smithy.APIError](err)
+	return ok && strings.HasPrefix(answer.ErrorCode(), "Throttling") && !strings.Contains(strings.ToLower(answer.ErrorMessage()), "daily")
 }
 
 // refusesOnly reports whether SES objects to the recipient and to nothing else.
@@ -93,7 +135,7 @@ func (m *Mailer) refusesOnly(recipient string, err error) bool {
 	}
 	message := answer.ErrorMessage()
 	listIsCut := strings.HasSuffix(message, "...") || strings.HasSuffix(message, "…")
-	return names(message, recipient) && !names(message, m.from.Address) && !listIsCut
+	return names(message, recipient) && !names(message, m.from.Envelope) && !listIsCut
 }
 
 func names(message, address string) bool {
@@ -109,16 +151,16 @@ func reply(err error) error {
 	return fmt.Errorf("cannot reach SES: %w", err)
 }
 
-// asciiAddress returns a bare address in the only form that SES takes.
-func asciiAddress(address string) (string, error) {
-	envelope, err := mimemessage.Envelope(address)
+// asciiAddress parses an address, and checks that SES can carry it.
+func asciiAddress(address string) (mimemessage.Address, error) {
+	parsed, err := mimemessage.ParseAddress(address)
 	switch {
 	case err != nil:
-		return "", err
-	case !mimemessage.IsASCII(envelope):
-		return "", fmt.Errorf("SES cannot carry %s, because the part before the @ is not ASCII", address)
-	case !strings.Contains(mimemessage.Domain(envelope), "."):
-		return "", fmt.Errorf("SES cannot carry %s, because the part after the @ is not a full domain name", address)
+		return parsed, err
+	case !mimemessage.IsASCII(parsed.Envelope):
+		return parsed, fmt.Errorf("SES cannot carry %s, because the part before the @ is not ASCII", address)
+	case !strings.Contains(mimemessage.Domain(parsed.Envelope), "."):
+		return parsed, fmt.Errorf("SES cannot carry %s, because the part after the @ is not a full domain name", address)
 	}
-	return envelope, nil
+	return parsed, nil
 }

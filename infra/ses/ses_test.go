@@ -22,6 +22,8 @@ import (
 type account struct {
 	paused      bool
 	quota, sent int
+	rate        float64
+	calls       int
 	verified    []string
 	pending     []string
 	// code and message fail every call.
@@ -31,6 +33,7 @@ type account struct {
 
 func (a *account) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	action, result := r.FormValue("Action"), ""
+	a.calls++
 	switch action {
 	case "SendRawEmail":
 		a.sends = append(a.sends, r.Form)
@@ -38,6 +41,7 @@ func (a *account) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		result = fmt.Sprintf("<Enabled>%t</Enabled>", !a.paused)
 	case "GetSendQuota":
 		result = fmt.Sprintf("<Max24HourSend>%d</Max24HourSend><SentLast24Hours>%d</SentLast24Hours>", a.quota, a.sent)
+		result += fmt.Sprintf("<MaxSendRate>%g</MaxSendRate>", a.rate)
 	case "GetIdentityVerificationAttributes":
 		result = "<VerificationAttributes>" + a.identities(r.Form) + "</VerificationAttributes>"
 	}
@@ -118,6 +122,45 @@ func TestOnlyARefusalOfTheRecipientIsPermanent(t *testing.T) {
 		if err == nil || refused != c.refused || !strings.Contains(err.Error(), c.message) || len(a.sends) != 1 {
 			t.Errorf("%s, %s: after %d attempts, refused is %t and the error is %v", c.code, c.message, len(a.sends), refused, err)
 		}
+	}
+}
+
+func TestOnlyTheSendingRateThrottles(t *testing.T) {
+	for _, c := range []struct {
+		code, message string
+		throttled     bool
+	}{
+		{"Throttling", "Maximum sending rate exceeded.", true},
+		{"ThrottlingException", "Rate exceeded", true},
+		{"Throttling", "Daily message quota exceeded.", false},
+		{"ServiceUnavailable", "Try again.", false},
+	} {
+		a := &account{code: c.code, message: c.message}
+		err := a.mailer(t).Send(t.Context(), notify.Mail{To: "duty@example.com"})
+		if _, throttled := errors.AsType[*notify.ThrottledError](err); err == nil || throttled != c.throttled || a.calls != 1 {
+			t.Errorf("%s: after %d attempts, got %T %v", c.message, a.calls, err, err)
+		}
+	}
+}
+
+func TestSendRateIsAskedForOnce(t *testing.T) {
+	for a, want := range map[*account]float64{{rate: 14}: 14, {rate: -1}: 0, {code: "Throttling"}: 0} {
+		rate, err := a.mailer(t).SendRate(t.Context())
+		if rate != want || (err != nil) != (want == 0) || a.calls != 1 {
+			t.Errorf("%+v: got %v, %v", a, rate, err)
+		}
+	}
+}
+
+func TestBounceOfADigestNamesIt(t *testing.T) {
+	a := &account{}
+	if err := a.mailer(t).Send(t.Context(), notify.Mail{To: "duty@example.com", Digest: "01DEF"}); err != nil {
+		t.Fatal(err)
+	}
+	const event = `{"eventType": "Bounce", "bounce": {"bounceType": "Permanent"}, "mail": {"tags": {%q: [%q]}}}`
+	got, ok := ses.ParseBounce(fmt.Sprintf(event, a.sends[0].Get("Tags.member.1.Name"), a.sends[0].Get("Tags.member.1.Value")))
+	if !ok || got.Digest != "01DEF" || got.Alert != "" {
+		t.Errorf("got %+v, %t", got, ok)
 	}
 }
 

@@ -5,12 +5,11 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
-	"net/textproto"
 	"slices"
 	"strings"
 	"syscall"
@@ -21,22 +20,28 @@ import (
 	"rouse/infra/mimemessage"
 )
 
-// dialTimeout bounds everything up to a connection that is ready for mail.
-const dialTimeout = 10 * time.Second
+const connectTimeout = 10 * time.Second
 
-var (
-	errNoAnswer   = fmt.Errorf("no answer within %v", dialTimeout)
-	errNoStartTLS = errors.New("it does not offer STARTTLS; use smtps:// if it has a TLS port, " +
-		"or add ?tls=off to the URL to send unencrypted")
-)
+var errNoStartTLS = errors.New("it does not offer STARTTLS; use smtps:// if it has a TLS port, " +
+	"or add ?tls=off to the URL to send unencrypted")
 
-// dial returns a connection that is greeted, encrypted and signed in.
+// dial returns a connection that is greeted, encrypted and signed in. Each
+// mechanism that it tries takes a connection, since go-mail quits after a failed one.
 func (s *server) dial(ctx context.Context) (*conn, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, dialTimeout, errNoAnswer)
+	for {
+		c, err := s.dialOnce(ctx)
+		if _, again := errors.AsType[mechanismError](err); !again {
+			return c, err
+		}
+	}
+}
+
+func (s *server) dialOnce(ctx context.Context) (*conn, error) {
+	connectCtx, cancel := context.WithTimeoutCause(ctx, connectTimeout, timeoutError(connectTimeout))
 	defer cancel()
-	socket, err := s.connect(ctx)
+	socket, err := s.connect(connectCtx)
 	if err != nil {
-		return nil, &stepError{connecting, cmp.Or(context.Cause(ctx), err)}
+		return nil, &stepError{connecting, cmp.Or(context.Cause(connectCtx), err)}
 	}
 	c := &conn{socket: socket}
 	if err := c.during(ctx, s.open); err != nil {
@@ -62,11 +67,14 @@ func (s *server) open(c *conn) (err error) {
 	if s.encryption == implicitTLS {
 		stream = tls.Client(stream, s.tls)
 	}
+	c.allow(commandTimeout)
 	if c.client, err = smtp.NewClient(stream, s.host); err != nil {
-		return &stepError{greeting, err}
+		return c.failed(greeting, err)
 	}
+	s.greeted.Store(true)
+	c.allow(commandTimeout)
 	if err := c.client.Hello(s.helo); err != nil {
-		return &stepError{step("EHLO " + s.helo), err}
+		return c.failed(step("EHLO "+s.helo), err)
 	}
 	if err := s.startTLS(c); err != nil {
 		return err
@@ -81,67 +89,47 @@ func (s *server) startTLS(c *conn) error {
 	case s.encryption == implicitTLS || s.encryption == noTLS || !offered:
 		return nil
 	}
+	c.allow(commandTimeout)
 	err := c.client.StartTLS(s.tls)
 	// A local relay may offer TLS and then find that it has no certificate.
 	if err == nil || s.encryption == startTLSIfOffered && replyCode(err) == 454 {
 		return nil
 	}
-	return &stepError{"STARTTLS", err}
-}
-
-func (s *server) signIn(c *conn) error {
-	if s.user == "" {
-		return nil
-	}
-	_, offer := c.client.Extension("AUTH")
-	var mechanism smtp.Auth
-	switch offered := strings.Fields(strings.ToUpper(offer)); {
-	case slices.Contains(offered, "PLAIN"):
-		mechanism = smtp.PlainAuth("", s.user, s.password, s.host, s.loopback)
-	case slices.Contains(offered, "LOGIN"):
-		mechanism = smtp.LoginAuth(s.user, s.password, s.host, s.loopback)
-	case slices.Contains(offered, "CRAM-MD5"):
-		mechanism = smtp.CRAMMD5Auth(s.user, s.password)
-	case len(offered) == 0:
-		return errors.New("it does not offer AUTH; check the port, or remove the user and password from the URL")
-	default:
-		return &stepError{"AUTH", fmt.Errorf("it offers %s, and Rouse needs PLAIN, LOGIN or CRAM-MD5", offer)}
-	}
-	if err := c.client.Auth(mechanism); err != nil {
-		return &stepError{step("AUTH as " + s.user), s.redact(err)}
-	}
-	return nil
-}
-
-// redact removes the password from a reply that repeats what it was sent.
-func (s *server) redact(err error) error {
-	const hidden = "[password]"
-	encode := base64.StdEncoding.EncodeToString
-	hide := strings.NewReplacer(
-		encode([]byte("\x00"+s.user+"\x00"+s.password)), hidden,
-		encode([]byte(s.password)), hidden,
-		s.password, hidden,
-	).Replace
-	if reply, ok := errors.AsType[*textproto.Error](err); ok {
-		return &textproto.Error{Code: reply.Code, Msg: hide(reply.Msg)}
-	}
-	return errors.New(hide(explain(err)))
+	return c.failed(startingTLS, err)
 }
 
 // advise adds the remedy for the usual mistakes in a URL.
 func (s *server) advise(err error) error {
 	_, unknownAuthority := errors.AsType[x509.UnknownAuthorityError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
-	failed, _ := errors.AsType[*stepError](err)
 	switch {
 	case unknownAuthority:
 		return fmt.Errorf("%w; to trust a private authority, add ?ca=FILE to the URL", err)
 	case notTLS && s.encryption == implicitTLS:
 		return fmt.Errorf("%w; for a port that uses STARTTLS, write smtp://", err)
-	case errors.Is(err, errNoAnswer) && failed != nil && failed.step == greeting && s.encryption != implicitTLS:
-		return fmt.Errorf("%w; for a port that starts with TLS, such as 465, write smtps://", err)
+	case s.mayExpectTLS(err):
+		return fmt.Errorf("%w; the server may be slow, or the port may start with TLS, as 465 does, and need smtps://", err)
+	case mayNeedLegacyTLS(err) && s.tls.CipherSuites == nil:
+		return fmt.Errorf("%w; if the server has only RSA key exchange or TLS before 1.2, "+
+			"turn on TLS 1.2 with ECDHE there, or add ?tls=legacy to the URL", err)
 	}
 	return err
+}
+
+// mayExpectTLS reports a port that has never greeted. One that starts with TLS
+// waits for the client, until either side gives up.
+func (s *server) mayExpectTLS(err error) bool {
+	silent := failedStep(err) == greeting && (isTimeout(err) || errors.Is(err, io.EOF))
+	return silent && s.encryption != implicitTLS && !s.greeted.Load()
+}
+
+// mayNeedLegacyTLS goes by the text, because crypto/tls has no types for these
+// errors. Some servers hang up instead of sending an alert.
+func mayNeedLegacyTLS(err error) bool {
+	hungUp := failedStep(err) == startingTLS && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET))
+	return hungUp || slices.ContainsFunc([]string{
+		"tls: handshake failure", "tls: insufficient security", "tls: protocol version", "tls: server selected unsupported protocol",
+	}, func(alert string) bool { return strings.Contains(err.Error(), alert) })
 }
 
 // heloName is the name to greet with. Many relays refuse "localhost", and a name

@@ -2,8 +2,8 @@ package smtp
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"strings"
 
 	"rouse/infra/mimemessage"
 	"rouse/shared/notify"
@@ -15,66 +15,78 @@ const maxExamined = 20
 // Examine implements notify.Mailer. A relay that takes a recipient may still
 // find later that it cannot deliver.
 func (m *Mailer) Examine(ctx context.Context, recipients []string) []notify.Finding {
-	server := m.examineServer(ctx)
+	server, takesMail := m.examineServer(ctx)
 	findings := []notify.Finding{server}
-	if server.Verdict == notify.Failing {
+	if !takesMail {
 		return findings
 	}
-	asked := recipients[:min(len(recipients), maxExamined)]
-	for _, recipient := range asked {
-		findings = append(findings, m.examineRecipient(ctx, recipient))
+	asked := 0
+	for asked < min(len(recipients), maxExamined) && ctx.Err() == nil {
+		findings = append(findings, m.examineRecipient(ctx, recipients[asked]))
+		asked++
 	}
-	if len(asked) < len(recipients) {
+	if asked < len(recipients) {
 		findings = append(findings, notify.Finding{
 			Subject: "other recipients", Verdict: notify.OK,
-			Detail: fmt.Sprintf("not examined: the mail server was asked about the first %d of %d", len(asked), len(recipients)),
+			Detail: fmt.Sprintf("not examined: the mail server was asked about the first %d of %d", asked, len(recipients)),
 		})
 	}
 	return findings
 }
 
-func (m *Mailer) examineServer(ctx context.Context) notify.Finding {
+func (m *Mailer) examineServer(ctx context.Context) (_ notify.Finding, takesMail bool) {
 	encrypted := false
-	err := m.withConn(ctx, func(c *conn) error {
+	err := m.withConn(ctx, "", func(c *conn) error {
 		_, encrypted = c.client.TLSConnectionState()
-		from, err := c.mailFrom(m.sender, false)
+		from, err := c.mailFrom(m.from.Envelope, false)
 		if err != nil {
 			return err
 		}
 		return c.exchange(from, reset)
 	})
 	finding := notify.Finding{Subject: "mail server", Verdict: notify.OK}
-	finding.Detail = m.server.address + " takes mail from " + m.sender
+	finding.Detail = m.server.address + " takes mail from " + m.from.Envelope
 	if m.server.user != "" {
 		finding.Detail += ", signed in as " + m.server.user
 	}
 	switch {
 	case err != nil:
-		finding.Verdict, finding.Detail = notify.Failing, err.Error()
+		finding.Verdict, finding.Detail = m.grade(err, "")
 	case encrypted:
 		finding.Detail += ", over TLS"
 	case !m.server.loopback:
 		finding.Verdict = notify.Warning
 		finding.Detail += ", unencrypted, so others on the network can read the links that acknowledge; remove tls=off if it has TLS"
 	}
-	return finding
+	return finding, err == nil
 }
 
 func (m *Mailer) examineRecipient(ctx context.Context, address string) notify.Finding {
-	finding := notify.Finding{Subject: "mail to " + address, Verdict: notify.Failing}
-	recipient, err := mimemessage.Envelope(address)
-	if err == nil {
-		err = m.withConn(ctx, func(c *conn) error { return c.begin(m.sender, recipient, reset) })
+	subject := "mail to " + address
+	to, err := mimemessage.ParseAddress(address)
+	if err != nil {
+		return notify.NewFinding(subject, err, "")
 	}
-	switch _, refused := errors.AsType[*notify.RefusedError](err); {
-	case err == nil:
-		finding.Verdict, finding.Detail = notify.OK, "the mail server takes this recipient"
-	case refused:
-		finding.Detail = "refused: " + err.Error() + "; correct the address"
-	case replyCode(err)/100 == 4:
-		finding.Verdict, finding.Detail = notify.Warning, err.Error()+"; a page would wait until the server takes it"
-	default:
-		finding.Detail = err.Error()
+	err = m.withConn(ctx, to.Envelope, func(c *conn) error { return c.address(m.from.Envelope, to.Envelope, reset) })
+	if err != nil {
+		verdict, detail := m.grade(err, to.Envelope)
+		return notify.Finding{Subject: subject, Verdict: verdict, Detail: detail}
 	}
-	return finding
+	return notify.NewFinding(subject, nil, "the mail server takes this recipient")
+}
+
+// grade says what a failure would mean for a page.
+func (m *Mailer) grade(err error, recipient string) (notify.Verdict, string) {
+	detail := m.report(err, recipient).Error()
+	switch kind := classify(err, m.from.Envelope, recipient); {
+	case kind == refused:
+		return notify.Failing, "refused: " + detail + "; correct the address"
+	case kind != outage && replyCode(err)/100 == 4:
+		return notify.Warning, detail + "; a page would wait until the server takes it"
+	case m.server.mayExpectTLS(err) && strings.HasSuffix(m.server.address, ":465"):
+		return notify.Failing, detail
+	case isTimeout(err) && failedStep(err) != connecting:
+		return notify.Warning, detail + "; a page waits minutes for an answer, so it may still arrive"
+	}
+	return notify.Failing, detail
 }

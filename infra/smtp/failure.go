@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/textproto"
+	"strings"
+	"time"
 
 	"rouse/shared/text"
 )
@@ -17,13 +19,27 @@ const maxReplyBytes = 600
 type step string
 
 const (
-	connecting step = "connecting"
-	greeting   step = "greeting"
-	mailFrom   step = "MAIL FROM"
-	rcptTo     step = "RCPT TO"
-	data       step = "DATA"
-	content    step = "sending the message"
+	connecting  step = "connecting"
+	greeting    step = "greeting"
+	startingTLS step = "STARTTLS"
+	mailFrom    step = "MAIL FROM"
+	rcptTo      step = "RCPT TO"
+	data        step = "DATA"
+	content     step = "sending the message"
 )
+
+// signingIn is followed by the user's name.
+const signingIn = "AUTH"
+
+func (s step) isSignIn() bool { return strings.HasPrefix(string(s), signingIn) }
+
+// knowsRecipient reports whether a reply at this step can be about one mail.
+func (s step) knowsRecipient() bool { return s == rcptTo || s == data || s == content }
+
+// A timeoutError is the time that a step had.
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string { return "no answer within " + time.Duration(e).String() }
 
 // A stepError is the server's reply at a step, or why there was none.
 type stepError struct {
@@ -56,21 +72,27 @@ func replyCode(err error) int {
 	return 0
 }
 
-// isStale reports a failure that a new connection may not have: the server has
-// hung up, or takes only so many mails in a session. Either way, the message
-// has not been sent.
-func isStale(err error) bool {
-	failed, ok := errors.AsType[*stepError](err)
-	if !ok || failed.step == content {
-		return false
+// failedStep is empty unless err is a stepError.
+func failedStep(err error) step {
+	if failed, ok := errors.AsType[*stepError](err); ok {
+		return failed.step
 	}
-	code := replyCode(err)
-	return failed.step == mailFrom || code == 0 || code == 421
+	return ""
 }
 
-// isConnectionLimit reports the replies of servers that limit connections only
-// once they are used. Microsoft 365 answers 432.
-func isConnectionLimit(err error) bool {
-	code := replyCode(err)
-	return code == 421 || code == 432
+// isTimeout reports whether a step's time ran out, or the caller's.
+func isTimeout(err error) bool {
+	_, stepTimedOut := errors.AsType[timeoutError](err)
+	return stepTimedOut || errors.Is(err, context.DeadlineExceeded)
+}
+
+// isStale reports a failure of a used connection that a new one may not have:
+// the server has ended the session, or takes only so many mails in one. Either
+// way, the message has not been sent.
+func isStale(err error, kind kind) bool {
+	at, code := failedStep(err), replyCode(err)
+	if at == "" || at == content || isTimeout(err) {
+		return false
+	}
+	return kind == sessionLimit || kind == outage && (at == mailFrom || code == 0 || code == 421)
 }

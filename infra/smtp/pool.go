@@ -3,7 +3,6 @@ package smtp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +13,9 @@ const (
 	idleTimeout = 5 * time.Second
 	// limitTTL is how long a server's limit on connections is remembered.
 	limitTTL = 15 * time.Second
+	// stallTimeout ends the wait for a connection when none has come back for so
+	// long, since those that fill the limit may all hang.
+	stallTimeout = 2 * time.Second
 )
 
 var errClosed = errors.New("the mailer is closed")
@@ -24,12 +26,21 @@ type pool struct {
 	mu      sync.Mutex
 	slots   int
 	idle    []*conn
-	waiters []chan grant
+	waiters []waiter
 	closed  bool
 
 	limit      int
 	limitUntil time.Time
-	limitCause error
+	// lastPut is when a connection last came back in working order.
+	lastPut time.Time
+}
+
+// A waiter wants a connection.
+type waiter struct {
+	grants chan grant
+	// rejection is why its last connection failed, at rejectedAt, if it had one.
+	rejection  error
+	rejectedAt time.Time
 }
 
 // A grant is a connection, or a failure, or, with neither, a slot to dial one.
@@ -42,32 +53,38 @@ type grant struct {
 // caller has a slot, to fill by dialling or to give up. A caller whose last
 // connection the server rejected gives up that slot by passing the rejection.
 func (p *pool) take(ctx context.Context, rejection error) (*conn, error) {
-	waiter := make(chan grant, 1)
+	w := waiter{grants: make(chan grant, 1), rejection: rejection}
 	p.update(func() {
-		p.waiters = append(p.waiters, waiter)
 		if rejection != nil {
-			p.shrink(rejection)
+			w.rejectedAt = time.Now()
+			p.shrink()
 		}
+		p.waiters = append(p.waiters, w)
 	})
-	select {
-	case g := <-waiter:
-		return g.conn, g.err
-	case <-ctx.Done():
-		return nil, p.cancelWait(waiter, &stepError{"waiting for a connection", context.Cause(ctx)})
+	var ticks <-chan time.Time
+	if len(w.grants) == 0 {
+		ticks = time.Tick(stallTimeout / 4)
+	}
+	for {
+		select {
+		case g := <-w.grants:
+			return g.conn, g.err
+		case <-ticks:
+			p.update(func() {})
+		case <-ctx.Done():
+			p.cancelWait(w)
+			return nil, &stepError{"waiting for one of the connections that it allows", context.Cause(ctx)}
+		}
 	}
 }
 
-// cancelWait passes on a grant that came too late, and adds to err the reason for
-// the wait.
-func (p *pool) cancelWait(waiter chan grant, err error) error {
+// cancelWait passes on a grant that came too late.
+func (p *pool) cancelWait(w waiter) {
 	p.update(func() {
-		if i := slices.Index(p.waiters, waiter); i >= 0 {
-			p.waiters = slices.Delete(p.waiters, i, i+1)
-			err = fmt.Errorf("%w; a further one failed at %w", err, p.limitCause)
-		}
+		p.waiters = slices.DeleteFunc(p.waiters, func(other waiter) bool { return other.grants == w.grants })
 	})
 	select {
-	case g := <-waiter:
+	case g := <-w.grants:
 		if g.conn != nil {
 			p.put(g.conn)
 		} else if g.err == nil {
@@ -75,7 +92,6 @@ func (p *pool) cancelWait(waiter chan grant, err error) error {
 		}
 	default:
 	}
-	return err
 }
 
 // put takes a connection back after use.
@@ -85,7 +101,7 @@ func (p *pool) put(c *conn) {
 		kept = !c.broken && !p.closed
 		if kept {
 			c.reused, c.expiry = true, time.AfterFunc(idleTimeout, func() { p.expire(c) })
-			p.idle = append(p.idle, c)
+			p.idle, p.lastPut = append(p.idle, c), time.Now()
 		}
 	})
 	if !kept {
@@ -114,18 +130,13 @@ func (p *pool) discard(c *conn) {
 // releaseSlot gives up a slot.
 func (p *pool) releaseSlot() { p.update(func() { p.slots-- }) }
 
-// shrink limits the pool to the slots that are left. If there are none, the
-// server is down rather than at its limit, and every waiter gets the error.
-func (p *pool) shrink(rejection error) {
+// releaseRejected gives up the slot of a connection that was one too many for the server.
+func (p *pool) releaseRejected() { p.update(p.shrink) }
+
+// shrink gives up a slot, and limits the pool to those that are left.
+func (p *pool) shrink() {
 	p.slots--
-	p.limit, p.limitUntil, p.limitCause = p.slots, time.Now().Add(limitTTL), rejection
-	if p.slots > 0 {
-		return
-	}
-	for _, waiter := range p.waiters {
-		waiter <- grant{err: rejection}
-	}
-	p.waiters, p.limitUntil = nil, time.Time{}
+	p.limit, p.limitUntil = p.slots, time.Now().Add(limitTTL)
 }
 
 func (p *pool) close() {
@@ -144,17 +155,19 @@ func (p *pool) update(change func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	change()
-	for len(p.waiters) > 0 {
-		g, ok := p.nextGrant()
-		if !ok {
-			return
+	waiting := p.waiters[:0]
+	for _, w := range p.waiters {
+		g, ok := p.nextGrant(w)
+		if ok {
+			w.grants <- g
+		} else {
+			waiting = append(waiting, w)
 		}
-		p.waiters[0] <- g
-		p.waiters = slices.Delete(p.waiters, 0, 1)
 	}
+	p.waiters = waiting
 }
 
-func (p *pool) nextGrant() (grant, bool) {
+func (p *pool) nextGrant(w waiter) (grant, bool) {
 	switch last := len(p.idle) - 1; {
 	case p.closed:
 		return grant{err: errClosed}, true
@@ -164,9 +177,18 @@ func (p *pool) nextGrant() (grant, bool) {
 		p.idle = slices.Delete(p.idle, last, last+1)
 		c.expiry.Stop()
 		return grant{conn: c}, true
-	case p.slots < p.limit || time.Now().After(p.limitUntil):
+	case p.slots < p.limit:
 		p.slots++
+		return grant{}, true
+	case w.rejection != nil:
+		// The other slots get a moment to prove that the server is at a limit, and not down.
+		return grant{err: w.rejection}, p.slots == 0 || p.stalled() && time.Since(w.rejectedAt) >= stallTimeout
+	case p.slots == 0 || p.stalled() || time.Now().After(p.limitUntil):
+		p.slots++
+		p.limitUntil = time.Time{}
 		return grant{}, true
 	}
 	return grant{}, false
 }
+
+func (p *pool) stalled() bool { return time.Since(p.lastPut) >= stallTimeout }

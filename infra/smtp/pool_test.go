@@ -66,7 +66,7 @@ func TestStormGetsThroughAFewConnections(t *testing.T) {
 			t.Errorf("%d connections were turned away, want a few", rejects)
 		}
 	})
-	for verb, code := range map[string]int{"MAIL": 421, "DATA": 432} {
+	for verb, code := range map[string]int{"MAIL": 421, "RCPT": 432} {
 		t.Run(strconv.Itoa(code)+" at "+verb, func(t *testing.T) {
 			var allowed atomic.Pointer[session]
 			r := &relay{answer: func(s *session, used, _ string) error {
@@ -81,6 +81,14 @@ func TestStormGetsThroughAFewConnections(t *testing.T) {
 			}}
 			expectAllSent(t, r, storm(t, r.mailer(t, "smtp://127.0.0.1:PORT"), 16, 20))
 		})
+	}
+}
+
+func TestConnectionLimitAfterTheMessageIsReported(t *testing.T) {
+	r := &relay{answer: objectTo("DATA", reply(432, "4.3.2 Concurrent connections limit exceeded"))}
+	expectFailure(t, send(t, r.pipedMailer(t), "duty@example.com"), throttled, "432")
+	if r.accepted.Load() != 1 {
+		t.Error("it connected again")
 	}
 }
 
@@ -135,7 +143,8 @@ func TestWaitForAConnectionEndsWithItsContext(t *testing.T) {
 		synctest.Wait()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		expectOutage(t, m.Send(ctx, page("duty@example.com")), "timed out; a further one failed at greeting: 421 4.7.0 too many")
+		expectOutage(t, m.Send(ctx, page("duty@example.com")), "waiting for one of the connections that it allows: timed out")
+		expectFailure(t, send(t, m, "duty@example.com"), throttled, "greeting: 421 4.7.0 too many")
 		must(t, <-slow)
 		must(t, send(t, m, "duty@example.com"))
 	})
@@ -145,7 +154,7 @@ func TestConnectionLimitIsForgotten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &relay{answer: func(s *session, verb, _ string) error {
 			if verb == "EHLO" && s.relay.accepted.Load() == 2 {
-				return reply(421, "busy")
+				return reply(421, "too many connections")
 			}
 			if verb == "DATA" {
 				time.Sleep(time.Second)

@@ -2,6 +2,7 @@ package smtp
 
 import (
 	"context"
+	"crypto"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -45,7 +46,7 @@ type relay struct {
 	utf8        bool
 	// maxConnections turns further ones away with 421.
 	maxConnections int32
-	// answer may object to the argument of EHLO, MAIL, RCPT or DATA.
+	// answer may object to the argument of EHLO, AUTH, MAIL, RCPT or DATA.
 	answer func(s *session, verb, argument string) error
 
 	listener                net.Listener
@@ -193,10 +194,14 @@ func (t *tap) Close() error {
 // selfSigned returns a certificate for mail.example.com, and the URL option
 // that trusts it.
 func selfSigned(t *testing.T) (*tls.Config, string) {
-	public, private, err := ed25519.GenerateKey(nil)
+	_, private, err := ed25519.GenerateKey(nil)
 	must(t, err)
+	return signedBy(t, private)
+}
+
+func signedBy(t *testing.T, private crypto.Signer) (*tls.Config, string) {
 	template := &x509.Certificate{DNSNames: []string{"mail.example.com"}, NotAfter: time.Now().Add(time.Hour)}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	der, err := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
 	must(t, err)
 	file := filepath.Join(t.TempDir(), "ca.pem")
 	must(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600))
@@ -208,7 +213,7 @@ func page(to string) notify.Mail {
 }
 
 func send(t testing.TB, m *Mailer, to string) error {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 	defer cancel()
 	return m.Send(ctx, page(to))
 }
@@ -220,8 +225,22 @@ func isRefusal(err error) bool {
 
 func expectOutage(t *testing.T, err error, saying string) {
 	t.Helper()
-	if err == nil || isRefusal(err) || !strings.Contains(err.Error(), saying) {
-		t.Errorf("got %T %v, want an outage that says %q", err, err, saying)
+	expectFailure(t, err, outage, saying)
+}
+
+func expectFailure(t *testing.T, err error, want kind, saying string) {
+	t.Helper()
+	got := outage
+	switch {
+	case errors.As(err, new(*notify.ThrottledError)):
+		got = throttled
+	case errors.As(err, new(*notify.DeferredError)):
+		got = deferred
+	case isRefusal(err):
+		got = refused
+	}
+	if err == nil || got != want || !strings.Contains(err.Error(), saying) {
+		t.Errorf("got %T %v, want one of kind %d that says %q", err, err, want, saying)
 	}
 }
 

@@ -31,6 +31,9 @@ func (s *session) ask(verb, argument string) error {
 func (s *session) AuthMechanisms() []string { return s.relay.mechanisms }
 
 func (s *session) Auth(mechanism string) (sasl.Server, error) {
+	if err := s.ask("AUTH", mechanism); err != nil {
+		return nil, err
+	}
 	verify := func(_, user, given string) error {
 		s.mail.signedIn = user == "rouse" && given == password
 		if !s.mail.signedIn {

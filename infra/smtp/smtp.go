@@ -4,7 +4,6 @@ package smtp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/mail"
 	"os"
@@ -17,9 +16,7 @@ import (
 // A Mailer is a notify.Mailer for one SMTP server.
 type Mailer struct {
 	server *server
-	from   *mail.Address
-	// sender is from as the server is told it.
-	sender string
+	from   mimemessage.Address
 	pool   pool
 }
 
@@ -28,7 +25,7 @@ var _ notify.Mailer = (*Mailer)(nil)
 // New checks an smtp:// or smtps:// URL, as docs/reference/mail.md describes them. It does
 // not connect. No error shows the password.
 func New(rawURL string, from *mail.Address) (*Mailer, error) {
-	sender, err := mimemessage.Envelope(from.String())
+	sender, err := mimemessage.ParseAddress(from.String())
 	if err != nil {
 		return nil, fmt.Errorf("the sender %w", err)
 	}
@@ -38,22 +35,26 @@ func New(rawURL string, from *mail.Address) (*Mailer, error) {
 	}
 	if server.helo == "" {
 		host, _ := os.Hostname() // heloName copes without one
-		server.helo = heloName(host, mimemessage.Domain(sender))
+		server.helo = heloName(host, mimemessage.Domain(sender.Envelope))
 	}
-	return &Mailer{server: server, from: from, sender: sender}, nil
+	return &Mailer{server: server, from: sender}, nil
 }
 
 // Send implements notify.Mailer.
 func (m *Mailer) Send(ctx context.Context, mail notify.Mail) error {
-	recipient, err := mimemessage.Envelope(mail.To)
+	if mail.Handover != nil {
+		mail.Handover.Prepare()
+	}
+	to, err := mimemessage.ParseAddress(mail.To)
 	if err != nil {
 		return &notify.RefusedError{Reply: err.Error()}
 	}
-	message, err := mimemessage.Compose(m.from, mail, time.Now())
+	message, err := mimemessage.Compose(m.from, to, mail, time.Now())
 	if err != nil {
 		return err
 	}
-	return m.withConn(ctx, func(c *conn) error { return c.send(m.sender, recipient, message) })
+	err = m.withConn(ctx, to.Envelope, func(c *conn) error { return c.send(m.from.Envelope, to.Envelope, message, mail.Handover) })
+	return m.report(err, to.Envelope)
 }
 
 // Close ends the idle connections, and each of the others when its mail is sent.
@@ -63,33 +64,51 @@ func (m *Mailer) Close() error {
 }
 
 // withConn runs work on a connection. It turns to another only where the fault
-// lies with the connection and the server cannot have taken a mail.
-func (m *Mailer) withConn(ctx context.Context, work func(*conn) error) error {
+// lies with the connection and the message has not been sent.
+func (m *Mailer) withConn(ctx context.Context, recipient string, work func(*conn) error) error {
 	if err := ctx.Err(); err != nil {
-		return m.outage(err)
+		return err
 	}
 	var rejection error
 	for {
 		c, err := m.connect(ctx, rejection)
 		if err != nil {
-			return m.outage(err)
-		}
-		err = c.during(ctx, work)
-		if _, refused := errors.AsType[*notify.RefusedError](err); err == nil || refused {
-			m.pool.put(c)
 			return err
 		}
-		switch live := ctx.Err() == nil; {
-		case live && c.reused && isStale(err):
+		err = c.during(ctx, work)
+		if err == nil {
+			m.pool.put(c)
+			return nil
+		}
+		switch kind, live := classify(err, m.from.Envelope, recipient), ctx.Err() == nil; {
+		case live && c.reused && isStale(err, kind):
 			m.pool.discard(c)
 			rejection = nil
-		case live && isConnectionLimit(err):
+		case live && kind == connectionLimit && failedStep(err) != content:
 			c.quit()
 			rejection = err
 		default:
-			m.pool.discard(c)
-			return m.outage(err)
+			m.release(ctx, c, kind)
+			return err
 		}
+	}
+}
+
+// release keeps a connection after a failure, if its session is still good.
+func (m *Mailer) release(ctx context.Context, c *conn, kind kind) {
+	switch kind {
+	case connectionLimit:
+		c.quit()
+		m.pool.releaseRejected()
+	case outage, sessionLimit:
+		m.pool.discard(c)
+	default:
+		err := c.during(ctx, func(c *conn) error { return c.abandon(kind) })
+		if err != nil {
+			m.pool.discard(c)
+			return
+		}
+		m.pool.put(c)
 	}
 }
 
@@ -105,13 +124,26 @@ func (m *Mailer) connect(ctx context.Context, rejection error) (*conn, error) {
 		if rejection == nil {
 			return c, nil
 		}
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || classify(rejection, "", "") == throttled {
 			m.pool.releaseSlot()
 			return nil, rejection
 		}
 	}
 }
 
-func (m *Mailer) outage(err error) error {
-	return fmt.Errorf("mail server %s: %w", m.server.address, err)
+// report returns a failure as notify.Mailer describes it.
+func (m *Mailer) report(err error, recipient string) error {
+	if err == nil {
+		return nil
+	}
+	located := fmt.Errorf("mail server %s: %w", m.server.address, err)
+	switch classify(err, m.from.Envelope, recipient) {
+	case refused:
+		return &notify.RefusedError{Reply: explain(err)}
+	case deferred:
+		return &notify.DeferredError{Reply: located.Error()}
+	case throttled, connectionLimit, sessionLimit:
+		return &notify.ThrottledError{Reply: located.Error()}
+	}
+	return located
 }

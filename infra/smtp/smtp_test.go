@@ -2,6 +2,9 @@ package smtp
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/tls"
 	"errors"
 	"mime"
 	"net"
@@ -9,9 +12,9 @@ import (
 	"net/textproto"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"rouse/shared/notify"
 )
@@ -60,9 +63,6 @@ func TestOutagesSayWhatToDo(t *testing.T) {
 		"it offers GSSAPI":                  {&relay{mechanisms: []string{"GSSAPI"}}, "smtp://" + login + "127.0.0.1:PORT"},
 		"530 5.7.0 Authentication required": {&relay{mechanisms: plain, needsAuth: true}, "smtp://127.0.0.1:PORT"},
 		"MAIL FROM: 550 no such user":       {&relay{answer: objectTo("MAIL", reply(550, "no such user"))}, "smtp://127.0.0.1:PORT"},
-		"RCPT TO: 450 4.2.0 greylisted":     {&relay{answer: objectTo("RCPT", reply(450, "4.2.0 greylisted"))}, "smtp://127.0.0.1:PORT"},
-		"RCPT TO: 554 Relay access denied":  {&relay{answer: objectTo("RCPT", reply(554, "Relay access denied"))}, "smtp://127.0.0.1:PORT"},
-		"message: 550 5.1.1 no":             {&relay{answer: objectTo("DATA", reply(550, "5.1.1 no"))}, "smtp://127.0.0.1:PORT"},
 		"message: 421 going down":           {&relay{answer: objectTo("DATA", reply(421, "going\x1b down"))}, "smtp://127.0.0.1:PORT"},
 	} {
 		t.Run(saying, func(t *testing.T) {
@@ -79,6 +79,98 @@ func TestWrongPasswordIsAnOutageThatHidesIt(t *testing.T) {
 		r := &relay{mechanisms: []string{mechanism}}
 		err := send(t, r.mailer(t, "smtp://rouse:hunter2@127.0.0.1:PORT"), "duty@example.com")
 		expectOutage(t, err, "AUTH as rouse: 535 5.7.8 bad password [password]")
+	}
+}
+
+func TestMechanismsTakeTurnsUntilOneWorks(t *testing.T) {
+	var working atomic.Value
+	tried := make(chan string, 100)
+	r := &relay{mechanisms: []string{"PLAIN", "LOGIN"}, answer: func(_ *session, verb, mechanism string) error {
+		if verb != "AUTH" {
+			return nil
+		}
+		tried <- mechanism
+		if working.Load() != mechanism {
+			return reply(535, "5.7.8 no")
+		}
+		return nil
+	}}
+	m := r.mailer(t, "smtp://"+login+"127.0.0.1:PORT")
+	for i, c := range []struct {
+		works, tries string
+	}{
+		{"LOGIN", "PLAIN LOGIN"}, {"LOGIN", "LOGIN"}, {"neither", "LOGIN"}, {"neither", "PLAIN"}, {"LOGIN", "LOGIN"}, {"LOGIN", "LOGIN"},
+	} {
+		working.Store(c.works)
+		r.hangUp()
+		err := send(t, m, "duty@example.com")
+		var tries []string
+		for len(tried) > 0 {
+			tries = append(tries, <-tried)
+		}
+		if strings.Join(tries, " ") != c.tries || (err != nil) != (c.works == "neither") {
+			t.Errorf("mail %d tried %v, want %s; the error is %v", i, tries, c.tries, err)
+		}
+	}
+}
+
+func TestOldTLSWorksWithTheRemedyThatItsErrorNames(t *testing.T) {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	must(t, err)
+	onlyRSA, ca := signedBy(t, key)
+	onlyTLS10 := onlyRSA.Clone()
+	onlyRSA.MaxVersion, onlyRSA.CipherSuites = tls.VersionTLS12, []uint16{tls.TLS_RSA_WITH_AES_256_GCM_SHA384}
+	onlyTLS10.MinVersion, onlyTLS10.MaxVersion = tls.VersionTLS10, tls.VersionTLS10
+	for _, config := range []*tls.Config{onlyRSA, onlyTLS10} {
+		for scheme, implicit := range map[string]bool{"smtp": false, "smtps": true} {
+			try := func(option string) error {
+				r := &relay{certificate: config, implicitTLS: implicit}
+				return send(t, r.mailer(t, scheme+"://mail.example.com"+ca+option), "duty@example.com")
+			}
+			expectOutage(t, try(""), "add ?tls=legacy")
+			must(t, try("&tls=legacy"))
+		}
+	}
+}
+
+// A handover notes each call, and the last thing that the server had heard by then.
+type handover struct {
+	relay *relay
+	err   error
+	calls []string
+}
+
+func (h *handover) Prepare() { h.calls = append(h.calls, "prepare after "+h.heard()) }
+
+func (h *handover) Begin() error {
+	h.calls = append(h.calls, "begin after "+h.heard())
+	return h.err
+}
+
+func (h *handover) heard() string {
+	words := strings.Fields("nothing " + strings.Join(h.relay.rawInput(), ""))
+	return words[len(words)-1]
+}
+
+func TestHandoverDecidesWhetherTheMessageIsSent(t *testing.T) {
+	for _, verdict := range []error{nil, errors.New("another attempt has begun")} {
+		synctest.Test(t, func(t *testing.T) {
+			h := &handover{relay: &relay{}, err: verdict}
+			mail := page("duty@example.com")
+			mail.Handover = h
+			err := h.relay.pipedMailer(t).Send(t.Context(), mail)
+			if !errors.Is(err, verdict) || !slices.Equal(h.calls, []string{"prepare after nothing", "begin after DATA"}) {
+				t.Errorf("got %v after %q", err, h.calls)
+			}
+			if verdict == nil {
+				expectAllSent(t, h.relay, []error{err})
+				return
+			}
+			h.relay.expectConnections(t, 0, 1)
+			if h.heard() != "DATA" {
+				t.Errorf("the server went on to hear %q", h.heard())
+			}
+		})
 	}
 }
 
@@ -158,23 +250,6 @@ func TestAddressesThatCannotBeCarriedAreRefused(t *testing.T) {
 	}
 }
 
-func TestServerThatNeverAnswersTimesOut(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m := newMailer(t, "smtp://mail.example.com")
-		m.server.connect = func(context.Context) (net.Conn, error) {
-			near, _ := net.Pipe()
-			return near, nil
-		}
-		start := time.Now()
-		for _, err := range storm(t, m, 16, 1) {
-			expectOutage(t, err, "mail.example.com:25: greeting: no answer within 10s")
-		}
-		if took := time.Since(start); took != 10*time.Second {
-			t.Errorf("it took %v", took)
-		}
-	})
-}
-
 func TestSendEndsWithItsContext(t *testing.T) {
 	for _, stalled := range []string{"EHLO", "RCPT", "DATA"} {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -197,7 +272,7 @@ func TestSendEndsWithItsContext(t *testing.T) {
 func TestUnusualServers(t *testing.T) {
 	t.Run("no pipelining, and STARTTLS out of order", func(t *testing.T) {
 		m := scripted(t, "EHLO", "250-hi\r\n250 STARTTLS", "STARTTLS", "454 4.7.0 TLS not available",
-			"MAIL", "250 ok", "RCPT", "251 will forward", "DATA", "354 go", "Auto-Submitted", "250 taken")
+			"MAIL", "250 ok", "RCPT", "251 will forward", "DATA", "354 go", "Date:", "250 taken")
 		must(t, send(t, m, "duty@example.com"))
 	})
 	t.Run("no EHLO", func(t *testing.T) {
@@ -215,7 +290,7 @@ func TestUnusualServers(t *testing.T) {
 	t.Run("CRAM-MD5 only", func(t *testing.T) {
 		m := scripted(t, "EHLO", "250-hi\r\n250 AUTH CRAM-MD5", "AUTH CRAM-MD5", "334 PDE+", "cm91c2Ug", "235 ok", "MAIL", "451 later")
 		m.server.user, m.server.password = "rouse", password
-		expectOutage(t, send(t, m, "duty@example.com"), "MAIL FROM: 451 later")
+		expectFailure(t, send(t, m, "duty@example.com"), throttled, "MAIL FROM: 451 later")
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/net/idna"
 
@@ -30,6 +31,10 @@ type server struct {
 	helo           string
 	user, password string
 	connect        func(context.Context) (net.Conn, error)
+
+	// greeted is set once the port is known to speak SMTP.
+	greeted      atomic.Bool
+	authFailures authFailures
 }
 
 type encryption int
@@ -99,7 +104,7 @@ func (s *server) setOptions(query string) error {
 	if err != nil {
 		return errors.New("has options that are not of the form ?NAME=VALUE&NAME=VALUE")
 	}
-	setters := map[string]func(string) error{"ca": s.trust, "helo": s.setHelo, "tls": s.disableTLS}
+	setters := map[string]func(string) error{"ca": s.trust, "helo": s.setHelo, "tls": s.setTLS}
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		set, values := setters[strings.ToLower(name)], options[name]
 		if set == nil {
@@ -144,13 +149,28 @@ func (s *server) setHelo(name string) error {
 	return nil
 }
 
-func (s *server) disableTLS(value string) error {
+func (s *server) setTLS(value string) error {
 	switch {
+	case strings.EqualFold(value, "legacy"):
+		s.allowLegacyTLS()
+		return nil
 	case !strings.EqualFold(value, "off"):
-		return errors.New("takes only tls=off; TLS is used without an option")
+		return errors.New("takes only tls=off or tls=legacy; TLS is used without an option")
 	case s.encryption == implicitTLS:
 		return errors.New("has both smtps:// and tls=off; write smtp:// for a server without TLS")
 	}
 	s.encryption = noTLS
 	return nil
+}
+
+// allowLegacyTLS adds TLS 1.0 and 1.1, and AES with RSA key exchange.
+func (s *server) allowLegacyTLS() {
+	s.tls.MinVersion = tls.VersionTLS10
+	s.tls.CipherSuites = []uint16{
+		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
+		tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
+	}
+	for _, suite := range tls.CipherSuites() {
+		s.tls.CipherSuites = append(s.tls.CipherSuites, suite.ID)
+	}
 }

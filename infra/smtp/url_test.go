@@ -41,7 +41,7 @@ func TestBadURLIsExplainedWithoutItsPassword(t *testing.T) {
 		"smtp://" + at + ":99999":                "port",
 		"smtp://" + at + "?tls=off":              "password unencrypted",
 		"smtps://" + at + "?tls=off":             "both smtps:// and tls=off",
-		"smtp://" + at + "?tls=false":            "only tls=off",
+		"smtp://" + at + "?tls=false":            "only tls=off or tls=legacy",
 		"smtp://" + at + "?password=hunter2":     `unknown option "password"`,
 		"smtp://" + at + "?helo=a&helo=b":        "exactly one value for helo",
 		"smtp://" + at + "?helo=a%0D%0AQUIT":     "helo",
