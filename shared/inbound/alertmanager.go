@@ -87,7 +87,8 @@ func (a webhookAlert) content() alert.Content {
 		defer delete(rest, name)
 		return rest[name].trimmed()
 	}
-	content.Summary = cmp.Or(take("summary"), join(" on ", a.Labels["alertname"].trimmed(), a.Labels["instance"].trimmed()))
+	problem, rule := a.queryProblem()
+	content.Summary = join(": ", problem, cmp.Or(take("summary"), join(" on ", rule, a.Labels["instance"].trimmed())))
 	description := take("description")
 	for _, name := range rest.names() {
 		if alert.IsWebAddress(rest[name].trimmed()) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/url"
 	"regexp"
+	"strings"
 
 	"rouse/shared/alert"
 	"rouse/shared/alertevent"
@@ -127,6 +128,10 @@ func (c alarmChange) events() ([]alertevent.Event, error) {
 		event.Action = alertevent.Resolve
 	}
 	event.Labels["alarm"] = event.Summary
+	// An alarm may be set to treat missing data as breaching.
+	if event.Action != alertevent.Resolve && strings.Contains(c.reason.word(), "no datapoints were received") {
+		event.Summary = join(": ", noData, event.Summary)
+	}
 	if parts := alarmARN.FindStringSubmatch(key); parts != nil {
 		partition, region, account, name := parts[1], parts[2], parts[3], parts[4]
 		event.Labels["region"], event.Labels["account"] = region, account

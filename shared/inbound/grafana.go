@@ -30,6 +30,26 @@ func (g grafanaExtras) values() string {
 	return fields{"values": cmp.Or(looseText(join(", ", pairs...)), g.ValueString)}.lines()
 }
 
+// queryProblem says whether Grafana fired for want of a result, and names the rule.
+// Grafana may send such an alert through an Alertmanager too.
+func (a webhookAlert) queryProblem() (problem, rule string) {
+	name := a.Labels["alertname"].trimmed()
+	// A rule that is set to fire in these cases keeps its name, and gives a reason. One that
+	// keeps its last state adds KeepLast to the reason, and its fault was real.
+	reason := a.Annotations["grafana_state_reason"].trimmed()
+	switch {
+	case name == "DatasourceNoData":
+		return noData, cmp.Or(a.Labels["rulename"].trimmed(), name)
+	case name == "DatasourceError":
+		return queryFailed, cmp.Or(a.Labels["rulename"].trimmed(), name)
+	case reason == "NoData":
+		return noData, name
+	case reason == "Error":
+		return queryFailed, name
+	}
+	return "", name
+}
+
 // A legacyRule is the body of the dashboard alerts that Grafana had until version 11.
 type legacyRule struct {
 	OrgID, RuleID, RuleName, RuleURL, ImageURL, Title, State, Message looseText
@@ -61,6 +81,8 @@ func Grafana(body []byte) ([]alertevent.Event, error) {
 	switch rule.State.word() {
 	case "ok":
 		event.Action = alertevent.Resolve
+	case "no_data":
+		event.Summary = join(": ", noData, name)
 	case "paused", "pending":
 		return nil, nil
 	}

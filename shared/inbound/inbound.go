@@ -17,6 +17,13 @@ import (
 	"rouse/shared/fault"
 )
 
+// These start the summary of an alert whose rule could not be evaluated, which would
+// otherwise read as the fault that the rule looks for.
+const (
+	noData      = "No data"
+	queryFailed = "Query failed"
+)
+
 // decode leaves out the fields that have the wrong type.
 func decode(body []byte, into any) error {
 	err := json.Unmarshal(body, into)

@@ -69,6 +69,15 @@ var (
 			"trigger rule/1/9 error unstamped Heat", "Too hot\nrack1: 40"),
 		gives(`{"orgId": 1, "ruleId": 9, "ruleName": "Heat", "state": "ok"}`, "resolve rule/1/9"),
 		gives(`{"ruleName": "Heat", "state": "paused"}`),
+		gives(`{"orgId": 1, "ruleId": 9, "ruleName": "Heat", "state": "no_data"}`, "trigger rule/1/9 critical unstamped No data: Heat"),
+		gives(`{"alerts": [
+			{"fingerprint": "a1", "labels": {"alertname": "DatasourceNoData", "rulename": "Heat"}, "annotations": {"summary": "Too hot"}},
+			{"fingerprint": "b2", "labels": {"alertname": "DatasourceError", "rulename": "Heat"}},
+			{"fingerprint": "c3", "labels": {"alertname": "Heat"}, "annotations": {"grafana_state_reason": "NoData"}},
+			{"fingerprint": "d4", "labels": {"alertname": "Heat"}, "annotations": {"grafana_state_reason": "Error"}},
+			{"fingerprint": "e5", "labels": {"alertname": "Heat"}, "annotations": {"grafana_state_reason": "NoData, KeepLast"}}]}`,
+			"a1 critical unstamped No data: Too hot", "b2 critical unstamped Query failed: Heat", "c3 critical unstamped No data: Heat",
+			"d4 critical unstamped Query failed: Heat", "e5 critical unstamped Heat"),
 	}
 	messageExamples = []example{
 		gives(`{"AlarmName": "Queue deep", "AlarmArn": "`+queueAlarm+`", "AlarmDescription": null, "NewStateValue": "ALARM", "NewStateReason": "900 > 100",
@@ -77,6 +86,8 @@ var (
 			"map[QueueName:jobs account:111122223333 alarm:Queue deep metric:Visible namespace:AWS/SQS region:eu-west-2]"),
 		gives(`{"AlarmName": "Sum", "NewStateValue": "OK", "Trigger": {"Metrics": [{"Expression": "a+b"}, {"MetricStat": {"Metric": {"MetricName": "Errors"}}}]}}`, "resolve Sum", "metric:Errors"),
 		gives(`{"AlarmName": "Queue deep", "NewStateValue": "INSUFFICIENT_DATA"}`),
+		gives(`{"AlarmName": "Deep", "NewStateValue": "ALARM", "NewStateReason": "Threshold Crossed: no datapoints were received for 1 period"}`,
+			"trigger Deep critical unstamped No data: Deep map[alarm:Deep]"),
 		gives(`{"AlarmName": "TargetTracking-table/jobs-AlarmLow-1", "NewStateValue": "ALARM"}`),
 		gives(`{"hello": "there"}`, "refused: the message names no CloudWatch alarm"),
 	}
