@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/discord"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/googlechat"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/lark"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/matrix"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/mattermost"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/rocketchat"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/signal"
@@ -21,9 +21,8 @@ import (
 )
 
 const (
-	linkLabel = "Open the alert"
 	// A bare link would lose a last character that looks like markup.
-	markdownLink = "[" + linkLabel + "](LINK)"
+	markdownLink = "[LABEL](LINK)"
 	angledLink   = "<LINK>"
 
 	maxDiscord = 2000
@@ -37,9 +36,9 @@ var slackEntities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 // own text, which phones show and whose formatting can be turned off.
 func draftSlack(s *slack.Service, m message) draft {
 	s.Config.Title = truncate(escapeMarkup(slackEntities.Replace(m.fullText())), maxText)
-	d := draft{amend: setJSON(json.RawMessage(`{"mrkdwn": false, "unfurl_links": false, "unfurl_media": false}`))}
+	d := draft{status: slackStatus, amend: setJSON(json.RawMessage(`{"mrkdwn": false, "unfurl_links": false, "unfurl_media": false}`))}
 	if m.Link != "" {
-		d.body = "<" + slackEntities.Replace(m.Link) + "|" + linkLabel + ">"
+		d.body = "<" + slackEntities.Replace(m.Link) + "|" + m.linkLabel() + ">"
 	}
 	return d
 }
@@ -48,32 +47,65 @@ func draftTelegram(s *telegram.Service, m message) draft {
 	// With a title, shoutrrr would switch to HTML.
 	s.Config.Title, s.Config.ParseMode = "", telegram.ParseModes.None
 	s.Config.Preview = s.Config.Preview && m.options.Has("preview")
-	return draft{body: m.plainBody(maxText), confirms: func(answer []byte) bool {
-		var said struct{ OK bool }
-		return json.Unmarshal(answer, &said) == nil && said.OK
-	}}
+	return draft{body: m.plainBody(maxText), status: telegramStatus, targets: &s.Config.Chats}
 }
 
 func draftDiscord(s *discord.Service, m message) draft {
 	s.Config.Title, s.Config.SplitLines, s.Config.JSON = "", false, false
 	return draft{
 		body: m.codeBlockBody(angledLink, maxDiscord),
-		// Flag 4 turns previews off.
-		amend: setJSON(json.RawMessage(`{"allowed_mentions": {"parse": []}, "flags": 4}`)),
+		amend: inTurn(
+			// Flag 4 turns previews off.
+			setJSON(json.RawMessage(`{"allowed_mentions": {"parse": []}, "flags": 4}`)),
+			// Otherwise Discord answers before it knows whether the message was saved.
+			setQuery("wait", "true"),
+			setDiscordVersion,
+		),
 	}
 }
 
+// setDiscordVersion avoids the default version, which may give retry_after in milliseconds.
+func setDiscordVersion(request *http.Request) error {
+	request.URL.Path = strings.Replace(request.URL.Path, "/api/", "/api/v10/", 1)
+	return nil
+}
+
+// draftGoogleChat keeps the posts about one alert in one thread.
 func draftGoogleChat(_ *googlechat.Service, m message) draft {
-	return draft{body: m.codeBlockBody("<LINK|"+linkLabel+">", maxText)}
+	d := draft{body: m.codeBlockBody("<LINK|LABEL>", maxText)}
+	if m.Alert != nil {
+		d.amend = inTurn(
+			setJSON(map[string]map[string]string{"thread": {"threadKey": m.Alert.ID}}),
+			setQuery("messageReplyOption", "REPLY_MESSAGE_FALLBACK_TO_NEW_THREAD"),
+		)
+	}
+	return d
+}
+
+// splitHookPath splits /SUBPATH/hooks/TOKEN, the path that Mattermost and Rocket.Chat
+// give a webhook. shoutrrr takes only /TOKEN.
+func splitHookPath(path string) (subPath, hook string) {
+	subPath, hook, _ = strings.Cut(path, "/hooks/")
+	if hook == "" {
+		return "", path
+	}
+	return subPath, "/" + hook
+}
+
+func withoutHookPath(address url.URL) *url.URL {
+	_, address.Path = splitHookPath(address.Path)
+	return &address
 }
 
 func draftMattermost(s *mattermost.Service, m message) draft {
 	s.Config.Title = ""
-	return draft{body: m.codeBlockBody(markdownLink, maxText)}
+	subPath, _ := splitHookPath(m.address.Path)
+	return draft{body: m.codeBlockBody(markdownLink, maxText), amend: underPath(subPath)}
 }
 
 func draftRocketChat(_ *rocketchat.Service, m message) draft {
-	return draft{body: m.codeBlockBody(markdownLink, maxText)}
+	subPath, _ := splitHookPath(m.address.Path)
+	return draft{body: m.codeBlockBody(markdownLink, maxText), amend: underPath(subPath), status: rocketChatStatus}
 }
 
 func draftZulip(s *zulip.Service, m message) draft {
@@ -83,22 +115,19 @@ func draftZulip(s *zulip.Service, m message) draft {
 		if strings.HasSuffix(request.URL.Path, "/register") {
 			return errors.ErrUnsupported
 		}
-		return nil
+		return underPath(m.address.Path)(request)
 	}}
-}
-
-func draftMatrix(s *matrix.Service, m message) draft {
-	s.Config.Title = ""
-	return draft{body: m.plainBody(maxText)}
 }
 
 func draftLark(s *lark.Service, m message) draft {
 	s.Config.Title = ""
-	return draft{body: m.plainBody(maxText)}
+	return draft{body: m.plainBody(maxText), status: larkStatus}
 }
 
-func draftWeCom(_ *wecom.Service, m message) draft { return draft{body: m.plainBody(maxWeCom)} }
+func draftWeCom(_ *wecom.Service, m message) draft {
+	return draft{body: m.plainBody(maxWeCom), status: weComStatus}
+}
 
-func draftSignal(_ *signal.Service, m message) draft {
-	return draft{body: withLink(m.fullText(), m.Link, maxSignal)}
+func draftSignal(s *signal.Service, m message) draft {
+	return draft{body: withLink(m.fullText(), m.Link, maxSignal), targets: &s.Config.Recipients}
 }

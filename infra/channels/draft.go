@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 )
@@ -15,15 +16,52 @@ import (
 type draft struct {
 	body   string
 	params types.Params
-	// amend, if set, puts into each request what shoutrrr has no setting for. Its
-	// error keeps the request from being made.
-	amend func(*http.Request) error
-	// confirms, if set, says whether a 2xx answer means success.
-	confirms func(answer []byte) bool
+	// amend, if set, is applied to each request.
+	amend amendment
+	// status is set if the service's HTTP status does not tell the outcome.
+	status statusReader
+	// targets points to the sender's list of chats, rooms or numbers, if it has one.
+	targets *[]string
+	// findTargets is set if the URL leaves it to the service to list them.
+	findTargets func(*exchange) ([]string, error)
+}
+
+// An amendment puts into a request what shoutrrr has no setting for. Its error keeps
+// the request from being made.
+type amendment func(*http.Request) error
+
+// inTurn makes one amendment of several.
+func inTurn(amendments ...amendment) amendment {
+	return func(request *http.Request) error {
+		for _, amend := range amendments {
+			if err := amend(request); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// setQuery sets a parameter of a request's URL.
+func setQuery(name, value string) amendment {
+	return func(request *http.Request) error {
+		query := request.URL.Query()
+		query.Set(name, value)
+		request.URL.RawQuery = query.Encode()
+		return nil
+	}
+}
+
+// underPath moves a request to a server that is installed under a sub-path.
+func underPath(prefix string) amendment {
+	return func(request *http.Request) error {
+		request.URL.Path = strings.TrimSuffix(prefix, "/") + request.URL.Path
+		return nil
+	}
 }
 
 // setJSON sets fields of a request's JSON object to those of a JSON object.
-func setJSON[T any](fields T) func(*http.Request) error {
+func setJSON[T any](fields T) amendment {
 	return rewrite(func(body []byte) ([]byte, error) {
 		added, err := json.Marshal(fields)
 		if err != nil {
@@ -40,7 +78,7 @@ func setJSON[T any](fields T) func(*http.Request) error {
 }
 
 // setForm sets fields of a request's form.
-func setForm(fields url.Values) func(*http.Request) error {
+func setForm(fields url.Values) amendment {
 	return rewrite(func(body []byte) ([]byte, error) {
 		form, err := url.ParseQuery(string(body))
 		maps.Copy(form, fields)
@@ -48,7 +86,7 @@ func setForm(fields url.Values) func(*http.Request) error {
 	})
 }
 
-func rewrite(change func([]byte) ([]byte, error)) func(*http.Request) error {
+func rewrite(change func([]byte) ([]byte, error)) amendment {
 	return func(request *http.Request) error {
 		body, err := io.ReadAll(request.Body)
 		if err != nil {

@@ -70,7 +70,9 @@ func TestAFailedConnectionNamesNoHost(t *testing.T) {
 		untrusted.URL: "the server's certificate is not trusted, has expired or is for another name",
 		rude.URL:      "the connection failed before an answer came",
 	} {
-		expect(t, address, fmt.Sprint(New().Post(t.Context(), destination(address), page("critical"))), want)
+		err := New().Post(t.Context(), destination(address), page("critical"))
+		expect(t, address, fmt.Sprint(err), want)
+		expect(t, address, kindOf(err), "outage")
 	}
 }
 
@@ -91,23 +93,30 @@ func TestABadURLIsRefusedAlikeByCheckAndPost(t *testing.T) {
 		"teams://?host=https://s3cr3t.com":    "invalid webhook URL format",
 		"teams://?host=a?sp=run&sig=s3cr3t":   "percent-encode",
 		"matrix://duty:s3cr3t@example.com":    "access token",
+		"https://example.com:99999/s3cr3t":    "port",
+		"pagerduty:///s3cr3t":                 "write it as pagerduty://",
 		"smtp://duty:s3cr3t@example.com":      "smtp is not supported",
 		"mqtt://example.com/s3cr3t":           "mqtt is not supported",
 
-		ntfyURL + "?DisableTLSVerification=yes":     "certificates are always checked",
-		"https://hooks.slack.com/services/a/s3cr3t": "write the URL as slack://",
+		ntfyURL + "?DisableTLSVerification=yes":                       "certificates are always checked",
+		"https://hooks.slack.com/services/a/s3cr3t":                   "write the URL as slack://",
+		"https://open.feishu.cn/open-apis/bot/v2/hook/s3cr3t":         "write the URL as lark://",
+		"https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=s3cr3t": "write the URL as wecom://",
 	} {
 		s := newFakeService(t, answering(http.StatusOK, "{}"))
 		got := fmt.Sprint(s.Check(address))
 		expect(t, address+": "+got, strings.Contains(got, want) && !strings.Contains(got, "s3cr3t"), true)
-		expect(t, address, fmt.Sprint(s.post(address, page("critical"))), got)
+		err := s.post(address, page("critical"))
+		expect(t, address, fmt.Sprint(err), got)
+		expect(t, address, kindOf(err), "refused")
 		expect(t, "requests", len(s.requests()), 0)
 	}
 }
 
 func TestAPanicInShoutrrrIsAnError(t *testing.T) {
 	broken := service{open: func(_ *exchange, address *url.URL, _ message) (sender, draft, error) { panic(address.String()) }}
-	err := broken.send(&exchange{}, &url.URL{Scheme: "ntfy", Host: "s3cr3t"}, page("critical"))
+	a := attempt{service: broken, message: newMessage(page("critical"), &url.URL{Scheme: "ntfy", Host: "s3cr3t"})}
+	err := a.withSender(nil)
 	expect(t, "error", fmt.Sprint(err), "it is malformed")
 }
 

@@ -4,28 +4,30 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"strings"
+	"net/url"
+	"strconv"
 
 	"rouse/infra/safehttp"
 )
 
 const maxAnswerBytes = 64 << 10
 
-// An exchange is the HTTP client of one post. It checks the responses itself, as
-// shoutrrr takes some failures for success and quotes the URL in others.
-type exchange struct {
-	do       func(*http.Request) (*http.Response, error)
-	redactor redactor
-	// amend and confirms are those of the draft that is being sent.
-	amend    func(*http.Request) error
-	confirms func(answer []byte) bool
+// A transport makes one request.
+type transport func(*http.Request) (*http.Response, error)
 
-	// status and answer are the last that came, and failure is the first.
-	status  int
-	answer  []byte
+// An exchange is the HTTP client of one post to one target. It checks the responses
+// itself, as shoutrrr takes some failures for success and quotes the URL in others.
+type exchange struct {
+	do       transport
+	redactor redactor
+	// amend and status are those of the draft that is being sent.
+	amend  amendment
+	status statusReader
+
+	// last is the last answer that came, and failure is the first failure.
+	last    answer
 	failure error
 }
 
@@ -39,44 +41,44 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	response, err := e.send(request)
-	if err != nil {
+	if err := e.send(request); err != nil {
 		e.failure = cmp.Or(e.failure, err)
 		return nil, errFailed
 	}
-	return response, nil
+	return &http.Response{StatusCode: e.last.status, Header: e.last.header, Body: io.NopCloser(bytes.NewReader(e.last.body))}, nil
 }
 
-func (e *exchange) send(request *http.Request) (*http.Response, error) {
-	if request.URL.Hostname() == "" || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
-		return nil, errors.New("the URL names no host to reach over HTTP")
-	}
-	if err := safehttp.CheckHost(request.URL.Hostname()); err != nil {
-		return nil, err
+func (e *exchange) send(request *http.Request) error {
+	if err := checkAddress(request.URL); err != nil {
+		return err
 	}
 	response, err := e.do(request)
 	if err != nil {
-		return nil, connectionError(err)
+		return connectionError(err)
 	}
 	defer response.Body.Close()
 	// An answer that breaks off is judged by its status and by what came.
-	e.answer, _ = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
-	e.status = response.StatusCode
-	if e.status/100 != 2 || e.confirms != nil && !e.confirms(e.answer) {
-		return nil, e.responseError()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	e.last = answer{status: response.StatusCode, header: response.Header, body: body, incomplete: err != nil}
+	status := cmp.Or(apiStatus(e.last), e.last.status)
+	if e.status != nil {
+		status = cmp.Or(e.status(e.last), status)
 	}
-	response.Body = io.NopCloser(bytes.NewReader(e.answer))
-	return response, nil
+	if status/100 != 2 {
+		return e.last.failure(status, e.redactor)
+	}
+	return nil
 }
 
-// responseError describes the last response. The status's name is Go's, not the server's.
-func (e *exchange) responseError() error {
-	said := strings.TrimSpace(fmt.Sprintf("the service answered %d %s", e.status, http.StatusText(e.status)))
-	switch e.status / 100 {
-	case 2:
-		said += " but did not confirm the message"
-	case 3:
-		return errors.New(said + ", and redirects are not followed")
+func checkAddress(address *url.URL) error {
+	if address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return refusal("the URL names no host to reach over HTTP")
 	}
-	return errors.New(e.redactor.explain(said, reasonIn(e.answer)))
+	if _, err := strconv.ParseUint(cmp.Or(address.Port(), "0"), 10, 16); err != nil {
+		return refusal("the URL's port is over 65535")
+	}
+	if err := safehttp.CheckHost(address.Hostname()); err != nil {
+		return connectionError(err)
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package channels
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -25,14 +26,25 @@ const (
 	pushoverURL = "pushover://:s3cr3t@uQiRzpo4DXghDmr9Qzz"
 	gotifyURL   = "gotify://gotify.example.com/sub/As3cr3tXXXXXXXX"
 	teamsURL    = "teams://?host=https%3A%2F%2Fprod-1.westus.logic.azure.com%3A443%2Fworkflows%2Fabc%3Fsp%3Drun%26sig%3Ds3cr3t"
+	workflowURL = "https://prod-1.westus.logic.azure.com:443/workflows/abc/triggers/manual/paths/invoke?sig=s3cr3t"
 	webhookURL  = "https://hooks.example.com/s3cr3t"
 )
 
 func page(severity string) notify.Post {
 	return notify.Post{
-		ID: "n1", Event: "page", Title: ordinary, Text: "on db1\nsince 03:00", Link: link,
+		ID: "n1", Event: "page", Title: ordinary, Text: "on db1\nsince 03:00", Link: link, Urgent: severity == "critical",
 		Alert: &notify.PostedAlert{ID: "a1", Severity: severity},
 	}
+}
+
+func resolution() notify.Post {
+	post := page("critical")
+	post.Event, post.Urgent, post.Resolves = notify.EventResolution, false, true
+	return post
+}
+
+func digest() notify.Post {
+	return notify.Post{ID: "d1", Event: notify.EventDigest, Title: "[CRITICAL] 40 alerts", Text: "db1 is down", Link: link, Urgent: true}
 }
 
 // A fakeService is a local server that gets every request, whichever host it is for.
@@ -56,6 +68,7 @@ func newFakeService(t *testing.T, answer http.HandlerFunc) *fakeService {
 	s := &fakeService{Poster: New(), t: t}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		s.mu.Lock()
 		s.received = append(s.received, received{r.Header.Get("Meant-For"), r.Header, string(body)})
 		s.mu.Unlock()

@@ -11,7 +11,7 @@ import (
 
 // draftGeneric cannot know who reads the text, so it breaks what any chat would obey.
 func draftGeneric(_ *generic.Service, m message) draft {
-	return draft{body: m.plainBody(maxText), params: types.Params{types.TitleKey: escapeMarkup(m.shortTitle())}}
+	return draft{body: m.plainBody(maxText), params: types.Params{types.TitleKey: escapeMarkup(m.shortTitle())}, status: ownStatus}
 }
 
 // plainScheme turns shoutrrr's generic+https://HOST into generic://HOST.

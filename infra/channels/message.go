@@ -22,6 +22,7 @@ const (
 // A message is a post on its way to a service.
 type message struct {
 	notify.Post
+	address *url.URL
 	// options are those of the URL, with their names in lower case.
 	options url.Values
 }
@@ -29,7 +30,7 @@ type message struct {
 func newMessage(post notify.Post, address *url.URL) message {
 	post.Title = text.OneLine(text.Printable(post.Title))
 	post.Text = strings.TrimSpace(text.Printable(post.Text))
-	return message{Post: post, options: optionsOf(address)}
+	return message{Post: post, address: address, options: optionsOf(address)}
 }
 
 func optionsOf(address *url.URL) url.Values {
@@ -42,8 +43,11 @@ func optionsOf(address *url.URL) url.Values {
 	return options
 }
 
-func (m message) critical() bool {
-	return m.Event == "page" && m.Alert != nil && m.Alert.Severity == "critical"
+func (m message) linkLabel() string {
+	if m.Event == notify.EventDigest {
+		return "Open the alerts"
+	}
+	return "Open the alert"
 }
 
 func (m message) shortTitle() string { return text.Cut(m.Title, maxTitle) }
@@ -56,18 +60,26 @@ func (m message) bodyUnderTitle(limit int) string {
 // fullText is all of the alert's text.
 func (m message) fullText() string { return strings.TrimSpace(m.Title + "\n" + m.Text) }
 
+// shortBody is the body where there is little room. A long title gives up half of it,
+// since the text starts with the labels that identify the alert.
+func (m message) shortBody(limit int) string {
+	room := limit - len(m.Link) - len("\n\n")
+	m.Title = truncate(m.Title, max(room/2, room-len(m.Text)))
+	return withLink(m.fullText(), m.Link, limit)
+}
+
 // plainBody is the body for a chat that has mentions but shows no Markdown.
 func (m message) plainBody(limit int) string {
 	return withLink(escapeMarkup(m.fullText()), m.Link, limit)
 }
 
 // codeBlockBody is the body for a chat that shows Markdown. Dialects differ in what can
-// be escaped, but all leave a code block alone. linkForm has LINK for the link.
+// be escaped, but all leave a code block alone. linkForm has LINK and LABEL in it.
 func (m message) codeBlockBody(linkForm string, limit int) string {
 	const opening, closing = "```\n", "\n```"
 	after := closing
 	if m.Link != "" {
-		after += "\n" + strings.Replace(linkForm, "LINK", m.Link, 1)
+		after += "\n" + strings.NewReplacer("LINK", m.Link, "LABEL", m.linkLabel()).Replace(linkForm)
 	}
 	return opening + truncate(escapeMarkup(strings.ReplaceAll(m.fullText(), "`", "'")), limit-len(opening)-len(after)) + after
 }

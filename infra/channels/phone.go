@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/incident/pagerduty"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/bark"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/gotify"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/ntfy"
@@ -18,8 +17,7 @@ import (
 )
 
 const (
-	maxPushover  = 1024
-	maxPagerDuty = 1024
+	maxPushover = 1024
 	// maxPush leaves room in the 4 KB that Apple and Google carry for a title and a link.
 	maxPush = 2000
 	// maxSMS is well under Twilio's limit, since each segment is paid for.
@@ -29,7 +27,7 @@ const (
 func draftNtfy(s *ntfy.Service, m message) draft {
 	s.Config.Title, s.Config.Markdown = headerText(m.shortTitle()), false
 	s.Config.Click = cmp.Or(s.Config.Click, m.Link)
-	if m.critical() && !m.options.Has("priority") {
+	if m.Urgent && !m.options.Has("priority") {
 		s.Config.Priority = ntfy.PriorityMax
 	}
 	return draft{body: m.bodyUnderTitle(maxPush)}
@@ -47,20 +45,20 @@ func headerText(s string) string {
 func draftPushover(s *pushover.Service, m message) draft {
 	const high, emergency = 1, 2
 	s.Config.Title = m.shortTitle()
-	if m.critical() && !m.options.Has("priority") {
+	if m.Urgent && !m.options.Has("priority") {
 		s.Config.Priority = high
 	}
 	form := url.Values{}
 	if m.Link != "" {
-		form = url.Values{"url": {m.Link}, "url_title": {linkLabel}}
+		form = url.Values{"url": {m.Link}, "url_title": {m.linkLabel()}}
 	}
 	// shoutrrr drops this priority, which rings until it is dismissed.
-	if s.Config.Priority == emergency && m.Event != "resolution" {
+	if s.Config.Priority == emergency && !m.Resolves {
 		form.Set("priority", "2")
 		form.Set("retry", "60")
 		form.Set("expire", "1800")
 	}
-	return draft{body: m.bodyUnderTitle(maxPushover), amend: setForm(form)}
+	return draft{body: m.bodyUnderTitle(maxPushover), amend: setForm(form), status: pushoverStatus}
 }
 
 func draftGotify(s *gotify.Service, m message) draft {
@@ -70,7 +68,7 @@ func draftGotify(s *gotify.Service, m message) draft {
 	s.Config.Path = strings.TrimSuffix(s.Config.Path, "/")
 	if !m.options.Has("priority") {
 		s.Config.Priority = audible
-		if m.critical() {
+		if m.Urgent {
 			s.Config.Priority = urgent
 		}
 	}
@@ -87,7 +85,7 @@ func draftGotify(s *gotify.Service, m message) draft {
 func draftBark(s *bark.Service, m message) draft {
 	s.Config.Title, s.Config.URL = m.shortTitle(), cmp.Or(s.Config.URL, m.Link)
 	d := draft{body: m.bodyUnderTitle(maxPush)}
-	if m.critical() {
+	if m.Urgent {
 		d.amend = setJSON(map[string]string{"level": "timeSensitive"})
 	}
 	return d
@@ -95,29 +93,22 @@ func draftBark(s *bark.Service, m message) draft {
 
 func draftPushbullet(s *pushbullet.Service, m message) draft {
 	s.Config.Title = m.shortTitle()
-	return draft{body: m.bodyUnderTitle(maxPush), amend: func(request *http.Request) error {
+	return draft{body: m.bodyUnderTitle(maxPush), targets: &s.Config.Targets, amend: func(request *http.Request) error {
 		// shoutrrr forgets the token when it is given a client.
 		request.Header.Set("Access-Token", s.Config.Token)
 		return nil
 	}}
 }
 
+// gsmLookalikes replaces punctuation that GSM-7 lacks, such as that of the cut mark. One
+// such character turns a whole SMS into UCS-2, which more than doubles its segments. No
+// replacement is longer than what it replaces.
+var gsmLookalikes = strings.NewReplacer(
+	"…", "...", "‘", "'", "’", "'", "`", "'", "“", `"`, "”", `"`, "–", "-", "—", "-", "·", "-", "•", "-",
+	"→", "->", "×", "x", "µ", "u", "\t", " ", "\u00a0", " ", "\u200b", "", "\ufffd", "?",
+)
+
 func draftTwilio(s *twilio.Service, m message) draft {
 	s.Config.Title = ""
-	return draft{body: withLink(m.fullText(), m.Link, maxSMS)}
-}
-
-// draftPagerDuty keeps an alert to one incident, which its resolution closes.
-func draftPagerDuty(s *pagerduty.Service, m message) draft {
-	// shoutrrr documents these two defaults but does not apply them.
-	s.Config.Host, s.Config.Port = cmp.Or(s.Config.Host, "events.pagerduty.com"), cmp.Or(s.Config.Port, 443)
-	s.Config.Client, s.Config.ClientURL = cmp.Or(s.Config.Client, "Rouse"), cmp.Or(s.Config.ClientURL, m.Link)
-	if m.Alert != nil {
-		s.Config.DedupKey = cmp.Or(s.Config.DedupKey, m.Alert.ID)
-		s.Config.Severity = cmp.Or(m.options.Get("severity"), m.Alert.Severity)
-	}
-	if m.Event == "resolution" {
-		s.Config.Action = "resolve"
-	}
-	return draft{body: withLink(m.fullText(), m.Link, maxPagerDuty)}
+	return draft{body: gsmLookalikes.Replace(m.shortBody(maxSMS)), targets: &s.Config.ToNumbers}
 }

@@ -5,6 +5,7 @@ package channels
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,7 +15,12 @@ import (
 	"rouse/shared/notify"
 )
 
-const requestTimeout = 10 * time.Second
+const (
+	// connectTimeout is short, because nothing has been sent yet. safehttp gives TLS as long.
+	connectTimeout = 10 * time.Second
+	// postTimeout is long, because a service that answers too late may get the post twice.
+	postTimeout = 30 * time.Second
+)
 
 // A Poster is a notify.Poster. It keeps nothing between posts but connections.
 type Poster struct {
@@ -22,39 +28,54 @@ type Poster struct {
 }
 
 // New returns a Poster that connects through safehttp.Client.
-func New() *Poster { return &Poster{client: safehttp.Client(requestTimeout)} }
+func New() *Poster { return newPoster(safehttp.Client(0)) }
+
+func newPoster(client *http.Client) *Poster {
+	connections := client.Transport.(*http.Transport)
+	dial := connections.DialContext
+	connections.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		return dial(ctx, network, address)
+	}
+	return &Poster{client: client}
+}
 
 // Post makes one attempt to send the post.
 func (p *Poster) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
+	ctx, cancel := context.WithTimeout(ctx, postTimeout)
+	defer cancel()
 	return deliver(to, post, func(request *http.Request) (*http.Response, error) {
+		// This also drops shoutrrr's own, shorter timeouts.
 		return p.client.Do(request.WithContext(ctx))
 	})
 }
 
-// Check makes a dry run of a post, up to its first request, since shoutrrr finds
-// many mistakes in a URL only when it sends.
+// Check makes a dry run of a test, up to each target's first request, since shoutrrr
+// finds many mistakes in a URL only when it sends.
 func (*Poster) Check(address string) error {
 	to := notify.Destination{URL: address, SigningKey: []byte("dry run")}
-	reached := false
-	err := deliver(to, notify.Post{Event: "test", Title: "Test"}, func(*http.Request) (*http.Response, error) {
-		reached = true
-		return nil, errors.ErrUnsupported
+	err := deliver(to, notify.Post{Event: notify.EventTest, Title: "Test"}, func(*http.Request) (*http.Response, error) {
+		return nil, errDryRun
 	})
-	if reached {
+	if errors.Is(err, errDryRun) {
 		return nil
 	}
 	return err
 }
 
-func deliver(to notify.Destination, post notify.Post, do func(*http.Request) (*http.Response, error)) error {
+// errDryRun stands for the answer to a request that Check did not make.
+var errDryRun = errors.New("the request was not made")
+
+func deliver(to notify.Destination, post notify.Post, do transport) error {
 	// A secret that was read from a file has that file's byte order mark and line end.
 	address, err := url.Parse(strings.Trim(to.URL, "\ufeff \t\r\n"))
 	if err != nil {
-		return errors.New("the URL is malformed; percent-encode spaces and any of / ? # % in a password")
+		return refusal("the URL is malformed; percent-encode spaces and any of / ? # %% in a password")
 	}
-	exchange := &exchange{do: do, redactor: newRedactor(address)}
+	client := exchange{do: do, redactor: newRedactor(address)}
 	if address.Scheme == "http" || address.Scheme == "https" {
-		return postWebhook(exchange, address, to.SigningKey, post)
+		return postWebhook(client, address, to.SigningKey, post)
 	}
-	return postService(exchange, address, post)
+	return postService(client, address, post)
 }

@@ -83,23 +83,25 @@ func reasonIn(answer []byte) string {
 		return string(answer)
 	}
 	var said struct {
-		Description, ErrorDescription, Message, Msg, ErrMsg, Error string
-		Errors                                                     []string
+		Description, ErrorDescription, Message, Msg, ErrMsg, Error, Info string
+		Errors                                                           []string
 	}
 	var nested struct{ Error struct{ Message string } }
 	// A field of another type stays empty, and the rest are still read.
 	_, _ = json.Unmarshal(answer, &said), json.Unmarshal(answer, &nested)
 	return cmp.Or(said.Description, said.ErrorDescription, strings.Join(said.Errors, "; "),
-		said.Message, said.Msg, said.ErrMsg, said.Error, nested.Error.Message)
+		said.Message, said.Msg, said.ErrMsg, said.Error, nested.Error.Message, said.Info)
 }
 
 // connectionError describes the error in its own words, since Go's errors name the host.
 func connectionError(err error) error {
 	if errors.Is(err, safehttp.ErrLinkLocal) {
-		return safehttp.ErrLinkLocal
+		return refusal("%v", safehttp.ErrLinkLocal)
 	}
-	if errors.Is(err, context.Canceled) {
-		return context.Canceled
+	for _, ours := range []error{context.Canceled, errDryRun} {
+		if errors.Is(err, ours) {
+			return ours
+		}
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return errors.New("the host's name could not be resolved")

@@ -2,6 +2,7 @@ package channels
 
 import (
 	"encoding/base64"
+	"fmt"
 	"mime"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"rouse/shared/notify"
 )
 
 func TestNtfy(t *testing.T) {
@@ -25,11 +28,9 @@ func TestNtfy(t *testing.T) {
 }
 
 func TestOnlyACriticalPageIsUrgent(t *testing.T) {
-	resolution := page("critical")
-	resolution.Event = "resolution"
-	expect(t, "resolution", sent(t, ntfyURL, "", resolution).header.Get("Priority"), "Default")
+	expect(t, "resolution", sent(t, ntfyURL, "", resolution()).header.Get("Priority"), "Default")
 	expect(t, "error", sent(t, ntfyURL, "", page("error")).header.Get("Priority"), "Default")
-	expect(t, "emergency", strings.Contains(sent(t, pushoverURL+"?priority=2", "", resolution).body, "priority"), false)
+	expect(t, "emergency", strings.Contains(sent(t, pushoverURL+"?priority=2", "", resolution()).body, "priority"), false)
 }
 
 func TestTheURLsPriorityAndClickWin(t *testing.T) {
@@ -113,9 +114,7 @@ func TestGotify(t *testing.T) {
 }
 
 func TestAResolutionClosesPagerDutysIncident(t *testing.T) {
-	post := page("critical")
-	post.Event = "resolution"
-	body := sent(t, examples["pagerduty"].url, "", post).body
+	body := sent(t, examples["pagerduty"].url, "", resolution()).body
 	expect(t, body, strings.Contains(body, `"event_action":"resolve","dedup_key":"a1"`), true)
 }
 
@@ -156,4 +155,93 @@ func TestAURLFromAFileReachesALocalServer(t *testing.T) {
 	defer server.Close()
 	address := "\ufeffNTFY://" + server.Listener.Addr().String() + "/pager?disabletls=yes\r\n"
 	expect(t, "error", New().Post(t.Context(), destination(address), page("error")), nil)
+}
+
+func TestAnUpdateTriggersPagerDutysIncidentAgain(t *testing.T) {
+	post := page("critical")
+	post.Event = notify.EventUpdate
+	body := sent(t, examples["pagerduty"].url, "", post).body
+	expect(t, body, strings.Contains(body, `"event_action":"trigger","dedup_key":"a1"`), true)
+}
+
+func TestPagerDutyTakesAnyKeyOfTheRightLength(t *testing.T) {
+	for _, key := range []string{"0123456789abcdef0123456789abcdef", "R0123456789ABCDEFGHIJKLMNOPQRSTU"} {
+		body := sent(t, "pagerduty:///"+key, "", page("error")).body
+		expect(t, body, strings.Contains(body, `"routing_key":"`+key+`"`), true)
+	}
+}
+
+func TestADigestIsAsUrgentAsItsAlerts(t *testing.T) {
+	expect(t, "ntfy", sent(t, ntfyURL, "", digest()).header.Get("Priority"), "Max")
+	form, _ := url.ParseQuery(sent(t, pushoverURL+"?priority=2", "", digest()).body)
+	expect(t, "emergency", form.Get("priority"), "2")
+	expect(t, "label", form.Get("url_title"), "Open the alerts")
+
+	resolved := digest()
+	resolved.Urgent, resolved.Resolves = false, true
+	expect(t, "resolutions ring", strings.Contains(sent(t, pushoverURL+"?priority=2", "", resolved).body, "priority"), false)
+}
+
+func TestTheAddressThatAServiceIsAskedAt(t *testing.T) {
+	for address, want := range map[string]string{
+		"mattermost://example.com/s3cr3t":                  "https://example.com/hooks/s3cr3t",
+		"mattermost://example.com/s3cr3t/hooks":            "https://example.com/hooks/s3cr3t",
+		"mattermost://example.com/hooks/s3cr3t":            "https://example.com/hooks/s3cr3t",
+		"mattermost://example.com/a/chat/hooks/s3cr3t/ops": "https://example.com/a/chat/hooks/s3cr3t",
+		"rocketchat://example.com/abc/s3cr3t":              "https://example.com/hooks/abc/s3cr3t",
+		"rocketchat://example.com/chat/hooks/abc/s3cr3t":   "https://example.com/chat/hooks/abc/s3cr3t",
+		"ntfy://example.com/push/pager":                    "https://example.com/push/pager",
+		"bark://:s3cr3t@example.com/bark":                  "https://example.com/bark/push",
+		"zulip://b:k@example.com/?stream=ops":              "https://b:k@example.com/api/v1/messages",
+		"zulip://b:k@example.com/chat?stream=ops":          "https://b:k@example.com/chat/api/v1/messages",
+		"matrix://:k@example.com/chat/?rooms=!a:b":         "https://example.com/chat/_matrix/client/v3/rooms/%21a:b/send/m.room.message/",
+		discordURL + "?thread_id=7":                        "https://discord.com/api/v10/webhooks/693853386302554172/s3cr3t?thread_id=7&wait=true",
+	} {
+		got := sent(t, address, `{"code": 200}`, page("error")).url
+		expect(t, address+" gave "+got, strings.HasPrefix(got, want), true)
+	}
+}
+
+func TestGoogleChatKeepsAnAlertInOneThread(t *testing.T) {
+	for _, post := range []notify.Post{page("critical"), resolution()} {
+		got := sent(t, examples["googlechat"].url, "", post)
+		expect(t, got.body, strings.Contains(got.body, `"thread":{"threadKey":"a1"}`), true)
+		expect(t, "URL", got.url, "https://chat.example.com/v1/spaces/A/messages?key=k&messageReplyOption=REPLY_MESSAGE_FALLBACK_TO_NEW_THREAD&token=s3cr3t")
+	}
+	expect(t, "a digest has a thread", strings.Contains(sent(t, examples["googlechat"].url, "", digest()).body, "thread"), false)
+}
+
+func TestMatrixCanDropASecondCopy(t *testing.T) {
+	address, other := examples["matrix"].url, page("critical")
+	other.ID = "n2"
+	first := sent(t, address, "", page("critical")).url
+	expect(t, "a retry", sent(t, address, "", page("critical")).url, first)
+	expect(t, "another post is taken for a retry", sent(t, address, "", other).url == first, false)
+}
+
+func TestALongSMSStaysInGSM7AndNamesItsHost(t *testing.T) {
+	post := page("critical")
+	post.Title = "“It’s down” – " + strings.Repeat("very ", 200)
+	post.Text = "instance=db7:9100\n`df`\t\x00" + strings.Repeat("full ", 200)
+	form, _ := url.ParseQuery(sent(t, examples["twilio"].url, "", post).body)
+	body := form.Get("Body")
+	outsideGSM := func(r rune) bool { return r != '\n' && (r < ' ' || r > '~' || r == '`') }
+	expect(t, body, strings.ContainsFunc(body, outsideGSM), false)
+	expect(t, body, strings.Contains(body, "... [cut]\ninstance=db7:9100\n"), true)
+	expect(t, body, strings.HasSuffix(body, "... [cut]\n"+link) && len(body) <= maxSMS, true)
+}
+
+func TestAWebhookThatMayBeTeams(t *testing.T) {
+	for _, address := range []string{workflowURL, "https://a.b.environment.api.powerplatform.com/powerautomate/automations/direct/workflows/s3cr3t"} {
+		advice := fmt.Sprint(New().Check(address))
+		expect(t, advice, strings.Contains(advice, "teams://?host=") && !strings.Contains(advice, "s3cr3t"), true)
+		s := newFakeService(t, answering(http.StatusAccepted, ""))
+		expect(t, "test", fmt.Sprint(s.post(address, notify.TestPost("t1", "ann"))), advice)
+
+		body := sent(t, address, "", page("critical")).body
+		expect(t, body, strings.Contains(body, `"event":"page"`) && strings.Contains(body, `"AdaptiveCard"`), true)
+
+		expect(t, "check of a flow", New().Check(address+"#json"), nil)
+		expect(t, "body for a flow", sent(t, address+"#json", "", page("critical")).body, sent(t, webhookURL, "", page("critical")).body)
+	}
 }

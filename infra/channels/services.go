@@ -3,7 +3,6 @@ package channels
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -26,12 +25,12 @@ var services = []service{
 	newService(draftGotify),
 	newService(draftLark),
 	newService(draftMatrix),
-	newService(draftMattermost),
+	newService(draftMattermost).withAddress(withoutHookPath),
 	newService(draftNtfy),
-	newService(draftPagerDuty),
+	newService(draftPagerDuty).withAddress(withHexKey),
 	newService(draftPushbullet),
 	newService(draftPushover),
-	newService(draftRocketChat),
+	newService(draftRocketChat).withAddress(withoutHookPath),
 	newService(draftSignal),
 	newService(draftSlack),
 	newService(draftTeams),
@@ -63,6 +62,14 @@ type service struct {
 	// id is shoutrrr's name for it.
 	id   string
 	open func(*exchange, *url.URL, message) (sender, draft, error)
+	// address, if set, turns a URL that shoutrrr would misread into one that it reads.
+	// The draft puts back what that left out.
+	address func(url.URL) *url.URL
+}
+
+func (s service) withAddress(address func(url.URL) *url.URL) service {
+	s.address = address
+	return s
 }
 
 type sender interface {
@@ -70,8 +77,8 @@ type sender interface {
 	types.HTTPClientSetter
 }
 
-// newService makes a service from the function that sets it up for a message. Each post
-// gets a sender of its own, since sending changes one.
+// newService makes a service from the function that sets it up for a message. Each target
+// of each post gets a sender of its own, since sending changes one.
 func newService[T any, S interface {
 	*T
 	sender
@@ -88,48 +95,25 @@ func newService[T any, S interface {
 	}}
 }
 
-func postService(exchange *exchange, address *url.URL, post notify.Post) error {
+func postService(client exchange, address *url.URL, post notify.Post) error {
 	name := scheme.Base(address.Scheme)
 	if why, ok := refused[name]; ok {
-		return fmt.Errorf("%s is not supported: %s", name, why)
+		return refusal("%s is not supported: %s", name, why)
 	}
 	known, ok := scheme.Lookup(name)
 	if !ok {
-		return fmt.Errorf("the URL must start with http://, https:// or one of these and ://: %s",
+		return refusal("the URL must start with http://, https:// or one of these and ://: %s",
 			strings.Join(slices.Sorted(slices.Values(scheme.Names())), ", "))
 	}
 	if err := checkOptions(address); err != nil {
 		return err
 	}
-	err := serviceFor(known).send(exchange, address, post)
-	switch {
-	case exchange.failure != nil:
-		return exchange.failure
-	case exchange.status == 0:
-		return fmt.Errorf("%s; write it as %s", exchange.redactor.explain("the URL does not suit "+name, cause(err)), known.Form)
-	case err != nil:
-		return exchange.responseError()
-	}
-	return nil
-}
-
-// send returns shoutrrr's own errors, which may quote the URL and must not be shown.
-func (s service) send(exchange *exchange, address *url.URL, post notify.Post) (err error) {
-	defer func() {
-		if recover() != nil {
-			err = errors.New("it is malformed")
-		}
-	}()
-	address, err = plainScheme(address)
+	a := attempt{service: serviceFor(known), scheme: known, client: client, message: newMessage(post, address)}
+	targets, err := a.targets()
 	if err != nil {
 		return err
 	}
-	sender, draft, err := s.open(exchange, address, newMessage(post, address))
-	if err != nil {
-		return err
-	}
-	exchange.amend, exchange.confirms = draft.amend, draft.confirms
-	return sender.Send(draft.body, &draft.params)
+	return sendToEach(targets, post.Done, a.send)
 }
 
 // checkOptions refuses what shoutrrr would accept and then fail on in every post.
@@ -137,14 +121,14 @@ func checkOptions(address *url.URL) error {
 	given := optionsOf(address)
 	for _, option := range []string{"disabletlsverification", "insecureskipverify"} {
 		if on, _ := format.ParseBool(given.Get(option), false); on {
-			return errors.New("certificates are always checked; have this machine trust the server's, and drop the option that skips the check")
+			return refusal("certificates are always checked; have this machine trust the server's, and drop the option that skips the check")
 		}
 	}
 	switch {
 	case address.Scheme == "teams" && given.Has("sig"):
-		return errors.New("percent-encode the workflow's URL after host=, or its signature is lost")
+		return refusal("percent-encode the workflow's URL after host=, or its signature is lost")
 	case address.Scheme == "matrix" && address.User.Username() != "":
-		return errors.New("servers limit how often a password signs in; write an access token, as in matrix://:ACCESS_TOKEN@HOST")
+		return refusal("servers limit how often a password signs in; write an access token, as in matrix://:ACCESS_TOKEN@HOST")
 	}
 	return nil
 }

@@ -92,7 +92,7 @@ func TestALongTextIsCutAndKeepsItsLink(t *testing.T) {
 			t.Fatalf("got %d requests", len(s.requests()))
 		}
 		got := s.requests()[0].shown()
-		expect(t, "cut", strings.Contains(got, "ž… [cut]"), true)
+		expect(t, "cut", strings.Contains(strings.ReplaceAll(got, "...", "…"), "ž… [cut]"), true)
 		expect(t, "link", strings.Contains(got, link), true)
 		size := strings.Count(got, "ž")*len("ž") + len(link)
 		expect(t, fmt.Sprint(size, " bytes fit"), size <= 4096 && (e.limit == 0 || size <= e.limit), true)

@@ -7,6 +7,7 @@ import (
 )
 
 type teamsMessage struct {
+	Type        string            `json:"type"`
 	Attachments []teamsAttachment `json:"attachments"`
 }
 
@@ -32,6 +33,10 @@ type cardElement struct {
 // draftTeams replaces shoutrrr's card, whose TextBlocks show Markdown, with one of
 // RichTextBlocks, which do not.
 func draftTeams(_ *teams.Service, m message) draft {
+	return draft{amend: setJSON(newTeamsMessage(m)), status: teamsStatus}
+}
+
+func newTeamsMessage(m message) teamsMessage {
 	card := cardElement{Type: "AdaptiveCard", Schema: "http://adaptivecards.io/schemas/adaptive-card.json", Version: "1.2"}
 	weight := "Bolder"
 	for line := range strings.Lines(truncate(escapeMarkup(m.fullText()), maxText)) {
@@ -45,8 +50,8 @@ func draftTeams(_ *teams.Service, m message) draft {
 		}
 	}
 	if m.Link != "" {
-		card.Actions = []cardElement{{Type: "Action.OpenUrl", Title: linkLabel, URL: m.Link}}
+		card.Actions = []cardElement{{Type: "Action.OpenUrl", Title: m.linkLabel(), URL: m.Link}}
 	}
 	attachment := teamsAttachment{ContentType: "application/vnd.microsoft.card.adaptive", Content: card}
-	return draft{amend: setJSON(teamsMessage{Attachments: []teamsAttachment{attachment}})}
+	return teamsMessage{Type: "message", Attachments: []teamsAttachment{attachment}}
 }

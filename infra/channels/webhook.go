@@ -2,6 +2,7 @@ package channels
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -11,30 +12,35 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"rouse/shared/catalog/scheme"
 	"rouse/shared/notify"
 )
 
-// chatEndpoints are the addresses that chats call webhooks. Some would show the
-// body's text, with its mentions and without the link.
-var chatEndpoints = map[string]string{
-	"hooks.slack.com/services/":    "slack",
-	"discord.com/api/webhooks/":    "discord",
-	"discordapp.com/api/webhooks/": "discord",
-	"chat.googleapis.com/":         "googlechat",
-	"api.telegram.org/":            "telegram",
+// A webhookBody has a card if it may be going to Teams, which shows nothing else.
+type webhookBody struct {
+	notify.Post
+	*teamsMessage
 }
 
-func postWebhook(exchange *exchange, address *url.URL, key []byte, post notify.Post) error {
-	for endpoint, name := range chatEndpoints {
-		if strings.HasPrefix(strings.ToLower(address.Hostname())+address.Path, endpoint) {
-			known, _ := scheme.Lookup(name)
-			return fmt.Errorf("that chat cannot read Rouse's own JSON; write the URL as %s", known.Form)
-		}
+func postWebhook(client exchange, address *url.URL, key []byte, post notify.Post) error {
+	if chat, ok := scheme.ChatAt(address); ok {
+		return refusal("that chat cannot read Rouse's own JSON; write the URL as %s", chat.Form)
 	}
+	if !scheme.MayBeTeams(address) {
+		client.status = ownStatus
+		return sendSigned(client, address, key, webhookBody{Post: post})
+	}
+	// A flow of the user's own has the same kind of URL, so a page is never refused for it.
+	if post.Event == notify.EventTest {
+		return refusal("the URL %s", scheme.TeamsAdvice())
+	}
+	client.status = func(a answer) int { return cmp.Or(teamsStatus(a), a.status) }
+	return sendSigned(client, address, key, webhookBody{Post: post, teamsMessage: new(newTeamsMessage(newMessage(post, address)))})
+}
+
+func sendSigned(client exchange, address *url.URL, key []byte, post webhookBody) error {
 	if len(key) == 0 {
 		return errors.New("the webhook has no key to sign with")
 	}
@@ -44,7 +50,7 @@ func postWebhook(exchange *exchange, address *url.URL, key []byte, post notify.P
 	}
 	request, err := http.NewRequest(http.MethodPost, address.String(), bytes.NewReader(body))
 	if err != nil {
-		return errors.New("the URL is malformed")
+		return refusal("the URL is malformed")
 	}
 	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
 	request.Header.Set("Content-Type", "application/json")
@@ -52,11 +58,7 @@ func postWebhook(exchange *exchange, address *url.URL, key []byte, post notify.P
 	request.Header.Set("Webhook-Id", post.ID)
 	request.Header.Set("Webhook-Timestamp", timestamp)
 	request.Header.Set("Webhook-Signature", sign(key, post.ID, timestamp, body))
-	response, err := exchange.send(request)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
+	return client.send(request)
 }
 
 // sign follows Standard Webhooks.

@@ -65,11 +65,34 @@ func (c *Channel) validate(f yamldoc.Field) {
 	case "secret":
 		validateSecretName(f.At(key), c.Secret)
 	case "webhook":
-		u := validateWebURL(f.At(key), &c.Webhook, useSecret)
-		if u != nil && holdsCredential(u) {
-			refuseCredential(f.At(key), useSecret)
-		}
+		validateWebhook(f.At(key), &c.Webhook)
 	}
+}
+
+func validateWebhook(f yamldoc.Field, written *string) {
+	u := validateWebURL(f, written, useSecret)
+	if u == nil {
+		return
+	}
+	switch advice := chatAdvice(u); {
+	case holdsCredential(u) && advice != "":
+		refuseCredential(f, useSecret+". The URL also "+advice)
+	case holdsCredential(u):
+		refuseCredential(f, useSecret)
+	case advice != "":
+		f.Warn(advice)
+	}
+}
+
+// chatAdvice gives the right form of a webhook's URL that leads to a chat.
+func chatAdvice(u *url.URL) string {
+	if chat, ok := scheme.ChatAt(u); ok {
+		return "leads to a chat that cannot read Rouse's own JSON; write it as " + chat.Form
+	}
+	if scheme.MayBeTeams(u) {
+		return scheme.TeamsAdvice()
+	}
+	return ""
 }
 
 func validateServiceURL(f yamldoc.Field, written *string) {
