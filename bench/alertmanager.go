@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 )
 
-// alertmanager drives Prometheus Alertmanager, set up to mail every alert on
-// its own and at once.
+// alertmanager drives Prometheus Alertmanager. Its mail is one line of text,
+// which it sends faster than its stock HTML.
 type alertmanager struct {
-	binary   string
-	textMail bool
+	binary string
 }
+
+// groupInterval is as long as Rouse gathers a digest.
+const groupInterval = "20s"
 
 // The long resolve_timeout keeps alerts firing through a slow measurement, since
 // nothing here resends them.
@@ -27,28 +29,34 @@ const alertmanagerConfig = `global:
   smtp_require_tls: false
 route:
   receiver: page
-  group_by: ['...']
+  group_by: ['%s']
   group_wait: 0s
+  group_interval: %s
 receivers:
   - name: page
     email_configs:
-      - to: oncall@example.com
+      - to: '%s'
         headers:
-          Subject: '{{ .CommonAnnotations.summary }}'
-`
-
-const alertmanagerTextMail = `        html: ''
-        text: '{{ .CommonAnnotations.summary }}'
+          Subject: '%s'
+        html: ''
+        text: '%[5]s'
 `
 
 func (*alertmanager) name() string      { return alertmanagerName }
 func (*alertmanager) readyPath() string { return "/-/ready" }
 
 func (m *alertmanager) command(s site) (*exec.Cmd, error) {
-	config := fmt.Sprintf(alertmanagerConfig, s.smtpAddr)
-	if m.textMail {
-		config += alertmanagerTextMail
+	// The interval also limits how long a send is tried, so it keeps its default
+	// where no group grows.
+	groupBy, interval, to, line := "...", "5m", "oncall@example.com", "{{ .CommonAnnotations.summary }}"
+	switch s.audience {
+	case manyAddresses:
+		to = "{{ .CommonLabels.to }}"
+	case onePersonGathered:
+		groupBy, interval, line = "alertname", groupInterval, "{{ len .Alerts.Firing }} alerts are firing"
+	case onePersonSingly:
 	}
+	config := fmt.Sprintf(alertmanagerConfig, s.smtpAddr, groupBy, interval, to, line)
 	file := filepath.Join(s.workDir, "alertmanager.yml")
 	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
 		return nil, err
@@ -64,8 +72,10 @@ func (m *alertmanager) command(s site) (*exec.Cmd, error) {
 func (*alertmanager) configure(context.Context, site) error { return nil }
 
 func (*alertmanager) request(ctx context.Context, s site, a alert) (*http.Request, error) {
+	labels := s.labels(a)
+	labels["alertname"], labels["key"], labels["severity"] = "bench", a.key, string(a.severity)
 	return postJSON(ctx, s.url("/api/v2/alerts"), []map[string]map[string]string{{
-		"labels":      {"alertname": "bench", "key": a.key},
+		"labels":      labels,
 		"annotations": {"summary": a.summary},
 	}})
 }

@@ -47,6 +47,11 @@ func TestScenariosCountWhatHappened(t *testing.T) {
 		{"storm", "-n 20", map[string]float64{"mailed": 20, "lost": 0, "rejected": 0}},
 		{"repeat", "-repeat-n 20", map[string]float64{"mails": 1, "rejected": 0}},
 		{"crash", "-crash-n 5", map[string]float64{"accepted": 5, "mailed": 5}},
+		{"refused", "-limited-n 5", map[string]float64{"mailed": 5, "duplicates": 0, "refusals": 0}},
+		{"delayed", "-limited-n 5", map[string]float64{"mailed": 5, "duplicates": 0}},
+		{"behind-delayed", "-limited-n 5", map[string]float64{"rejected": 0}},
+		{"person", "-person-n 5", map[string]float64{"messages": 5, "lost": 0, "overcounted": 0}},
+		{"down", "-pending-n 5 -down 10ms", map[string]float64{"rejected": 0}},
 		{"waiting", "-waiting-n 10 -delay 1s", map[string]float64{"escalated": 10, "lost": 0}},
 		{"apply", "-definitions-n 40", map[string]float64{"first_changes": 40, "one_changed_changes": 1, "unchanged_changes": 0}},
 		{
@@ -61,7 +66,7 @@ func TestScenariosCountWhatHappened(t *testing.T) {
 					t.Errorf("%s is %v, want %v", name, got, want)
 				}
 			}
-			if printed := rep.markdown(); strings.Contains(printed, "never") {
+			if printed := rep.markdown(); strings.Contains(printed, "never") || strings.Contains(printed, "| over ") {
 				t.Errorf("something was not seen to happen:\n%s", printed)
 			}
 		})

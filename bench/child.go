@@ -53,6 +53,7 @@ type usage struct {
 	rssMiB     float64
 	peakRSSMiB float64
 	cpuSeconds float64
+	writtenMB  float64 // To the disk, the log included.
 }
 
 func (c *child) usage() (usage, error) {
@@ -65,6 +66,11 @@ func (c *child) usage() (usage, error) {
 	if err != nil {
 		return usage{}, err
 	}
+	transfers, err := os.ReadFile(dir + "io")
+	if err != nil {
+		return usage{}, err
+	}
+	_, written, _ := strings.Cut(string(transfers), "\nwrite_bytes:")
 	_, rss, _ := strings.Cut(string(status), "VmRSS:")
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	// User and system time, in hundredths of a second, are the 12th and 13th
@@ -74,6 +80,7 @@ func (c *child) usage() (usage, error) {
 		rssMiB:     numberAt(rss, 0) / 1024,
 		peakRSSMiB: numberAt(peak, 0) / 1024,
 		cpuSeconds: (numberAt(times, 11) + numberAt(times, 12)) / 100,
+		writtenMB:  numberAt(written, 0) / 1e6,
 	}, nil
 }
 

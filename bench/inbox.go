@@ -13,10 +13,11 @@ import (
 
 // numberedAlert returns the alert with the given id. Its summary carries a
 // marker by which the inbox recognises its mail.
-func numberedAlert(id int) alert {
+func numberedAlert(id int, level severity) alert {
 	return alert{
-		key:     fmt.Sprintf("key-%d", id),
-		summary: fmt.Sprintf("pb%dx disk is nearly full", id),
+		key:      fmt.Sprintf("key-%d", id),
+		summary:  fmt.Sprintf("pb%dx disk is nearly full", id),
+		severity: level,
 	}
 }
 
@@ -39,6 +40,7 @@ type inbox struct {
 	first   map[int]time.Time
 	second  map[int]time.Time
 	count   map[int]int
+	known   count
 	arrived chan struct{} // wakes the one caller of await
 }
 
@@ -51,11 +53,11 @@ func newInbox() *inbox {
 	}
 }
 
-// deliver records one mail for each alert whose marker is in subject.
+// deliver records a message by its subject.
 func (b *inbox) deliver(subject string) {
 	now := time.Now()
-	ids := markedIn(subject)
 	b.mu.Lock()
+	ids := b.known.read(subject, now, func(id int) bool { return b.count[id] > 0 })
 	for id := range ids {
 		b.count[id]++
 		switch b.count[id] {
@@ -70,6 +72,12 @@ func (b *inbox) deliver(subject string) {
 	case b.arrived <- struct{}{}:
 	default:
 	}
+}
+
+func (b *inbox) counted() count {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.known
 }
 
 // await returns when all of ids have been mailed or limit has passed.

@@ -16,7 +16,7 @@ import (
 func (rep *report) markdown() string {
 	var out strings.Builder
 	for _, scenario := range rep.scenarios() {
-		fmt.Fprintf(&out, "### %s\n\n%s\n", rep.Options.title(scenario), rep.scenarioTable(scenario))
+		fmt.Fprintf(&out, "### %s\n\n%s\n", rep.Options.title(scenario), rep.scenarioSection(scenario))
 	}
 	if verdicts := rep.verdicts(); len(verdicts) > 0 {
 		fmt.Fprintf(&out, "### Targets\n\n%s\n", table([]string{"What", "Measured", "Target", "Ratio", "Met"}, verdicts))
@@ -34,7 +34,8 @@ func (rep *report) scenarios() (names []string) {
 	return slices.Compact(names)
 }
 
-func (rep *report) scenarioTable(scenario string) string {
+// scenarioSection is a scenario's table, after its method if it is a comparison.
+func (rep *report) scenarioSection(scenario string) string {
 	rows := slices.DeleteFunc(slices.Clone(rep.Rows), func(r *row) bool { return r.Scenario != scenario })
 	subjects := slices.Sorted(maps.Keys(rows[0].Results))
 	header := append([]string{"Metric"}, subjects...)
@@ -46,12 +47,15 @@ func (rep *report) scenarioTable(scenario string) string {
 	for _, r := range rows {
 		cells := []string{"`" + r.Metric + "`"}
 		for _, subject := range subjects {
-			cells = append(cells, r.Results[subject].String())
+			cells = append(cells, rep.cell(r.Metric, r.Results[subject]))
 		}
 		if compared {
 			cells = append(cells, formatRatio(r.Ratio))
 		}
 		lines = append(lines, cells)
+	}
+	if c, known := rep.Options.comparisons()[scenario]; known {
+		return rep.Options.method(c, compared) + "\n\n" + table(header, lines)
 	}
 	return table(header, lines)
 }
@@ -72,17 +76,25 @@ func formatRatio(ratio *float64) string {
 	return strconv.FormatFloat(*ratio, 'f', 3, 64)
 }
 
-// String shows the range beside the median, so that a loss in a single run
-// stays visible.
-func (s series) String() string {
+// cell shows the range beside the median, so that a loss in a single run stays
+// visible.
+func (rep *report) cell(metric string, s series) string {
 	if len(s) == 0 {
 		return "-"
 	}
-	text := formatValue(median(s))
+	text := rep.figure(metric, median(s))
 	if lo, hi := slices.Min(s), slices.Max(s); lo != hi {
-		text += fmt.Sprintf(" (%s..%s)", formatValue(lo), formatValue(hi))
+		text += fmt.Sprintf(" (%s..%s)", rep.figure(metric, lo), rep.figure(metric, hi))
 	}
 	return text
+}
+
+// figure shows seconds that outlasted the wait as over it.
+func (rep *report) figure(metric string, v float64) string {
+	if math.IsInf(v, 0) && strings.HasSuffix(metric, "_s") {
+		return "over " + formatValue(rep.Options.Wait.Seconds())
+	}
+	return formatValue(v)
 }
 
 func formatValue(v float64) string {

@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A measurement is one run of a scenario on one product or function.
@@ -21,25 +24,29 @@ func measurements(name string, opt options) ([]measurement, error) {
 		return functionMeasurements(opt)
 	}
 	own := &rouse{binary: opt.Rouse}
-	on := func(t target, s scenario) measurement {
-		return measurement{t.name(), func(ctx context.Context) ([]metric, error) { return runScenario(ctx, opt, s, t) }}
+	on := func(t target, c comparison, opt options) measurement {
+		return measurement{t.name(), func(ctx context.Context) ([]metric, error) { return runScenario(ctx, opt, c, t) }}
 	}
+	alone := func(s scenario) []measurement { return []measurement{on(own, comparison{run: s}, opt)} }
 	var list []measurement
-	switch s := comparisons[name]; {
+	switch c, known := opt.comparisons()[name]; {
 	case name == "waiting":
-		list = []measurement{on(own, own.waiting)}
+		list = alone(own.waiting)
 	case name == "agents":
-		list = []measurement{on(own, own.agents)}
+		list = alone(own.agents)
 	case name == "apply":
-		list = []measurement{on(own, own.applies)}
+		list = alone(own.applies)
 	case name == "simulate":
 		list = []measurement{{rouseName, own.refuseYear}}
-	case s == nil:
+	case !known:
 		return nil, fmt.Errorf("unknown scenario %q", name)
 	case opt.Alertmanager == "":
-		list = []measurement{on(own, s)}
+		list = []measurement{on(own, c, opt)}
 	default:
-		list = []measurement{on(own, s), on(&alertmanager{binary: opt.Alertmanager, textMail: opt.AlertmanagerText}, s)}
+		// Ports of its own, since the two may start at once.
+		peerOpt := opt
+		peerOpt.BasePort += portSpan
+		list = []measurement{on(own, c, opt), on(&alertmanager{binary: opt.Alertmanager}, c, peerOpt)}
 	}
 	if opt.Rouse == "" {
 		return nil, fmt.Errorf("scenario %s needs -rouse", name)
@@ -61,28 +68,49 @@ func measure(ctx context.Context, opt options, progress io.Writer) (*report, err
 	}
 	for i, name := range opt.Scenarios {
 		for run := range opt.Runs {
-			for _, m := range plan[i] {
-				load := loadAverage()
-				fmt.Fprintf(progress, "%s %d/%d %s (load %.2f)\n", name, run+1, opt.Runs, m.subject, load)
-				metrics, err := m.run(ctx)
-				if err != nil {
-					return rep, fmt.Errorf("%s on %s: %w", name, m.subject, err)
-				}
-				rep.add(name, m.subject, append(metrics, metric{"load_average", load}))
+			if err := measureRun(ctx, rep, name, run, plan[i], progress); err != nil {
+				return rep, err
 			}
 		}
 	}
 	return rep, nil
 }
 
+// measureRun adds one repetition of a scenario to the report.
+func measureRun(ctx context.Context, rep *report, name string, run int, list []measurement, progress io.Writer) error {
+	running, ctx := errgroup.WithContext(ctx)
+	if !rep.Options.comparisons()[name].together {
+		running.SetLimit(1)
+	}
+	var mu sync.Mutex
+	for _, m := range list {
+		running.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			load := loadAverage()
+			fmt.Fprintf(progress, "%s %d/%d %s (load %.2f)\n", name, run+1, rep.Options.Runs, m.subject, load)
+			metrics, err := m.run(ctx)
+			if err != nil {
+				return fmt.Errorf("%s on %s: %w", name, m.subject, err)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			rep.add(name, m.subject, append(metrics, metric{"load_average", load}))
+			return nil
+		})
+	}
+	return running.Wait()
+}
+
 // runScenario runs one scenario against a fresh instance of one target.
-func runScenario(ctx context.Context, opt options, s scenario, t target) ([]metric, error) {
-	r, err := newRig(ctx, opt, t)
+func runScenario(ctx context.Context, opt options, c comparison, t target) ([]metric, error) {
+	r, err := newRig(ctx, opt, c, t)
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
-	metrics, err := s(ctx, r)
+	metrics, err := c.run(ctx, r)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

@@ -35,7 +35,7 @@ type rig struct {
 	startup time.Duration // from the latest exec until ready
 }
 
-func newRig(ctx context.Context, opt options, t target) (*rig, error) {
+func newRig(ctx context.Context, opt options, c comparison, t target) (*rig, error) {
 	addrs, err := freeAddrs(opt.BasePort, 2)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func newRig(ctx context.Context, opt options, t target) (*rig, error) {
 	r := &rig{
 		opt:    opt,
 		target: t,
-		site:   site{workDir: dir, dataDir: filepath.Join(dir, "data"), httpAddr: addrs[0], smtpAddr: addrs[1]},
+		site:   site{workDir: dir, dataDir: filepath.Join(dir, "data"), httpAddr: addrs[0], smtpAddr: addrs[1], audience: c.audience},
 		inbox:  newInbox(),
 		client: &http.Client{
 			Timeout:       requestLimit,
@@ -55,7 +55,11 @@ func newRig(ctx context.Context, opt options, t target) (*rig, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
-	r.sink = &sink{addr: r.site.smtpAddr, inbox: r.inbox, pipelining: opt.SMTPPipelining, roundTrip: opt.SMTPRoundTrip}
+	r.sink = &sink{
+		addr: r.site.smtpAddr, inbox: r.inbox, pipelining: opt.SMTPPipelining, roundTrip: opt.SMTPRoundTrip,
+		limiter:    limiter{mode: c.limit, interval: time.Second / time.Duration(opt.RelayRate), burst: opt.RelayBurst},
+		refuseData: opt.RefuseData,
+	}
 	if err := r.setUp(ctx); err != nil {
 		defer r.close()
 		return nil, r.withLog(err)
@@ -130,8 +134,8 @@ func (r *rig) close() {
 }
 
 // raise sends one alert. It returns nil if the target answers 2xx.
-func (r *rig) raise(ctx context.Context, id int) error {
-	req, err := r.target.request(ctx, r.site, numberedAlert(id))
+func (r *rig) raise(ctx context.Context, id int, level severity) error {
+	req, err := r.target.request(ctx, r.site, numberedAlert(id, level))
 	if err != nil {
 		return err
 	}
@@ -146,7 +150,7 @@ func (r *rig) raise(ctx context.Context, id int) error {
 // start of its POST.
 func (r *rig) timeToMail(ctx context.Context, id int) (accepted, mailed time.Duration, err error) {
 	began := time.Now()
-	if err := r.raise(ctx, id); err != nil {
+	if err := r.raise(ctx, id, critical); err != nil {
 		return 0, 0, err
 	}
 	accepted = time.Since(began)
@@ -161,13 +165,17 @@ func (r *rig) timeToMail(ctx context.Context, id int) (accepted, mailed time.Dur
 // raiseAll sends ids concurrently, once each, and returns those accepted. It
 // fails only if none was.
 func (r *rig) raiseAll(ctx context.Context, ids []int) ([]int, error) {
+	return r.raiseAllAs(ctx, ids, critical)
+}
+
+func (r *rig) raiseAllAs(ctx context.Context, ids []int, level severity) ([]int, error) {
 	errs := make([]error, len(ids))
 	var next atomic.Int64
 	var wg sync.WaitGroup
 	for range r.opt.Conns {
 		wg.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(ids); i = int(next.Add(1)) - 1 {
-				errs[i] = r.raise(ctx, ids[i])
+				errs[i] = r.raise(ctx, ids[i], level)
 			}
 		})
 	}

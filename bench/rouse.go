@@ -20,7 +20,7 @@ import (
 // adminConns is how many calls set up a measurement, or read its outcome, at once.
 const adminConns = 16
 
-// rouse drives Rouse, set up with one alert source that pages one address.
+// rouse drives Rouse, set up with one alert source and one stage.
 type rouse struct {
 	binary string
 	token  string
@@ -28,12 +28,14 @@ type rouse struct {
 
 const rouseConfig = `kind: AlertEscalation
 name: Page
-address: oncall@example.com
+address: %s
 ---
 kind: AlertSource
 name: bench
 escalation: Page
 `
+
+const digestOff = "{kind: Settings, name: default, digest: off}\n"
 
 func (*rouse) name() string      { return rouseName }
 func (*rouse) readyPath() string { return "/healthz" }
@@ -57,11 +59,18 @@ func (own *rouse) configure(ctx context.Context, s site) error {
 	}
 	own.token = strings.TrimSpace(string(token))
 
-	file := filepath.Join(s.workDir, "rouse.yaml")
-	if err := os.WriteFile(file, []byte(rouseConfig), 0o600); err != nil {
+	address := "oncall@example.com"
+	if s.audience == manyAddresses {
+		address = "${labels.to}"
+	}
+	_, err = own.define(ctx, s, fmt.Sprintf(rouseConfig, address))
+	if err != nil || s.audience != onePersonSingly {
 		return err
 	}
-	_, err = own.apply(ctx, s, file)
+	_, err = own.define(ctx, s, digestOff)
+	if err != nil && strings.Contains(err.Error(), `unknown key "digest"`) {
+		return nil // A version without digests mails each alert anyway.
+	}
 	return err
 }
 
@@ -81,7 +90,7 @@ func (own *rouse) apply(ctx context.Context, s site, path string) (revised proto
 
 // define applies definitions, and returns an administrator's client.
 func (own *rouse) define(ctx context.Context, s site, definitions string) (*client.Client, error) {
-	file := filepath.Join(s.workDir, "more.yaml")
+	file := filepath.Join(s.workDir, "rouse.yaml")
 	if err := os.WriteFile(file, []byte(definitions), 0o600); err != nil {
 		return nil, err
 	}
@@ -92,10 +101,12 @@ func (own *rouse) define(ctx context.Context, s site, definitions string) (*clie
 }
 
 func (own *rouse) request(ctx context.Context, s site, a alert) (*http.Request, error) {
-	req, err := postJSON(ctx, s.url("/v1/alerts"), map[string]string{
-		"source":  "bench",
-		"key":     a.key,
-		"summary": a.summary,
+	req, err := postJSON(ctx, s.url("/v1/alerts"), protocol.RaiseRequest{
+		Source:   "bench",
+		Key:      a.key,
+		Summary:  a.summary,
+		Severity: string(a.severity),
+		Labels:   s.labels(a),
 	})
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"math"
 	"time"
 )
 
@@ -16,17 +15,6 @@ type scenario func(context.Context, *rig) ([]metric, error)
 type metric struct {
 	name  string
 	value float64
-}
-
-// comparisons are the scenarios that either product can run.
-var comparisons = map[string]scenario{
-	"idle":    idle,
-	"latency": latency,
-	"storm":   func(ctx context.Context, r *rig) ([]metric, error) { return storm(ctx, r, r.opt.StormN) },
-	"flood":   func(ctx context.Context, r *rig) ([]metric, error) { return storm(ctx, r, r.opt.FloodN) },
-	"repeat":  repeat,
-	"crash":   func(ctx context.Context, r *rig) ([]metric, error) { return outage(ctx, r, true) },
-	"outage":  func(ctx context.Context, r *rig) ([]metric, error) { return outage(ctx, r, false) },
 }
 
 // idle measures a target that has been given nothing to do.
@@ -126,13 +114,9 @@ func outage(ctx context.Context, r *rig, crash bool) ([]metric, error) {
 func collect(ctx context.Context, r *rig, accepted []int, since time.Time) []metric {
 	r.inbox.await(ctx, accepted, r.opt.Wait)
 	got := r.inbox.tally(accepted)
-	allMailed := math.Inf(1)
-	if got.mailed == len(accepted) {
-		allMailed = got.last.Sub(since).Seconds()
-	}
 	sleep(ctx, r.opt.Pause)
 	return []metric{
-		{"all_mailed_s", allMailed},
+		{"all_mailed_s", secondsIf(got.mailed == len(accepted), since, got.last)},
 		{"mailed", float64(got.mailed)},
 		{"lost", float64(len(accepted) - got.mailed)},
 		{"duplicates", float64(r.inbox.tally(accepted).duplicates)},

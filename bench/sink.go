@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"mime"
 	"net"
@@ -13,12 +14,18 @@ import (
 	"time"
 )
 
+const throttled = "454 4.7.0 Throttling failure: Maximum sending rate exceeded"
+
 // A sink is a plain SMTP server that hands each mail's subject to an inbox and
 // discards the rest. While it is closed, connections to it are refused.
 type sink struct {
 	addr     string
 	inbox    *inbox
 	listener net.Listener
+	hangUp   context.CancelFunc
+	limiter  limiter
+	// refuseData puts a refusal at the end of the data instead of at MAIL.
+	refuseData bool
 	// pipelining offers the extension of RFC 2920.
 	pipelining bool
 	// roundTrip is added to each exchange, as a network would add it.
@@ -30,23 +37,25 @@ func (s *sink) open() error {
 	if err != nil {
 		return err
 	}
-	s.listener = l
-	go s.accept(l)
+	ctx, hangUp := context.WithCancel(context.Background())
+	s.listener, s.hangUp = l, hangUp
+	go s.accept(ctx, l)
 	return nil
 }
 
 func (s *sink) close() {
 	if s.listener != nil {
 		s.listener.Close()
+		s.hangUp()
 	}
 }
 
-func (s *sink) accept(l net.Listener) {
+func (s *sink) accept(ctx context.Context, l net.Listener) {
 	for {
 		conn, err := l.Accept()
 		switch {
 		case err == nil:
-			go s.serve(conn)
+			go s.serve(ctx, conn)
 		case errors.Is(err, net.ErrClosed):
 			return
 		default:
@@ -56,10 +65,12 @@ func (s *sink) accept(l net.Listener) {
 	}
 }
 
-func (s *sink) serve(conn net.Conn) {
+func (s *sink) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
-	conn = &delayedConn{Conn: conn, oneWay: s.roundTrip / 2}
-	r, w := bufio.NewReader(conn), bufio.NewWriter(conn)
+	stop := context.AfterFunc(ctx, func() { conn.Close() })
+	defer stop()
+	wire := &delayedConn{Conn: conn, oneWay: s.roundTrip / 2}
+	r, w := bufio.NewReader(wire), bufio.NewWriter(wire)
 	// After a failed write, the next read fails too.
 	reply := func(text string) {
 		_, _ = w.WriteString(text + "\r\n")
@@ -69,20 +80,37 @@ func (s *sink) serve(conn net.Conn) {
 		}
 	}
 	reply("220 sink.example.com ESMTP")
+	var begun bool // MAIL was accepted.
 	for {
 		line, err := r.ReadString('\n')
 		if err != nil {
 			return
 		}
 		verb, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch strings.ToUpper(verb) {
+		verb = strings.ToUpper(verb)
+		if !begun && (verb == "RCPT" || verb == "DATA") {
+			reply("503 5.5.1 Send MAIL first")
+			continue
+		}
+		switch verb {
 		case "EHLO":
 			extensions := "250 8BITMIME"
 			if s.pipelining {
 				extensions = "250-PIPELINING\r\n" + extensions
 			}
 			reply("250-sink.example.com\r\n" + extensions)
-		case "HELO", "MAIL", "RCPT", "RSET", "NOOP":
+		case "MAIL":
+			refused := !s.refuseData && s.limiter.refuses(time.Now())
+			begun = !refused
+			if refused {
+				reply(throttled)
+			} else {
+				reply("250 OK")
+			}
+		case "RSET":
+			begun = false
+			reply("250 OK")
+		case "HELO", "RCPT", "NOOP":
 			reply("250 OK")
 		case "DATA":
 			reply("354 Go ahead")
@@ -90,8 +118,8 @@ func (s *sink) serve(conn net.Conn) {
 			if err != nil {
 				return
 			}
-			s.inbox.deliver(subjectOf(header))
-			reply("250 OK")
+			begun = false
+			reply(s.take(ctx, header))
 		case "QUIT":
 			reply("221 Bye")
 			return
@@ -99,6 +127,22 @@ func (s *sink) serve(conn net.Conn) {
 			reply("502 Not implemented")
 		}
 	}
+}
+
+// take receives a whole message at its turn, and returns the reply. As with a real
+// relay, the mail goes out even if its sender has not waited.
+func (s *sink) take(ctx context.Context, header []byte) (reply string) {
+	if s.refuseData && s.limiter.refuses(time.Now()) {
+		return throttled
+	}
+	if wait := s.limiter.delay(time.Now()); wait > 0 {
+		sleep(ctx, wait)
+	}
+	if ctx.Err() != nil {
+		return "421 4.3.2 Shutting down"
+	}
+	s.inbox.deliver(subjectOf(header))
+	return "250 OK"
 }
 
 // A delayedConn delays each write, and the first read after it, so that a

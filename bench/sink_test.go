@@ -51,11 +51,58 @@ func TestSinkCountsMarkersInSubjects(t *testing.T) {
 	}
 }
 
+func TestSinkKeepsToItsLimit(t *testing.T) {
+	const mail = "Subject: pb1x\r\n\r\n."
+	type exchange struct {
+		lines string
+		codes []int
+	}
+	begin := exchange{"MAIL FROM:<a@example.com>\r\nRCPT TO:<b@example.com>\r\nDATA", []int{250, 250, 354}}
+	taken := exchange{mail, []int{250}}
+	for _, tt := range []struct {
+		name               string
+		mode               limitMode
+		refuseData         bool
+		second             []exchange
+		messages, refusals int
+		lastAfter          time.Duration
+	}{
+		{"no limit", unlimited, false, []exchange{begin, taken}, 2, 0, 0},
+		{"refused at MAIL", refusing, false, []exchange{{begin.lines, []int{454, 503, 503}}}, 1, 1, 0},
+		{"refused after the data", refusing, true, []exchange{begin, {mail, []int{454}}}, 1, 1, 0},
+		{"delayed", delaying, false, []exchange{begin, {"Subject: pb2x\r\n\r\n.", []int{250}}}, 2, 0, time.Second},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := &sink{inbox: newInbox(), limiter: limiter{mode: tt.mode, interval: time.Second, burst: 1}, refuseData: tt.refuseData}
+			near, far := net.Pipe()
+			go s.serve(t.Context(), far)
+			wire, began := textproto.NewConn(near), time.Now()
+			if _, _, err := wire.ReadResponse(220); err != nil {
+				t.Fatal(err)
+			}
+			for _, e := range append([]exchange{begin, taken}, tt.second...) {
+				if err := wire.PrintfLine("%s", e.lines); err != nil {
+					t.Fatal(err)
+				}
+				for _, code := range e.codes {
+					if _, _, err := wire.ReadResponse(code); err != nil {
+						t.Fatalf("%s: want %d, got %v", tt.name, code, err)
+					}
+				}
+			}
+			got := s.inbox.counted()
+			if got.messages != tt.messages || s.limiter.refusals() != tt.refusals || got.grown.Sub(began) != tt.lastAfter {
+				t.Errorf("%s: got %+v and %d refusals", tt.name, got, s.limiter.refusals())
+			}
+		})
+	}
+}
+
 func TestSinkTakesOneRoundTripForEachExchange(t *testing.T) {
 	const roundTrip = 4 * time.Millisecond
 	synctest.Test(t, func(t *testing.T) {
 		near, far := net.Pipe()
-		go (&sink{inbox: newInbox(), pipelining: true, roundTrip: roundTrip}).serve(far)
+		go (&sink{inbox: newInbox(), pipelining: true, roundTrip: roundTrip}).serve(t.Context(), far)
 		wire := textproto.NewConn(near)
 		if _, _, err := wire.ReadResponse(220); err != nil {
 			t.Fatal(err)

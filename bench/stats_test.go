@@ -18,7 +18,7 @@ func TestPercentile(t *testing.T) {
 }
 
 func TestSeriesKeepsOneBadRunVisible(t *testing.T) {
-	if got, want := (series{2, math.Inf(1), 1}).String(), "2 (1..never)"; got != want {
+	if got, want := newReport(options{}).cell("late_ms", series{2, math.Inf(1), 1}), "2 (1..never)"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -36,14 +36,41 @@ type site struct {
 	dataDir  string // the target's own state; starts empty
 	httpAddr string
 	smtpAddr string
+	audience audience
 }
+
+// An audience is whom a target is set up to page, and how.
+type audience int
+
+const (
+	onePersonSingly   audience = iota // One address gets a mail for each alert.
+	onePersonGathered                 // One address gets as few mails as the product makes of them.
+	manyAddresses                     // Each alert names its own address.
+)
 
 func (s site) url(path string) string { return "http://" + s.httpAddr + path }
 
 // An alert is identified by its key; its summary must reach the mail's subject.
 type alert struct {
-	key     string
-	summary string
+	key      string
+	summary  string
+	severity severity
+}
+
+type severity string
+
+const (
+	critical severity = "critical"
+	info     severity = "info"
+)
+
+// labels returns what an alert needs to reach the site's audience.
+func (s site) labels(a alert) map[string]string {
+	labels := map[string]string{}
+	if s.audience == manyAddresses {
+		labels["to"] = a.key + "@example.com"
+	}
+	return labels
 }
 
 func postJSON(ctx context.Context, url string, body any) (*http.Request, error) {

@@ -10,16 +10,22 @@ BENCH_DIR := $(TOOLS)/bench
 # Not in /tmp, which many systems keep in memory, where a sync costs nothing.
 BENCH := TMPDIR='$(BENCH_DIR)' '$(BENCH_DIR)/bench' -rouse bin/rouse
 BENCH_PEER = -alertmanager '$(ALERTMANAGER)/usr/bin/prometheus-alertmanager'
-BENCH_PARTS := bench-compare bench-crash bench-waiting bench-agents bench-apply bench-lambda bench-manual bench-profile
+BENCH_PARTS := bench-delivery bench-compare bench-crash bench-waiting bench-agents bench-apply bench-lambda bench-manual bench-profile
 
 .PHONY: bench bench-build $(BENCH_PARTS)
 
 # One after another even under -j, since each would slow the others.
-bench: ## Measure everything that docs/ states, in about twenty minutes
+bench: ## Measure everything that docs/ states, in about half an hour
 	@for part in $(BENCH_PARTS) aws-cost; do $(MAKE) --silent $$part || failed=1; done; test -z "$$failed"
 
 bench-build: build
 	@go build -o '$(BENCH_DIR)/bench' ./bench
+
+# A short wait for the critical page, since Alertmanager may take minutes.
+bench-delivery: bench-build alertmanager ## Measure pages through a relay that is limited, down or fast
+	@$(BENCH) $(BENCH_PEER) -scenarios refused,delayed,person,down,flood,latency -wait 150s -runs 1 $(BENCHFLAGS)
+	@$(BENCH) $(BENCH_PEER) -scenarios behind-refused,behind-delayed,far-behind-refused,far-behind-delayed -wait 10s -runs 1 $(BENCHFLAGS)
+	@$(BENCH) -scenarios down-for-one-person -runs 1 $(BENCHFLAGS)
 
 bench-compare: bench-build alertmanager ## Compare Rouse with Alertmanager
 	@$(BENCH) $(BENCH_PEER) -scenarios idle,latency,storm,flood,repeat -runs 5 $(BENCHFLAGS)
