@@ -1,0 +1,166 @@
+package dispatch
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// followUpAfter is how many failures in a row make a probe's message a suspect.
+	followUpAfter = 3
+	// A refusal this soon after a success only sets the pace, and is not worth a record.
+	pacingWithin = 2 * time.Second
+	// reportAfter is how long a service fails before people are told.
+	reportAfter = time.Minute
+)
+
+// A Result is what came of an attempt.
+type Result int
+
+// The results. Withdrawn means that nothing was sent, and that the service is not to blame.
+// Refused, Deferred, Throttled and Outage are the errors of package notify.
+const (
+	Withdrawn Result = iota
+	Sent
+	Refused
+	Deferred
+	Throttled
+	Outage
+)
+
+// An Outcome is a result with what the service said.
+type Outcome struct {
+	Result     Result
+	Reason     string
+	RetryAfter time.Duration
+}
+
+func (m *Message) isOver() bool { return m.result == Sent || m.result == Refused }
+
+// Finish ends an attempt, and returns the result to record on its notifications, where
+// Withdrawn means none. They stay out of the queue until Release.
+func (q *Queue) Finish(a *Attempt, outcome Outcome, now time.Time) Result {
+	q.underWay = slices.DeleteFunc(q.underWay, func(other *Attempt) bool { return other == a })
+	result := outcome.Result
+	if a.isOver() {
+		return Withdrawn
+	}
+	if result == Outage && q.isAtFault(a) {
+		result = Deferred
+	}
+	q.learn(a, result, outcome, now)
+	if result != Withdrawn {
+		a.result = result
+	}
+	if result == Throttled && now.Sub(q.Gate.TakenAt) < pacingWithin {
+		return Withdrawn
+	}
+	return result
+}
+
+// isAtFault reports a message that fails again although the service has taken others.
+func (q *Queue) isAtFault(a *Attempt) bool {
+	failedAt := a.items[0].failedAt
+	return !q.Gate.Down && (a.from == deferred || failedAt != 0 && q.successes >= failedAt)
+}
+
+func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time) {
+	gate, current := &q.Gate, a.round == q.round
+	switch result {
+	case Withdrawn:
+		if a.attempts == 1 {
+			gate.withdraw(now)
+		}
+	case Sent:
+		q.successes++
+		gate.answer(a.began, current)
+		gate.take(now)
+	case Refused, Deferred:
+		gate.answer(a.began, current)
+		gate.note(outcome.Reason, a.began, now)
+		gate.deferAddress(a.to.Address)
+	case Throttled:
+		gate.note(outcome.Reason, a.began, now)
+		gate.retryAfter(outcome.RetryAfter, now)
+		if current {
+			q.round++
+			gate.throttle(q.service, now)
+		}
+	case Outage:
+		a.items[0].failedAt = q.successes + 1
+		// One that hung while later sends got through says nothing of the service as it is now.
+		if !current || now.Sub(a.began) >= stuckAfter && q.successes > a.successes {
+			return
+		}
+		q.round++
+		gate.note(outcome.Reason, a.began, now)
+		gate.fail(q.service, q.lastBegan)
+		if gate.Failures >= followUpAfter && !a.isFollowUp {
+			q.suspect = a.Message
+		}
+	}
+}
+
+// Release follows Finish, once the result is recorded. The notifications that have not been
+// removed by then go back into the queue.
+func (q *Queue) Release(a *Attempt, now time.Time) {
+	a.held--
+	if a.held > 0 {
+		return
+	}
+	d := a.to
+	q.change(d, now, func() {
+		if !a.isOver() && a.result != Deferred {
+			d.refund(a.Message)
+		}
+		if a.from == deferred {
+			q.endRetry(a.Message, now)
+		}
+		for i, it := range a.items {
+			q.giveBack(it, a.Message, a.Notifications[i], now)
+		}
+	})
+}
+
+// endRetry keeps an address waiting only if it has turned the retry away again.
+func (q *Queue) endRetry(m *Message, now time.Time) {
+	d, givenUp := m.to, m.items[0].Slot == Slot{}
+	switch {
+	case m.result == Sent:
+		d.Failures, d.RetryAt = 0, time.Time{}
+		q.sortAfresh(d, now, deferred)
+	case givenUp, m.result != Deferred && m.result != Refused:
+		d.Failures, d.RetryAt = max(d.Failures-1, 0), time.Time{}
+	}
+}
+
+// giveBack returns an item that was taken for a message, when it was the notification.
+func (q *Queue) giveBack(it *item, m *Message, was Notification, now time.Time) {
+	switch {
+	case it.Slot == Slot{}:
+		q.forget(it)
+	case it.Class != was.Class, m.isOver() && !it.Deferred:
+		q.enter(it, false, now)
+	case m.result == Deferred, m.isOver():
+		it.joinLane(deferred)
+		if !it.to.RetryAt.After(now) {
+			it.to.backOff(now)
+		}
+	default:
+		it.joinLane(m.from)
+	}
+}
+
+// Trouble returns why the service has taken nothing for so long that people should be told,
+// or "".
+func (q *Queue) Trouble(now time.Time) string {
+	gate := &q.Gate
+	if gate.IsFailing() && q.Len() > 0 && now.Sub(gate.FailingSince) >= reportAfter && now.Sub(later(gate.FailedAt, gate.ResumesAt())) <= forgetFailureAfter {
+		return gate.Reason
+	}
+	hangs := func(a *Attempt) bool { return a.repeatable && now.Sub(later(a.began, gate.TakenAt)) >= reportAfter }
+	if slices.ContainsFunc(q.underWay, hangs) {
+		return "it does not answer"
+	}
+	return ""
+}
