@@ -31,7 +31,6 @@ func newHandler(f *serverless.Function) (serverless.Handler[stepfunctions.Input,
 		if err != nil {
 			return stepfunctions.Output{}, fmt.Errorf("alert %s: %w", in.ID, err)
 		}
-		f.MeasureSendFailures(step.SendFailures)
 		return in.Answer(step), nil
 	}, nil
 }

@@ -172,13 +172,14 @@ func (r *run) next() (step, error) {
 			first = step{at, do}
 		}
 	}
+	consider(r.engine.Delivery.SendDue(r.ctx), func() error { return nil })
 	for _, queue := range []store.Queue{store.Sends, store.Wakes} {
 		due, err := r.store.Due(r.ctx, queue, first.at, store.Due{}, 1)
 		if err != nil {
 			return step{}, err
 		}
 		for _, d := range due {
-			consider(d.At, func() error { return r.handleDue(queue, d.Key) })
+			consider(d.At, func() error { return r.wake(d.Key) })
 		}
 	}
 	for _, j := range r.jobs {
@@ -193,11 +194,7 @@ func (r *run) next() (step, error) {
 	return first, nil
 }
 
-func (r *run) handleDue(queue store.Queue, key store.Key) error {
-	if queue == store.Sends {
-		_, err := r.engine.Delivery.Deliver(r.ctx, key)
-		return err
-	}
+func (r *run) wake(key store.Key) error {
 	r.rescheduleFailures()
 	return r.engine.Scheduler.Wake(r.ctx, key)
 }

@@ -19,8 +19,6 @@ const (
 	// the others. Its worker pauses, so that a failing store is not hammered.
 	retryDelay  = 2 * time.Second
 	workerPause = 100 * time.Millisecond
-	// slowAfter is how long a worker may spend on one record before an extra worker is started.
-	slowAfter = 250 * time.Millisecond
 )
 
 // A dispatcher hands the due records of one queue to a bounded pool of workers.
@@ -114,20 +112,12 @@ func (d *dispatcher) unmarkWaiting(key store.Key) {
 	delete(d.waiting, key)
 }
 
-// A workerPool is the workers of a dispatcher.
-type workerPool struct {
-	sync.WaitGroup
-	handle func(store.Key) error
-	// slow is a semaphore that counts the slow workers which an extra worker has replaced.
-	slow chan struct{}
-}
-
-func (d *dispatcher) run(ctx context.Context, workers, extraWorkers int, handle func(store.Key) error) {
-	pool := &workerPool{handle: handle, slow: make(chan struct{}, extraWorkers)}
+func (d *dispatcher) run(ctx context.Context, handle func(store.Key) error) {
+	var pool sync.WaitGroup
 	defer pool.Wait()
 	defer d.timer.Stop()
 	for range workers {
-		pool.Go(func() { d.work(ctx, pool) })
+		pool.Go(func() { d.work(ctx, handle) })
 	}
 	for ctx.Err() == nil {
 		d.mu.Lock()
@@ -176,41 +166,22 @@ func (d *dispatcher) drain(ctx context.Context) (time.Time, error) {
 	}
 }
 
-func (d *dispatcher) work(ctx context.Context, pool *workerPool) {
+func (d *dispatcher) work(ctx context.Context, handle func(store.Key) error) {
 	for ctx.Err() == nil {
 		select {
 		case key := <-d.keys:
-			replaced := make(chan bool, 1)
-			slow := time.AfterFunc(slowAfter, func() { replaced <- d.startExtraWorker(ctx, pool) })
-			d.handle(ctx, pool, key)
-			wasSlow := !slow.Stop()
-			wasReplaced := wasSlow && <-replaced
-			if wasReplaced {
-				<-pool.slow
-				return
-			}
+			d.handle(ctx, handle, key)
 		case <-ctx.Done():
 		}
 	}
 }
 
-// startExtraWorker starts a worker in place of a slow one, unless there are too many.
-func (d *dispatcher) startExtraWorker(ctx context.Context, pool *workerPool) bool {
-	select {
-	case pool.slow <- struct{}{}:
-		pool.Go(func() { d.work(ctx, pool) })
-		return true
-	default:
-		return false
-	}
-}
-
-func (d *dispatcher) handle(ctx context.Context, pool *workerPool, key store.Key) {
+func (d *dispatcher) handle(ctx context.Context, handle func(store.Key) error, key store.Key) {
 	taken := d.take(key)
 	if !taken {
 		return
 	}
-	if err := pool.handle(key); err != nil && ctx.Err() == nil {
+	if err := handle(key); err != nil && ctx.Err() == nil {
 		d.backOff(key, err)
 		time.Sleep(workerPause)
 	}

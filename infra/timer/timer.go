@@ -1,4 +1,4 @@
-// Package timer wakes records and sends notifications when they are due, in the
+// Package timer wakes records when they are due, and runs the senders of notifications, in the
 // standalone runtime. It polls the store's queues, so a waiting record costs neither
 // memory nor a goroutine.
 package timer
@@ -18,15 +18,7 @@ import (
 // that the clock has jumped.
 const Pulse = time.Second
 
-const (
-	wakeWorkers = 16
-	// sendWorkers is well above the limit of concurrent sends to one service, so that a
-	// service which hangs leaves enough workers for the others.
-	sendWorkers = 64
-	// slowSends is how many further sends may wait for slow services without occupying one
-	// of the sendWorkers.
-	slowSends = 1024
-)
+const workers = 16
 
 // A Timer is an engine.Alarm.
 type Timer struct {
@@ -53,15 +45,10 @@ func (t *Timer) Run(ctx context.Context, e *engine.Engine, grace time.Duration) 
 	defer abandon()
 	e.Scheduler.Tick()
 	var running sync.WaitGroup
-	running.Go(func() {
-		t.wakes.run(ctx, wakeWorkers, 0, func(key store.Key) error { return e.Scheduler.Wake(work, key) })
-	})
-	running.Go(func() {
-		t.sends.run(ctx, sendWorkers, slowSends, func(key store.Key) error {
-			_, err := e.Delivery.Deliver(work, key)
-			return err
-		})
-	})
+	for _, d := range []*dispatcher{t.wakes, t.sends} {
+		running.Go(func() { d.run(ctx, func(key store.Key) error { return e.Scheduler.Wake(work, key) }) })
+	}
+	running.Go(func() { e.Delivery.Run(ctx, work) })
 	running.Go(func() { t.clock.run(ctx, e) })
 	for ticks := time.Tick(Pulse); ctx.Err() == nil; {
 		select {

@@ -58,6 +58,9 @@ type Alert struct {
 	PagedAt   time.Time `json:"pagedAt,omitzero"`
 	Recovered bool      `json:"recovered,omitzero"`
 
+	// Outage names a service, if the alert says that it is down.
+	Outage string `json:"outage,omitzero"`
+
 	Silencing  Silencing   `json:"hush,omitzero"`
 	Group      Group       `json:"group,omitzero"`
 	Question   Question    `json:"question,omitzero"`
@@ -165,19 +168,21 @@ func (a *Alert) Resolve(by string, now time.Time) bool {
 }
 
 func (a *Alert) stop(because string, now time.Time) {
-	a.Reason = ""
+	a.Reason, a.Group.CountAt = "", time.Time{}
 	a.Chain.Next, a.Chain.NextAt = "", time.Time{}
 	for i := range a.Recipients {
-		if r := &a.Recipients[i]; r.Delivery.pending() {
+		if r := &a.Recipients[i]; r.Delivery.Pending() {
 			r.Delivery.DueAt = time.Time{}
-			a.record(now, EntryNotSent, "Withdrew the page to %s, as the alert is %s", r.Address, because)
+			a.record(now, EntryNotSent, "Withdrew the %s to %s, as the alert is %s", r.Delivery.Purpose, r.Address, because)
 		}
 	}
 	a.releaseScripts(now)
 }
 
 // WakeAt is when the alert next needs waking, or zero.
-func (a *Alert) WakeAt() time.Time { return earlier(a.deadline(), a.scriptAt()) }
+func (a *Alert) WakeAt() time.Time {
+	return earlier(earlier(a.deadline(), a.scriptAt()), a.Group.CountAt)
+}
 
 func (a *Alert) deadline() time.Time {
 	switch a.State {
@@ -190,9 +195,6 @@ func (a *Alert) deadline() time.Time {
 	}
 	return a.Chain.NextAt
 }
-
-// DueAt is the earlier of WakeAt and SendAt, or zero if nothing is ahead.
-func (a *Alert) DueAt() time.Time { return earlier(a.WakeAt(), a.SendAt()) }
 
 // Wake acts on the alert's deadline if that has passed, and reports whether it had.
 func (a *Alert) Wake(world World, now time.Time) bool {

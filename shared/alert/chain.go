@@ -196,11 +196,7 @@ func (a *Alert) skipIfUnreachable(world World, now time.Time) {
 // PageFallback pages the address of last resort.
 func (a *Alert) PageFallback(because string, world World, now time.Time) {
 	a.record(now, EntryStage, "%s, so the fallback address %s is paged", because, world.Fallback)
-	a.page(Target{Address: world.Fallback}, now)
-	// The fallback belongs to no stage, so paging it does not count as a stage reaching someone.
-	if fallback := a.recipient(world.Fallback); fallback != nil {
-		fallback.StageEntry = 0
-	}
+	a.pageOutsideStages(Target{Address: world.Fallback}, now)
 }
 
 // lookAhead walks the chain from the current stage. It reports whether a stage can
@@ -218,6 +214,17 @@ func (a *Alert) lookAhead(world World, now time.Time) (reaches, loops bool) {
 		}
 	}
 	return false, false
+}
+
+// TargetsAhead returns whom the current stage and those after it would page.
+func (a *Alert) TargetsAhead(world World, now time.Time) (all []Target) {
+	seen := map[string]bool{}
+	for stage := world.stage(a.Chain.Stage); stage != nil && !seen[stage.Name]; stage, _ = a.after(stage, world, now) {
+		seen[stage.Name] = true
+		targets, _ := a.Targets(stage, world, now)
+		all = append(all, targets...)
+	}
+	return all
 }
 
 func (c *Chain) recordEntry(stage string, pause time.Duration, now time.Time) {

@@ -1,8 +1,7 @@
 package alert
 
 import (
-	"crypto/rand"
-	"crypto/subtle"
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -13,132 +12,100 @@ import (
 	"rouse/shared/text"
 )
 
-// maxRecipients keeps an alert within one stored item.
-const maxRecipients = 400
-
-// A Recipient is a mailbox or channel that the alert has paged, or is trying to.
-type Recipient struct {
-	Target
-	// Secret is part of their own link, so that the link identifies who acknowledged.
-	Secret string `json:"secret"`
-	// StageEntry is the value of Chain.StageEntries when a stage last paged them. Refused says
-	// that this page will never arrive.
-	StageEntry int  `json:"raising,omitzero"`
-	Refused    bool `json:"refused,omitzero"`
-	// Refusals counts such pages. Reached says that one was sent.
-	Refusals int  `json:"refusals,omitzero"`
-	Reached  bool `json:"reached,omitzero"`
-	// Delivery is their newest mail. A newer page replaces one that is unsent,
-	// so the end of a mail outage brings each person one mail and not a pile.
-	Delivery Delivery `json:"delivery"`
+// A Receipt describes the message that carried a delivery.
+type Receipt struct {
+	// Mail is its id, if it was a mail.
+	Mail string
+	// Digest is its id if it was a digest, of DigestSize alerts.
+	Digest     string
+	DigestSize int
+	// Members is the size of the group, as the message gave it.
+	Members int
+	// Refusal is the reply of those targets of a channel that turned it away.
+	Refusal string
 }
 
-// unreachable reports whether the recipient has been refused and never reached.
-func (r *Recipient) unreachable() bool { return !r.Reached && r.Refusals > 0 }
-
-// A Purpose is what a mail is for.
-type Purpose string
-
-// The purposes.
-const (
-	Page       Purpose = "page"
-	Resolution Purpose = "resolution"
-)
-
-// A Delivery is one mail to one person.
-type Delivery struct {
-	ID      int     `json:"id"`
-	Purpose Purpose `json:"purpose"`
-	// DueAt is the time of the next attempt; zero once there will be none.
-	DueAt    time.Time `json:"dueAt,omitzero"`
-	Failures int       `json:"failures,omitzero"`
-	// LastFailure is a checksum, so that only a new reason is recorded.
-	LastFailure uint32 `json:"lastFailure,omitzero"`
-}
-
-func (d Delivery) pending() bool { return !d.DueAt.IsZero() }
-
-// SendAt is when the next mail is due, or zero.
-func (a *Alert) SendAt() time.Time {
-	var first time.Time
-	for _, r := range a.Recipients {
-		first = earlier(first, r.Delivery.DueAt)
-	}
-	return first
-}
-
-// DueRecipients returns those whose mail should be sent now.
-func (a *Alert) DueRecipients(now time.Time) []Recipient {
-	var due []Recipient
-	for _, r := range a.Recipients {
-		if r.Delivery.pending() && !r.Delivery.DueAt.After(now) {
-			due = append(due, r)
-		}
-	}
-	return due
-}
-
-// MailIsFailing reports whether a mail awaits its retry.
-func (a *Alert) MailIsFailing() bool {
-	return slices.ContainsFunc(a.Recipients, func(r Recipient) bool { return r.Delivery.pending() && r.Delivery.Failures > 0 })
-}
-
-// LinkOwner returns who was given the link with the secret.
-func (a *Alert) LinkOwner(secret string) (string, bool) {
-	for _, r := range a.Recipients {
-		if subtle.ConstantTimeCompare([]byte(r.Secret), []byte(secret)) == 1 {
-			return r.String(), true
-		}
-	}
-	return "", false
-}
-
-// Sent records that the mail service accepted a delivery. to is the recipient at the
-// time of sending; the alert may have changed since.
-func (a *Alert) Sent(to Recipient, now time.Time) {
+// Sent records that the service accepted a delivery. to is the recipient at the time of
+// sending; the alert may have changed since.
+func (a *Alert) Sent(to Recipient, receipt Receipt, now time.Time) {
 	r := a.recipient(to.Address)
 	current := r.Delivery.ID == to.Delivery.ID
-	if current {
+	switch {
+	case current:
 		r.Delivery.DueAt = time.Time{}
 		a.releaseScripts(now)
+	case r.Delivery.Pending():
+		// The next one has waited only since this was sent.
+		r.Delivery.DueAt, r.Delivery.Deferred = later(r.Delivery.DueAt, now), false
 	}
-	attempt := ""
-	if to.Delivery.Failures > 0 {
-		attempt = fmt.Sprintf(", at attempt %d", to.Delivery.Failures+1)
+	a.record(now, EntrySent, "%s", describeSend(to, receipt))
+	if to.Delivery.Purpose == Resolution || current && r.Bounced {
+		return // Its bounce may come first.
 	}
-	if to.Delivery.Purpose == Resolution {
-		a.record(now, EntrySent, "Told %s that it is resolved%s", r.Address, attempt)
-		return
-	}
-	verb := "Mailed"
-	if _, isChannel := r.Channel(); isChannel {
-		verb = "Posted to"
-	}
-	a.record(now, EntrySent, "%s %s%s", verb, r.Address, attempt)
-	if current && r.Refused {
-		return // Its bounce came first.
-	}
+	r.Refused, r.FirstMail = r.Refused && !current, cmp.Or(r.FirstMail, receipt.Mail)
+	a.told(r, to.Delivery.Purpose, receipt.Members, now)
+	a.reach(r, now)
+}
+
+func (a *Alert) reach(r *Recipient, now time.Time) {
 	r.Reached = true
 	if a.State == Resolved && r.Delivery.Purpose != Resolution {
 		a.queue(r, Resolution, now)
 	}
 }
 
-// Failed records an outage and sets the retry. It reports whether the reason is a
-// new one.
-func (a *Alert) Failed(to Recipient, reason string, now time.Time) bool {
-	delivery := &a.recipient(to.Address).Delivery
-	if delivery.ID != to.Delivery.ID || !delivery.pending() {
+func describeSend(to Recipient, receipt Receipt) string {
+	sentence := "Mailed " + to.Address
+	switch _, isChannel := to.Channel(); {
+	case to.Delivery.Purpose == Resolution:
+		sentence = "Told " + to.Address + " that it is resolved"
+	case to.Delivery.Purpose == Update:
+		sentence = fmt.Sprintf("Told %s that the group now has %d unresolved", to.Address, receipt.Members)
+	case isChannel:
+		sentence = "Posted to " + to.Address
+	}
+	if receipt.Digest != "" {
+		sentence += fmt.Sprintf(", in digest %s of %d alerts", receipt.Digest, receipt.DigestSize)
+	}
+	if to.Delivery.Failures > 0 {
+		sentence += fmt.Sprintf(", at attempt %d", to.Delivery.Failures+1)
+	}
+	if receipt.Refusal != "" {
+		sentence += "; some of its targets refused it: " + text.CutChars(receipt.Refusal, retry.MaxReplyChars)
+	}
+	return sentence
+}
+
+// A Failure is an attempt that is followed by another.
+type Failure struct {
+	Reason string
+	// Deferred says that the fault lies with this delivery, and not with its service.
+	Deferred bool
+	// Done names the targets of a channel that have it all the same.
+	Done []string
+}
+
+// Failed records a failure, and reports whether its reason is a new one.
+func (a *Alert) Failed(to Recipient, failure Failure, now time.Time) bool {
+	r := a.recipient(to.Address)
+	if len(failure.Done) > 0 && to.Delivery.Purpose != Resolution {
+		a.reach(r, now)
+	}
+	delivery := &r.Delivery
+	if delivery.ID != to.Delivery.ID || !delivery.Pending() {
 		return false
 	}
-	reason = text.CutChars(reason, retry.MaxReplyChars)
+	reason := text.CutChars(failure.Reason, retry.MaxReplyChars)
 	if delivery.Purpose == Resolution && now.Sub(a.ResolvedAt) >= retry.GiveUpAfter {
 		delivery.DueAt = time.Time{}
 		a.record(now, EntryNotSent, "Gave up telling %s that it is resolved: %s", to.Address, reason)
 		return true
 	}
-	delivery.DueAt = now.Add(retry.After(delivery.Failures))
 	delivery.Failures++
+	delivery.Deferred = delivery.Deferred || failure.Deferred
+	if len(failure.Done) > 0 {
+		delivery.Done = failure.Done
+	}
 	a.releaseScripts(now)
 	sum := crc32.ChecksumIEEE([]byte(withoutDigits(reason)))
 	if sum == delivery.LastFailure {
@@ -148,6 +115,9 @@ func (a *Alert) Failed(to Recipient, reason string, now time.Time) bool {
 	verb := "mail"
 	if _, isChannel := to.Channel(); isChannel {
 		verb = "post to"
+	}
+	if len(failure.Done) > 0 {
+		verb = "post to every target of"
 	}
 	a.record(now, EntryNotSent, "Could not %s %s, and will keep trying: %s", verb, to.Address, reason)
 	return true
@@ -164,12 +134,28 @@ func withoutDigits(reason string) string {
 	}, reason)
 }
 
-// Refused records that the mail service will never take a delivery.
-func (a *Alert) Refused(to Recipient, reply string, world World, now time.Time) {
-	a.record(now, EntryNotSent, "The service refused %s, so it is not retried: %s", to.Address, text.CutChars(reply, retry.MaxReplyChars))
-	if r := a.recipient(to.Address); r.Delivery.ID == to.Delivery.ID {
-		a.giveUpOn(r, world, now)
+// Refused records that the service turned a delivery away, and reports whether the alert
+// changed. It does not change when a retry is refused and there is still nobody else.
+func (a *Alert) Refused(to Recipient, reply string, world World, now time.Time) bool {
+	r, reply := a.recipient(to.Address), text.CutChars(reply, retry.MaxReplyChars)
+	current := r.Delivery.ID == to.Delivery.ID
+	if current && r.Refused {
+		if !r.Delivery.Pending() || a.reachesNobody() {
+			return false
+		}
+		r.Delivery.DueAt = time.Time{}
+		a.record(now, EntryNotSent, "The service refused %s again, so it is tried no more: %s", to.Address, reply)
+		return true
 	}
+	a.record(now, EntryNotSent, "The service refused %s: %s", to.Address, reply)
+	switch {
+	case !current:
+	case to.Delivery.Purpose == Page:
+		a.giveUpOn(r, world, now)
+	default:
+		r.Delivery.DueAt = time.Time{}
+	}
+	return true
 }
 
 // Bounced records a permanent bounce of a mail that had been accepted, and reports
@@ -182,11 +168,11 @@ func (a *Alert) Bounced(delivery int, reason string, world World, now time.Time)
 		return true
 	}
 	r := &a.Recipients[i]
-	if r.Refused {
+	if r.Bounced {
 		return false
 	}
 	a.record(now, EntryNotSent, "The mail to %s bounced: %s", r.Address, reason)
-	r.Reached = false
+	r.Reached, r.Bounced = false, true
 	a.giveUpOn(r, world, now)
 	return true
 }
@@ -197,41 +183,29 @@ func (a *Alert) giveUpOn(r *Recipient, world World, now time.Time) {
 	r.Refusals++
 	a.releaseScripts(now)
 	a.skipIfUnreachable(world, now)
+	a.retryRefused(now)
 }
 
-func (a *Alert) page(target Target, now time.Time) {
-	address := target.Address
-	r := a.recipient(address)
-	if r == nil {
-		if len(a.Recipients) >= maxRecipients {
-			a.record(now, EntryNotSent, "Did not page %s: an alert pages at most %d people", address, maxRecipients)
-			return
-		}
-		a.Recipients = append(a.Recipients, Recipient{Target: target, Secret: rand.Text()})
-		r = &a.Recipients[len(a.Recipients)-1]
-	}
-	if r.Delivery.pending() {
-		a.record(now, EntryNotSent, "The earlier page to %s is still unsent; this one takes its place", address)
-	}
-	if r.User != target.User {
-		// A shared pager has changed hands, and its link names who answers.
-		r.User = ""
-	}
-	r.StageEntry = a.Chain.StageEntries
-	a.queue(r, Page, now)
+// reachesNobody reports an OPEN alert whose every page has been turned away.
+func (a *Alert) reachesNobody() bool {
+	return a.State == Open && !slices.ContainsFunc(a.Recipients, func(r Recipient) bool { return r.Delivery.ID > a.Chain.Earlier && !r.Refused })
 }
 
-func (a *Alert) queue(r *Recipient, purpose Purpose, now time.Time) {
-	a.Deliveries++
-	r.Refused = false
-	r.Delivery = Delivery{ID: a.Deliveries, Purpose: purpose, DueAt: now}
-}
-
-func (a *Alert) recipient(address string) *Recipient {
+// retryRefused doubts the refusals once there is nobody else, since a service whose
+// directory is down refuses everyone. A bounce is not repeated: services punish that.
+func (a *Alert) retryRefused(now time.Time) {
+	if !a.reachesNobody() {
+		return
+	}
+	var retried []Target
 	for i := range a.Recipients {
-		if strings.EqualFold(a.Recipients[i].Address, address) {
-			return &a.Recipients[i]
+		if r := &a.Recipients[i]; r.Delivery.ID > a.Chain.Earlier && !r.Bounced && !r.Delivery.Pending() {
+			r.Delivery.DueAt, r.Delivery.Deferred = now, true
+			r.Delivery.Failures++
+			retried = append(retried, r.Target)
 		}
 	}
-	return nil
+	if len(retried) > 0 {
+		a.record(now, EntryNotSent, "Nobody has been reached, so it keeps trying %s", text.Cut(List(retried), text.MaxOutputBytes))
+	}
 }

@@ -25,6 +25,9 @@ type Group struct {
 	MemberState State  `json:"told,omitzero"`
 	// Representative is the member whose content the group pages with.
 	Representative string `json:"face,omitzero"`
+	// CountAt is when its members are next counted, since some have joined. Size is the last count.
+	CountAt time.Time `json:"countAt,omitzero"`
+	Size    int       `json:"size,omitzero"`
 
 	// ID is set in a member, to its newest group. In says that it is still counted.
 	ID string `json:"id,omitzero"`
@@ -85,14 +88,18 @@ func (a *Alert) TakesMembers(now time.Time) bool {
 	return a.State == Open && !a.Group.Closed && now.Sub(a.RaisedAt).Abs() < GroupOpenFor
 }
 
-// Join makes the alert a member, and reports whether that changed the group: only a
-// higher severity does, which routes it afresh.
+// Join makes the alert a member, and reports whether that changed the group. A higher
+// severity routes it afresh, and the first to join after a count asks for the next.
 func (a *Alert) Join(group *Alert, world World, now time.Time) bool {
 	a.Group.ID, a.Group.In, a.Chain.Stage = group.ID, true, group.Chain.Stage
 	a.Chain.Revision = group.Chain.Revision
 	a.record(now, EntryGroup, "Joined group %s (%s), which pages for it", group.ID, group.Group.Caption)
+	countPlanned := false
+	if a.ID != group.Group.Representative {
+		countPlanned = group.planCount(now)
+	}
 	if !a.Severity.Above(group.Peak) {
-		return false
+		return countPlanned
 	}
 	group.SetRepresentative(a)
 	return group.Repeat(a.forGroup(), world, now)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog"
+	"rouse/shared/dispatch"
 	"rouse/shared/oncall"
 )
 
@@ -55,7 +56,7 @@ func (a *Alert) resolve(address string, world World, at time.Time) (targets []Ta
 		}
 	}
 	for _, name := range users {
-		methods := a.contactMethods(world.Catalog.User(name))
+		methods := a.ContactMethods(world.Catalog.User(name))
 		targets = append(targets, methods...)
 		if len(methods) == 0 {
 			gap = fmt.Errorf("%s has no way to be reached at severity %s", catalog.Ref{Kind: catalog.KindUser, Name: name}, a.Severity)
@@ -64,8 +65,8 @@ func (a *Alert) resolve(address string, world World, at time.Time) (targets []Ta
 	return targets, gap
 }
 
-// contactMethods returns the user's mail address and, above severity warning, their channels.
-func (a *Alert) contactMethods(user *catalog.User) (methods []Target) {
+// ContactMethods returns the user's mail address and, above severity warning, their channels.
+func (a *Alert) ContactMethods(user *catalog.User) (methods []Target) {
 	if user == nil {
 		return nil
 	}
@@ -89,6 +90,14 @@ func (t Target) String() string {
 
 // Channel returns the name of the channel, if the target is one.
 func (t Target) Channel() (string, bool) { return strings.CutPrefix(t.Address, ChannelPrefix) }
+
+// Service names the service that reaches the target.
+func (t Target) Service() string {
+	if _, isChannel := t.Channel(); isChannel {
+		return t.Address
+	}
+	return dispatch.Mail
+}
 
 // List writes targets for people to read.
 func List(targets []Target) string {

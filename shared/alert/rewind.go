@@ -13,7 +13,7 @@ func (a *Alert) Rewind(now time.Time) {
 	if gap == 0 {
 		return
 	}
-	rewind.Shift(gap, &a.SavedAt, &a.Chain.NextAt, &a.Repair.Deadline, &a.Silencing.Until)
+	rewind.Shift(gap, &a.SavedAt, &a.Chain.NextAt, &a.Repair.Deadline, &a.Silencing.Until, &a.Group.CountAt)
 	for i := range a.Recipients {
 		rewind.Shift(gap, &a.Recipients[i].Delivery.DueAt)
 	}

@@ -60,7 +60,7 @@ func (a *Alert) queueScript(stage *catalog.Escalation, now time.Time) {
 
 // releaseScripts makes the scripts due once no page is left untried.
 func (a *Alert) releaseScripts(now time.Time) {
-	untried := func(r Recipient) bool { return r.Delivery.pending() && r.Delivery.Failures == 0 }
+	untried := func(r Recipient) bool { return r.Delivery.Pending() && r.Delivery.Failures == 0 }
 	if len(a.Chain.Scripts) == 0 || slices.ContainsFunc(a.Recipients, untried) {
 		return
 	}

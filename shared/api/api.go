@@ -29,7 +29,7 @@ func New(e *engine.Engine, metrics Metrics, log *slog.Logger) http.Handler {
 	promotionRoutes{e.Promotions}.register(s)
 	controlRoutes{e.Sessions, e.Processes, e.Audit}.register(s)
 	healthRoutes{e.Health, metrics}.register(s)
-	linkRoutes{e.Delivery}.register(s)
+	linkRoutes{e.Links}.register(s)
 	inboundRoutes{s, e.Intake, e.Heartbeats}.register()
 	s.mux.HandleFunc("GET /openapi.json", s.describe())
 	s.mux.HandleFunc("/", noRoute(s.mux))

@@ -7,9 +7,10 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
+	"strconv"
 	"strings"
 
-	"rouse/shared/engine/delivery"
+	"rouse/shared/engine/links"
 	"rouse/shared/notify"
 )
 
@@ -17,13 +18,6 @@ import (
 var linkHTML string
 
 var linkTemplate = template.Must(template.New("link").Parse(linkHTML))
-
-// A linkView is a notice, and the way to its alert's page in the console.
-type linkView struct {
-	notify.Notice
-	Alert   string
-	Replies []string
-}
 
 // linkPolicy allows the page's own style sheet, which is inline so that the page
 // arrives in one request.
@@ -35,16 +29,16 @@ func linkPolicy() string {
 		"'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 }
 
-type linkRoutes struct{ delivery *delivery.Service }
+type linkRoutes struct{ links *links.Service }
 
 func (h linkRoutes) register(s *server) {
-	s.mux.HandleFunc("GET /a/{token}", h.page(s, h.delivery.ViewLink))
-	s.mux.HandleFunc("POST /a/{token}", h.page(s, h.delivery.AcknowledgeLink))
+	s.mux.HandleFunc("GET /a/{token}", h.page(s, h.links.View))
+	s.mux.HandleFunc("POST /a/{token}", h.page(s, h.links.Acknowledge))
 }
 
 // page serves the page behind the link in a notification. The link is the
 // only credential, so it must not leak through a cache, a frame or a Referer.
-func (h linkRoutes) page(s *server, follow func(ctx context.Context, token string) (notify.Notice, error)) http.HandlerFunc {
+func (h linkRoutes) page(s *server, follow func(ctx context.Context, token string, from int) (links.Page, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Type", "text/html; charset=utf-8")
@@ -54,20 +48,16 @@ func (h linkRoutes) page(s *server, follow func(ctx context.Context, token strin
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("X-Robots-Tag", "noindex")
 
-		notice, err := follow(r.Context(), r.PathValue("token"))
+		from, _ := strconv.Atoi(r.URL.Query().Get("from")) // Anything else shows the start.
+		page, err := follow(r.Context(), r.PathValue("token"), from)
 		if err != nil {
 			problem := s.problem(r.Context(), err)
-			notice = notify.Notice{Tag: "error", Headline: problem.Detail}
+			page = links.Page{Notice: notify.Notice{Tag: "error", Headline: problem.Detail}}
 			if problem.Status != http.StatusNotFound {
-				notice = notify.Notice{Tag: "error", Headline: "Rouse could not do that just now.", Status: "Please try again.", Answerable: true}
+				page.Notice = notify.Notice{Tag: "error", Headline: "Rouse could not do that just now.", Status: "Please try again.", Answerable: true}
 			}
 			w.WriteHeader(problem.Status)
 		}
-		view := linkView{Notice: notice}
-		if err == nil {
-			// The page does its job without these.
-			view.Alert, view.Replies, _ = h.delivery.LinkQuestion(r.Context(), r.PathValue("token"))
-		}
-		_ = linkTemplate.Execute(w, view) // The reader has gone.
+		_ = linkTemplate.Execute(w, page) // The reader has gone.
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"rouse/shared/engine/health"
 	"rouse/shared/engine/heartbeats"
 	"rouse/shared/engine/intake"
+	"rouse/shared/engine/links"
 	"rouse/shared/engine/processes"
 	"rouse/shared/engine/promotions"
 	"rouse/shared/engine/records"
@@ -58,7 +59,9 @@ type Config struct {
 	Pulse time.Duration
 	// Now is the clock; by default, the real one.
 	Now func() time.Time
-	Log *slog.Logger
+	// After is time.After on that clock.
+	After func(time.Duration) <-chan time.Time
+	Log   *slog.Logger
 }
 
 // An Engine is safe for concurrent use, and several may share one store.
@@ -73,6 +76,7 @@ type Engine struct {
 	Health      *health.Service
 	Heartbeats  *heartbeats.Service
 	Intake      *intake.Service
+	Links       *links.Service
 	Processes   *processes.Service
 	Promotions  *promotions.Service
 	Scheduler   *scheduler.Service
@@ -88,6 +92,9 @@ func New(c Config) *Engine {
 		Store: c.Store, Alarm: c.Alarm, PublicURL: c.PublicURL, Fallback: c.Fallback,
 		Unit: c.Unit, LongRunning: c.LongRunning, Pulse: c.Pulse, Clock: c.Now, Log: c.Log,
 	})
+	if c.After == nil {
+		c.After = time.After
+	}
 	e := &Engine{
 		Alerts:      alerts.New(db),
 		Audit:       audit.New(db),
@@ -95,10 +102,11 @@ func New(c Config) *Engine {
 		Backup:      backup.New(db),
 		Checks:      checks.New(db),
 		Definitions: definitions.New(db, c.Simulator),
-		Delivery:    delivery.New(db, c.Mailer, c.Poster),
+		Delivery:    delivery.New(db, c.Mailer, c.Poster, c.After),
 		Health:      health.New(db, c.Mailer, c.Poster),
 		Heartbeats:  heartbeats.New(db),
 		Intake:      intake.New(db),
+		Links:       links.New(db),
 		Processes:   processes.New(db),
 		Schedules:   schedules.New(db),
 		Secrets:     secrets.New(db),
@@ -107,8 +115,8 @@ func New(c Config) *Engine {
 	}
 	e.Promotions = promotions.New(db, e.Definitions, c.Remotes)
 	e.Scheduler = scheduler.New(db, scheduler.Services{
-		Alerts: e.Alerts, Checks: e.Checks, Delivery: e.Delivery, Processes: e.Processes, Promotions: e.Promotions, Sessions: e.Sessions,
+		Alerts: e.Alerts, Checks: e.Checks, Delivery: e.Delivery, Links: e.Links, Processes: e.Processes, Promotions: e.Promotions, Sessions: e.Sessions,
 	})
-	db.Wake = e.Scheduler.Wake
+	db.Wake, db.OutboxChanged = e.Scheduler.Wake, e.Delivery.OutboxChanged
 	return e
 }

@@ -14,11 +14,15 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/alertevent"
 	"rouse/shared/check"
+	"rouse/shared/dispatch"
 	"rouse/shared/engine/audit"
 	"rouse/shared/engine/auth"
 	"rouse/shared/engine/definitions"
+	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/intake"
 	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/links"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/schedules"
 	"rouse/shared/engine/secrets"
@@ -41,6 +45,12 @@ func strictly[Record any](value []byte) error {
 	return decoder.Unmarshal(value, new(Record))
 }
 
+// A storedActivity may have a field of format 1 that nothing needs any more.
+type storedActivity struct {
+	process.Activity
+	Generation int `json:"generation"`
+}
+
 // RecordKinds has a decoder that refuses unknown fields for each kind of key,
 // named by its pattern.
 var RecordKinds = map[string]func([]byte) error{
@@ -56,6 +66,8 @@ var RecordKinds = map[string]func([]byte) error{
 	"catalog head":          strictly[records.Head],
 	"catalog revision/*":    strictly[definitions.HistoryEntry],
 	"checks/* check/*":      strictly[check.State],
+	"digest/* chunk/*":      strictly[[]byte],
+	"digest/* digest":       strictly[links.Digest],
 	"engine probe":          strictly[records.Pulse],
 	"engine signing":        strictly[secrets.SigningRoot],
 	"engine silences":       strictly[silences.Record],
@@ -66,7 +78,8 @@ var RecordKinds = map[string]func([]byte) error{
 	"groupkey/* id":         strictly[records.Pointer],
 	"heartbeat/* *":         strictly[heartbeat.State],
 	"key/* id":              strictly[alertevent.Identity],
-	"process/* activity/*":  strictly[process.Activity],
+	"outbox/* */*/*/*/*":    strictly[dispatch.Notification],
+	"process/* activity/*":  strictly[storedActivity],
 	"process/* process":     strictly[process.Process],
 	"promotion/* chunk/*":   strictly[[]byte],
 	"promotion/* promotion": strictly[promotion.Promotion],
@@ -76,6 +89,8 @@ var RecordKinds = map[string]func([]byte) error{
 	"secrets secret/*":      strictly[secrets.Record],
 	"server/* enrolment":    strictly[auth.Enrolment],
 	"server/* presence":     strictly[session.Presence],
+	"service/* state":       strictly[outbox.State],
+	"service/* timer":       strictly[delivery.Timer],
 	"session/* session":     strictly[session.Session],
 	"signin/* link":         strictly[auth.SignInLink],
 	"signin/* ration":       strictly[auth.SentMails],

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rouse/shared/engine"
+	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/scheduler"
 	"rouse/shared/protocol"
@@ -17,7 +18,7 @@ import (
 )
 
 // fakeServerless drives the engine as the serverless runtime does: a timer for each
-// alert, and a sweep each minute.
+// alert and each service, and a sweep each minute.
 type fakeServerless struct {
 	ctx     context.Context
 	engine  *engine.Engine
@@ -25,6 +26,8 @@ type fakeServerless struct {
 	// rollOverAt is the loop at which a timer hands over to a new one; zero for never.
 	rollOverAt         int
 	broken, sweepIsOff atomic.Bool
+	// senders counts the timers of services, and senderSteps how often they fired.
+	senders, senderSteps atomic.Int32
 
 	mu       sync.Mutex
 	outcomes []scheduler.Outcome
@@ -39,7 +42,9 @@ func (c *fakeServerless) attach(ctx context.Context, e *engine.Engine) (run func
 			if c.sweepIsOff.Load() {
 				continue
 			}
-			report, _ := e.Scheduler.Sweep(ctx)
+			sweep, cancel := context.WithTimeout(ctx, 55*time.Second)
+			report, _ := e.Scheduler.Sweep(sweep)
+			cancel()
 			c.mu.Lock()
 			c.sweeps = append(c.sweeps, report)
 			c.mu.Unlock()
@@ -52,14 +57,34 @@ func (c *fakeServerless) Set(_ context.Context, wakeup records.Wakeup) error {
 	case wakeup.Generation == 0:
 	case c.broken.Load():
 		return errors.New("no timer can be started")
+	case wakeup.Service != "":
+		c.running.Go(func() { c.runSender(wakeup) })
 	default:
 		c.running.Go(func() { c.runTimer(wakeup) })
 	}
 	return nil
 }
 
-func (c *fakeServerless) runTimer(wakeup records.Wakeup) {
+func (c *fakeServerless) runSender(wakeup records.Wakeup) {
+	c.senders.Add(1)
 	for loop := 1; ; loop++ {
+		c.senderSteps.Add(1)
+		ctx, cancel := context.WithTimeout(c.ctx, 10*time.Minute)
+		step, err := c.engine.Delivery.Step(ctx, wakeup.Service, wakeup.Generation, loop == c.rollOverAt)
+		cancel()
+		if err != nil || step.Outcome != delivery.Waiting {
+			return
+		}
+		running := sleep(c.ctx, (step.Wait + time.Second - 1).Truncate(time.Second))
+		if !running {
+			return
+		}
+	}
+}
+
+func (c *fakeServerless) runTimer(wakeup records.Wakeup) {
+	running := sleep(c.ctx, time.Until(wakeup.At()))
+	for loop := 1; running; loop++ {
 		step, err := c.engine.Scheduler.Step(c.ctx, wakeup.Alert, wakeup.Generation, loop == c.rollOverAt)
 		if err != nil || step.Outcome != scheduler.Waiting {
 			c.mu.Lock()
@@ -67,10 +92,7 @@ func (c *fakeServerless) runTimer(wakeup records.Wakeup) {
 			c.outcomes = append(c.outcomes, step.Outcome)
 			return
 		}
-		running := sleep(c.ctx, step.Wait)
-		if !running {
-			return
-		}
+		running = sleep(c.ctx, step.Wait)
 	}
 }
 

@@ -61,8 +61,9 @@ func pagingGauges(r health.Reading) gauges {
 	g = append(g, gaugesBy("rouse_overdue_seconds", "How long the oldest due work has waited.", "queue",
 		map[string]float64{"deadlines": r.DeadlineLate.Seconds(), "notifications": r.SendLate.Seconds()})...)
 	return append(g,
-		gauge("rouse_notifications_pending", capped("Alerts and email activities with a notification still to send."), r.PendingSends, nil),
-		gauge("rouse_notifications_failing", fmt.Sprintf("How many of the first %d pending ones await a retry.", health.MaxSampled), r.FailingSends, nil))
+		gauge("rouse_notifications_pending", capped("Notifications that are still to be sent."), r.PendingSends, nil),
+		gauge("rouse_notifications_failing", "How many of those await a retry, or a service that is down.", r.FailingSends, nil),
+		gauge("rouse_oldest_unsent_page_seconds", "How long the oldest unsent page has waited.", r.OldestPage.Seconds(), nil))
 }
 
 func fleetGauges(r health.Reading) gauges {

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -39,6 +40,9 @@ type Notice struct {
 	MemberCount int
 	// Answerable says that the alert can still be acknowledged.
 	Answerable bool
+	// Digest says that it is about several alerts. More is where the next part of its list starts.
+	Digest bool
+	More   int
 }
 
 // A Fact is one line about an alert.
@@ -85,19 +89,29 @@ func (n *Notice) AddMembers(named []string, count int, caption string) {
 	n.Sections = slices.Insert(n.Sections, 0, list)
 }
 
+// MakeUpdate makes it the notice of a group that has grown since it was told to have some members.
+func (n *Notice) MakeUpdate(told int) {
+	n.Headline = "Update: " + n.Headline
+	n.Status = fmt.Sprintf("More alerts have joined this group, which has %d unresolved where it had %d. %s", n.MemberCount, told, n.Status)
+}
+
 func (n Notice) title() string { return "[" + strings.ToUpper(n.Tag) + "] " + n.Headline }
 
 // Compose returns the mail of a recipient's delivery.
 func Compose(notice Notice, alertID string, to alert.Recipient) (Mail, error) {
+	mail, err := notice.mail(to.Address)
+	mail.ID, mail.InReplyTo = alertID+"."+strconv.Itoa(to.Delivery.ID), to.FirstMail
+	mail.Alert, mail.Delivery = alertID, to.Delivery.ID
+	return mail, err
+}
+
+func (n Notice) mail(to string) (Mail, error) {
 	var html strings.Builder
 	html.Grow(usualHTMLBytes)
-	if err := htmlMail.Execute(&html, notice); err != nil {
+	if err := htmlMail.Execute(&html, n); err != nil {
 		return Mail{}, fmt.Errorf("writing the mail: %w", err)
 	}
-	return Mail{
-		To: to.Address, Subject: notice.title(),
-		Text: notice.plain(), HTML: html.String(), Alert: alertID, Delivery: to.Delivery.ID,
-	}, nil
+	return Mail{To: to, Subject: n.title(), Text: n.plain(), HTML: html.String()}, nil
 }
 
 // Plain returns the mail of an email activity.

@@ -64,8 +64,6 @@ type Activity struct {
 	Deferred bool `json:"deferred,omitzero"`
 	// Reoffered says that a session has started it before, and lost it.
 	Reoffered bool `json:"reoffered,omitzero"`
-	// Generation names the timer that sends its mail.
-	Generation int `json:"generation,omitzero"`
 
 	OfferedAt time.Time `json:"offeredAt"`
 	StartBy   time.Time `json:"startBy,omitzero"`
@@ -225,8 +223,7 @@ func (a *Activity) Rewind(now time.Time) bool {
 	moved := rewind.Cap(now, &a.StartedAt) || gap > 0
 	moved = rewind.Cap(now.Add(a.Timeout+reportGrace), &a.FinishBy) || moved
 	for i := range a.Mail.Recipients {
-		recipient := &a.Mail.Recipients[i]
-		moved = rewind.Cap(now.Add(retry.After(recipient.Failures)), &recipient.DueAt) || moved
+		moved = rewind.Cap(now, &a.Mail.Recipients[i].DueAt) || moved
 	}
 	return moved
 }

@@ -1,4 +1,4 @@
-// Package retry says when a notification that failed is tried again.
+// Package retry has the limits that notifications and promotions share when a send fails.
 package retry
 
 import "time"
@@ -15,5 +15,6 @@ const GiveUpAfter = 24 * time.Hour
 // MaxReplyChars is how much of a service's reply is kept.
 const MaxReplyChars = 500
 
-// After returns the exponential backoff that follows a failure.
+// After returns the exponential backoff that follows a failed promotion. Notifications are
+// retried by package dispatch.
 func After(earlierFailures int) time.Duration { return min(first<<min(earlierFailures, 10), last) }

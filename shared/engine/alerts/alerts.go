@@ -8,6 +8,7 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
 )
@@ -45,6 +46,11 @@ func (svc *Service) Get(ctx context.Context, caller access.Caller, id, before st
 	for _, entries := range slices.Backward(saves.Items) {
 		timeline.Items = append(timeline.Items, *entries...)
 	}
+	if err != nil || before != "" {
+		return a, timeline, err
+	}
+	waits, err := outbox.Waits(t, paging)
+	timeline.Items = append(timeline.Items, waits...)
 	return a, timeline, err
 }
 

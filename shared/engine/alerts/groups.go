@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"rouse/shared/alert"
+	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
@@ -133,5 +134,25 @@ func wakeGroup(t *records.Tx, group *alert.Alert) error {
 	default:
 		group.Wake(world, t.Now)
 	}
+	return lifecycle.SaveAlert(t, group)
+}
+
+// countGroup sends the updates of a group that has been joined since it was last counted.
+func countGroup(t *records.Tx, group *alert.Alert) error {
+	world, err := lifecycle.LoadWorld(t, group)
+	if err != nil {
+		return err
+	}
+	named := group.Group.Representative
+	allSilenced, err := chooseRepresentative(t, group, world)
+	if err != nil {
+		return err
+	}
+	_, size, err := lifecycle.GroupMembers(t, group)
+	if err != nil {
+		return err
+	}
+	wanted := func(to alert.Target) bool { return !allSilenced && delivery.TakesUpdates(t, to) }
+	group.Count(size, group.Group.Representative != named, wanted, t.Now)
 	return lifecycle.SaveAlert(t, group)
 }

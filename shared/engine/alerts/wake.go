@@ -21,6 +21,9 @@ func WakeAlert(t *records.Tx, key store.Key) error {
 	if a.IsDueGroup(t.Now) {
 		return wakeGroup(t, a)
 	}
+	if a.IsDueCount(t.Now) {
+		return countGroup(t, a)
+	}
 	followed, err := lifecycle.FollowSharedRun(t, a)
 	if err != nil {
 		return err
@@ -32,7 +35,7 @@ func WakeAlert(t *records.Tx, key store.Key) error {
 	}
 	return lifecycle.ChangeAlert(t, key, func(a *alert.Alert, world alert.World, now time.Time) bool {
 		woken := a.Wake(world, now)
-		return woken || followed || granted
+		return woken || followed || granted || t.IsDueToSend(key)
 	})
 }
 

@@ -4,15 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"rouse/shared/access"
+	"rouse/shared/alert"
 	"rouse/shared/archive"
+	"rouse/shared/dispatch"
 	"rouse/shared/engine/audit"
 	"rouse/shared/engine/auth"
 	"rouse/shared/engine/intake"
 	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
+	"rouse/shared/process"
 	"rouse/shared/session"
 	"rouse/shared/store"
 )
@@ -118,13 +123,17 @@ func isLivenessRecord(key store.Key) bool {
 	return key == records.ProbeKey() || key.Partition == records.EnginePartition && strings.HasPrefix(key.Sort, records.SweepPrefix)
 }
 
-func (r *restoration) add(ctx context.Context, item store.Item) error {
+func (r *restoration) add(ctx context.Context, item store.Item) (err error) {
 	switch {
 	case item.Key == records.HeadKey():
 		r.last.Op, r.last.Item = store.Put, item
 		return nil
-	case r.present[item.Key] || isLivenessRecord(item.Key):
+	case r.present[item.Key] || isLivenessRecord(item.Key) || isOfOutbox(item.Key):
 		return nil
+	case item.Key.Sort == lifecycle.AlertSort:
+		err = requeue[alert.Alert](&item)
+	case strings.HasPrefix(item.Key.Sort, lifecycle.ActivityPrefix):
+		err = requeue[process.Activity](&item)
 	case item.Key.Sort == lifecycle.SessionSort && item.WakeAt.IsZero():
 		// A sweep finds a lease by its list, but a timer only by the queue.
 		s, err := records.Decode[session.Session](item)
@@ -133,12 +142,41 @@ func (r *restoration) add(ctx context.Context, item store.Item) error {
 		}
 		item.WakeAt = s.LeaseEnd
 	}
+	if err != nil {
+		return err
+	}
 	r.batch = append(r.batch, store.Write{Op: store.Put, Item: item})
 	r.bytes += len(item.Value)
 	if r.bytes < restoreBytes && len(r.batch) < restoreWrites {
 		return nil
 	}
 	return r.flush(ctx)
+}
+
+// isOfOutbox reports a record that is made again after a restore. A table is not scanned at
+// one moment, so its entries may not be those that its alerts expect.
+func isOfOutbox(key store.Key) bool {
+	return records.KindOf(key) == outbox.Kind || records.KindOf(key) == outbox.ServiceKind
+}
+
+type sender[Record any] interface {
+	*Record
+	HasPending() bool
+	Places() iter.Seq[dispatch.Place]
+}
+
+// requeue makes a record that has something to send due to enter the outbox.
+func requeue[Record any, Sender sender[Record]](item *store.Item) error {
+	if !item.ExpiresAt.IsZero() {
+		return nil // It is finished.
+	}
+	record, err := records.Decode[Record](*item)
+	if err != nil || !Sender(record).HasPending() {
+		return err
+	}
+	item.SendAt = outbox.Forget(Sender(record).Places())
+	item.Value = records.Encode(record)
+	return nil
 }
 
 func (r *restoration) flush(ctx context.Context) error {

@@ -3,15 +3,25 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"strings"
+	"time"
 
 	"rouse/shared/access"
+	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/catalog/scheme"
 	"rouse/shared/engine/audit"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/secrets"
+	"rouse/shared/fault"
 	"rouse/shared/notify"
 )
+
+// testTimeout is within the time that API Gateway gives a request.
+const testTimeout = 20 * time.Second
 
 // TestChannel posts a test notification, and says what came of it.
 func (svc *Service) TestChannel(ctx context.Context, caller access.Caller, name string) (notify.Finding, error) {
@@ -24,9 +34,13 @@ func (svc *Service) TestChannel(ctx context.Context, caller access.Caller, name 
 	}); err != nil {
 		return notify.Finding{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, channelLane.timeout)
+	m, err := svc.posting(t, name, notify.TestPost(svc.db.NewID(), caller.String()), nil)
+	if err != nil {
+		return notify.Finding{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, testTimeout)
 	defer cancel()
-	failure := svc.post(ctx, t, name, notify.TestPost(svc.db.NewID(), caller.String()))
+	failure := m.send(ctx, nil)
 	return notify.NewFinding(channelRef(name).String(), failure, "took a test notification; see that it arrives"), nil
 }
 
@@ -41,15 +55,65 @@ func (svc *Service) ChannelKey(ctx context.Context, caller access.Caller, name s
 	return secrets.SigningKey(ctx, svc.db, name)
 }
 
-func (svc *Service) post(ctx context.Context, t *records.Tx, channel string, post notify.Post) (err error) {
+// posting returns the message of a post. A channel that has no URL fails as its send.
+func (svc *Service) posting(t *records.Tx, channel string, post notify.Post, parts []part) (m message, err error) {
 	to := notify.Destination{Channel: channel}
-	if to.URL, err = ChannelURL(t, channel); err != nil {
-		return err
+	to.URL, err = ChannelURL(t, channel)
+	switch failure := err; {
+	case isOfChannel(failure):
+		return message{send: func(context.Context, notify.Handover) error { return failure }, parts: parts}, nil
+	case err != nil:
+		return message{}, err
+	case post.Event == notify.EventDigest && scheme.FeedsProgram(to.URL):
+		return message{}, errors.New("the channel has come to feed a program, which gets no digests")
 	}
-	if to.SigningKey, err = secrets.SigningKey(ctx, t.DB, channel); err != nil {
-		return err
+	if to.SigningKey, err = secrets.SigningKey(t.Ctx, t.DB, channel); err != nil {
+		return message{}, err
 	}
-	return svc.poster.Post(ctx, to, post)
+	return message{send: func(ctx context.Context, _ notify.Handover) error { return svc.poster.Post(ctx, to, post) }, parts: parts}, nil
+}
+
+// isOfChannel tells a channel that is deleted, or whose secret is not set, from a store that fails.
+func isOfChannel(err error) bool {
+	_, deleted := errors.AsType[*notify.RefusedError](err)
+	return deleted || fault.Is(err, fault.Conflict)
+}
+
+// A policy is what the definitions say about a service.
+type policy struct {
+	// digest is the zero Limit if nothing is gathered.
+	digest  catalog.Limit
+	updates bool
+	// url is a hash of a channel's URL.
+	url string
+}
+
+func loadPolicy(t *records.Tx, service string) (policy, error) {
+	current, err := t.Catalog()
+	if err != nil {
+		return policy{}, err
+	}
+	p := policy{digest: current.Settings().SeparateAlerts(), updates: true}
+	channel, isChannel := outbox.ChannelOf(service)
+	if !isChannel {
+		return p, nil
+	}
+	url, err := ChannelURL(t, channel.Name)
+	if isOfChannel(err) {
+		return policy{}, nil
+	}
+	p.url = records.Digest(url)
+	if err == nil && scheme.FeedsProgram(url) {
+		p.digest, p.updates = catalog.Limit{}, slices.Contains(current.Channel(channel.Name).Events, catalog.UpdateEvent)
+	}
+	return p, err
+}
+
+// TakesUpdates reports whether a target is told that a group has grown. An error fails the Tx.
+func TakesUpdates(t *records.Tx, to alert.Target) bool {
+	p, err := loadPolicy(t, to.Service())
+	t.Fail(err)
+	return p.updates
 }
 
 // ChannelURL returns the URL that a Channel is posted to, from its secret if it has one.
@@ -64,7 +128,7 @@ func ChannelURL(t *records.Tx, name string) (string, error) {
 		return "", &notify.RefusedError{Reply: channelRef(name).String() + " has been deleted"}
 	case channel.Secret != "":
 		url, err := secrets.Value(t, channel.Secret)
-		return strings.TrimSpace(url), err
+		return strings.Trim(url, "\ufeff \t\r\n"), err
 	}
 	return cmp.Or(channel.URL, channel.Webhook), nil
 }

@@ -1,8 +1,12 @@
-// Package delivery sends the notifications that are due, by mail and to channels, records what
-// came of each, and serves the links in them.
+// Package delivery sends what waits in the outbox, by mail and to channels, and records what
+// came of it. Each service has one sender, which follows the rules of package dispatch.
 package delivery
 
 import (
+	"context"
+	"time"
+
+	"rouse/shared/dispatch"
 	"rouse/shared/engine/records"
 	"rouse/shared/notify"
 )
@@ -12,12 +16,35 @@ type Service struct {
 	db     *records.DB
 	mailer notify.Mailer
 	poster notify.Poster
-	lanes  lanes
-	outbox outbox
+	after  func(time.Duration) <-chan time.Time
+	// senders are those of a long-running process.
+	senders senders
 }
 
-// New returns the service.
-func New(db *records.DB, mailer notify.Mailer, poster notify.Poster) *Service {
-	return &Service{db: db, mailer: mailer, poster: poster,
-		lanes: lanes{byName: map[string]*lane{}}, outbox: outbox{claims: map[deliveryKey]claim{}}}
+// New returns the service. after is time.After, on the engine's clock.
+func New(db *records.DB, mailer notify.Mailer, poster notify.Poster, after func(time.Duration) <-chan time.Time) *Service {
+	return &Service{db: db, mailer: mailer, poster: poster, after: after, senders: senders{byName: map[string]*sender{}}}
+}
+
+// OutboxChanged has the notifications of a commit sent. It is the hook of records.DB.
+func (svc *Service) OutboxChanged(ctx context.Context, changes []dispatch.Change, certain bool) {
+	if svc.db.LongRunning {
+		svc.tellSenders(changes, certain)
+	} else if certain {
+		svc.startTimers(ctx, changes)
+	}
+}
+
+// now is finer than the store's time, for the pace. It is the wall clock's alone, so that a
+// queue sees when that is set back.
+func (svc *Service) now() time.Time { return svc.db.Clock().Round(0) }
+
+// sleep reports whether ctx is still live afterwards.
+func (svc *Service) sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-svc.after(d):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
 }

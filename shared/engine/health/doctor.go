@@ -50,8 +50,8 @@ func (svc *Service) Doctor(ctx context.Context, caller access.Caller, testAddres
 	findings := []notify.Finding{
 		notify.NewFinding("store", svc.db.Probe(ctx), "takes writes"),
 		notify.NewFinding("overdue work", svc.findOverdue(ctx), "none"),
-		notify.NewFinding("pending notifications", delivery.FindFailingSends(ctx, svc.db), "none is failing"),
 	}
+	findings = append(findings, svc.examineBacklogs(ctx, caller, current.Catalog)...)
 	findings = append(findings, svc.examineSweep(ctx)...)
 	if err := svc.db.Begin(ctx).NeedOnline(); err != nil {
 		findings = append(findings, notify.Finding{Subject: "unit", Verdict: notify.Warning, Detail: err.Error() + "; it pages, and repairs nothing"})
@@ -78,7 +78,7 @@ func (svc *Service) Ready(ctx context.Context) error { return svc.db.Ready(ctx) 
 
 // Check returns why a page might not arrive, from what the store alone shows.
 func (svc *Service) Check(ctx context.Context) error {
-	return errors.Join(svc.db.Probe(ctx), svc.findOverdue(ctx), delivery.FindFailingSends(ctx, svc.db))
+	return errors.Join(svc.db.Probe(ctx), svc.findOverdue(ctx), svc.findDelay(ctx))
 }
 
 func (svc *Service) findOverdue(ctx context.Context) error {

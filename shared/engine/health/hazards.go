@@ -3,28 +3,27 @@ package health
 import (
 	"context"
 	"slices"
+	"time"
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
-	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/notify"
 )
 
-// sendsSampled is how many pending notifications are looked at for a failing one.
-const sendsSampled = 20
-
 // Hazards are what would keep a page or a repair from coming. Unlike Doctor, they
 // cost a few reads and call no other service.
 type Hazards struct {
 	// Standby says why this unit is not ONLINE, if it is not.
 	Standby string
-	// SendsFail says that a notification awaits a retry. FailingAlert is the id of
-	// its alert, if the caller may view that.
-	SendsFail    bool
-	FailingAlert string
+	// SendsFail says that a service takes nothing, and SendsBehind that one is too slow.
+	// OldestWait is how long the oldest unsent page has waited then. WaitingAlert is the id of
+	// an alert that waits, if the caller may view it.
+	SendsFail, SendsBehind bool
+	OldestWait             time.Duration
+	WaitingAlert           string
 	// Overdue says that due work has been left lying, or that the sweep has stopped.
 	Overdue bool
 	// UnroutedChecks says that some check would tell nobody of a failure.
@@ -48,17 +47,23 @@ func (svc *Service) Hazards(ctx context.Context, caller access.Caller) (Hazards,
 	h.UnroutedChecks = caller.ViewsAll() && len(current.UnroutedChecks()) > 0
 	h.Overdue = svc.findOverdue(ctx) != nil ||
 		slices.ContainsFunc(svc.examineSweep(ctx), func(f notify.Finding) bool { return f.Verdict == notify.Failing })
-	return h, findFailingSend(t, caller, &h)
+	err = h.findDelays(t, caller)
+	return h, err
 }
 
-func findFailingSend(t *records.Tx, caller access.Caller, h *Hazards) error {
-	failing, err := delivery.FailingSends(t, sendsSampled)
-	h.SendsFail = len(failing) > 0
-	for _, key := range failing {
-		// The record has been read, so this cannot fail.
-		if a, _ := lifecycle.LoadAlert(t, key); a != nil && caller.Has(catalog.AlertView, a.Application) {
-			h.FailingAlert = a.ID
-			break
+func (h *Hazards) findDelays(t *records.Tx, caller access.Caller) error {
+	_, delays, err := loadDelays(t)
+	for _, delay := range delays {
+		h.SendsFail, h.SendsBehind = h.SendsFail || delay.Failing, h.SendsBehind || !delay.Failing
+		h.OldestWait = max(h.OldestWait, delay.Age(t.Now))
+		if key := lifecycle.OwnerKey(delay.Oldest.Owner); h.WaitingAlert == "" && key.Sort == lifecycle.AlertSort {
+			a, err := lifecycle.LoadAlert(t, key)
+			if err != nil {
+				return err
+			}
+			if a != nil && caller.Has(catalog.AlertView, a.Application) {
+				h.WaitingAlert = a.ID
+			}
 		}
 	}
 	return err

@@ -2,14 +2,15 @@ package health
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
-	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/sessions"
 	"rouse/shared/process"
@@ -35,7 +36,9 @@ type Reading struct {
 	Alerts map[alert.State]int
 	// DeadlineLate and SendLate say how long the oldest due work has waited.
 	DeadlineLate, SendLate time.Duration
-	// PendingSends and FailingSends count records, which may have several recipients.
+	// OldestPage is how long the oldest unsent page has waited.
+	OldestPage time.Duration
+	// PendingSends counts notifications, and FailingSends those among them that are deferred or whose service is failing.
 	PendingSends, FailingSends        int
 	ConnectedSessions, LapsedSessions int
 	// Reactions counts by state those that failed checks started in the last hour.
@@ -121,18 +124,22 @@ func countListed(t *records.Tx, lists ...string) (count int, err error) {
 }
 
 func (r *Reading) readQueues(t *records.Tx) error {
-	wakes, err := t.DB.Store.Due(t.Ctx, store.Wakes, t.Now, store.Due{}, 1)
-	if err != nil {
-		return err
+	wakes, wakesErr := t.DB.Store.Due(t.Ctx, store.Wakes, t.Now, store.Due{}, 1)
+	sends, sendsErr := t.DB.Store.Due(t.Ctx, store.Sends, t.Now, store.Due{}, 1)
+	backlogs, delays, delaysErr := loadDelays(t)
+	pending, pendingErr := outbox.First(t.Ctx, t.DB, MaxCounted)
+	r.OldestPage, r.PendingSends = outbox.OldestAge(backlogs, t.Now), len(pending)
+	r.DeadlineLate, r.SendLate = lateness(wakes, t.Now), max(lateness(sends, t.Now), r.OldestPage)
+	failing := map[string]bool{}
+	for _, delay := range delays {
+		failing[delay.Service] = delay.Failing
 	}
-	sends, err := delivery.PendingSends(t, MaxCounted)
-	if err != nil {
-		return err
+	for _, n := range pending {
+		if n.Deferred || failing[n.Service] {
+			r.FailingSends++
+		}
 	}
-	r.DeadlineLate, r.SendLate, r.PendingSends = lateness(wakes, t.Now), lateness(sends, t.Now), len(sends)
-	failing, err := delivery.FailingAmong(t, sends[:min(len(sends), MaxSampled)])
-	r.FailingSends = len(failing)
-	return err
+	return errors.Join(wakesErr, sendsErr, delaysErr, pendingErr)
 }
 
 func lateness(queue []store.Due, now time.Time) time.Duration {

@@ -3,7 +3,9 @@ package intake
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,6 +14,7 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/alertevent"
 	"rouse/shared/catalog"
+	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
 )
@@ -31,12 +34,25 @@ type batch struct {
 	// turn is shared by the batches of one group, which would else turn each other
 	// away: DynamoDB lets one transaction at a time use an item, even to check it.
 	turn chan struct{}
+	// isPart says that other batches may hold members of its groups.
+	isPart bool
+}
+
+// A body is the events of one request, on their way in.
+type body struct {
+	db     *records.DB
+	caller access.Caller
+
+	mu sync.Mutex
+	// held are the groups whose pages wait for the whole body, so that they tell its size.
+	held map[store.Key]bool
 }
 
 // takeInBatches goes on after a batch has failed, so that the others still page.
 func (svc *Service) takeInBatches(ctx context.Context, caller access.Caller, events []alertevent.Event) error {
+	whole := &body{db: svc.db, caller: caller, held: map[store.Key]bool{}}
 	if len(events) == 1 {
-		return svc.takeBatch(ctx, caller, batch{events: events})
+		return whole.take(ctx, batch{events: events})
 	}
 	current, err := svc.db.Begin(ctx).Catalog()
 	if err != nil {
@@ -47,12 +63,37 @@ func (svc *Service) takeInBatches(ctx context.Context, caller access.Caller, eve
 	workers.SetLimit(parallelBatches)
 	for _, wave := range [][]batch{first, later} {
 		for _, b := range wave {
-			workers.Go(func() error { return svc.takeBatch(ctx, caller, b) })
+			workers.Go(func() error { return whole.take(ctx, b) })
 		}
 		// The first error is kept from one wave to the next.
 		err = workers.Wait()
 	}
+	whole.releaseGroups(ctx)
 	return err
+}
+
+// releaseGroups also runs for a sender that has hung up. If it fails, the hold runs out by itself.
+func (whole *body) releaseGroups(ctx context.Context) {
+	err := records.Each(context.WithoutCancel(ctx), slices.Collect(maps.Keys(whole.held)), func(ctx context.Context, key store.Key) error {
+		return whole.db.Update(ctx, func(t *records.Tx) error {
+			return lifecycle.ChangeAlert(t, key, func(a *alert.Alert, _ alert.World, now time.Time) bool { return a.ReleasePages(now) })
+		})
+	})
+	if err != nil {
+		whole.db.Log.Warn("a group will page late", "error", err)
+	}
+}
+
+// holdGroups keeps back the pages of the groups that a commit starts or routes afresh.
+func (whole *body) holdGroups(t *records.Tx, groups []store.Key) {
+	whole.mu.Lock()
+	defer whole.mu.Unlock()
+	for _, key := range groups {
+		held := t.Writes(key) && records.Held[alert.Alert](t, key).HoldPages(t.Now)
+		if held {
+			whole.held[key] = true
+		}
+	}
 }
 
 // byGroup keys events by the group that they would join, or by "".
@@ -97,22 +138,22 @@ func planBatches(groups map[string][]alertevent.Event) (first, later []batch) {
 
 func appendBatches(batches []batch, events []alertevent.Event, size int, turn chan struct{}) []batch {
 	for part := range slices.Chunk(events, size) {
-		batches = append(batches, batch{events: part, turn: turn})
+		batches = append(batches, batch{events: part, turn: turn, isPart: turn != nil})
 	}
 	return batches
 }
 
-// takeBatch halves a batch that turns out to be more than a commit holds.
-func (svc *Service) takeBatch(ctx context.Context, caller access.Caller, b batch) error {
-	err := svc.commitBatch(ctx, caller, b)
+// take halves a batch that turns out to be more than a commit holds.
+func (whole *body) take(ctx context.Context, b batch) error {
+	err := whole.commit(ctx, b)
 	if half := len(b.events) / 2; half > 0 && errors.Is(err, store.ErrInvalid) {
-		return errors.Join(svc.takeBatch(ctx, caller, batch{b.events[:half], b.turn}), svc.takeBatch(ctx, caller, batch{b.events[half:], b.turn}))
+		return errors.Join(whole.take(ctx, batch{b.events[:half], b.turn, true}), whole.take(ctx, batch{b.events[half:], b.turn, true}))
 	}
 	return err
 }
 
-// commitBatch reads alongside the others, and waits its turn only to commit.
-func (svc *Service) commitBatch(ctx context.Context, caller access.Caller, b batch) error {
+// commit reads alongside the others, and waits its turn only to commit.
+func (whole *body) commit(ctx context.Context, b batch) error {
 	holding := false
 	yield := func() {
 		if holding {
@@ -121,14 +162,19 @@ func (svc *Service) commitBatch(ctx context.Context, caller access.Caller, b bat
 		}
 	}
 	defer yield()
-	return svc.db.Update(ctx, func(t *records.Tx) error {
+	return whole.db.Update(ctx, func(t *records.Tx) error {
 		yield()
 		for _, event := range b.events {
-			if err := takeEvent(t, event, caller.String()); err != nil {
+			if err := takeEvent(t, event, whole.caller.String()); err != nil {
 				return err
 			}
 		}
-		if b.turn == nil || !usesGroup(t) {
+		if !b.isPart {
+			return nil
+		}
+		groups := groupsIn(t)
+		whole.holdGroups(t, groups)
+		if b.turn == nil || len(groups) == 0 {
 			return nil
 		}
 		select {
@@ -141,10 +187,10 @@ func (svc *Service) commitBatch(ctx context.Context, caller access.Caller, b bat
 	})
 }
 
-// usesGroup reports whether the commit will write or check a group.
-func usesGroup(t *records.Tx) bool {
-	return slices.ContainsFunc(t.Changes(), func(key store.Key) bool {
+// groupsIn returns the groups that the commit will write or check.
+func groupsIn(t *records.Tx) []store.Key {
+	return slices.DeleteFunc(t.Changes(), func(key store.Key) bool {
 		a := records.Held[alert.Alert](t, key)
-		return a != nil && a.Group.Leads
+		return a == nil || !a.Group.Leads
 	})
 }

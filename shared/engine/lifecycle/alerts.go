@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"rouse/shared/alert"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/schedules"
 	"rouse/shared/engine/silences"
@@ -77,16 +78,22 @@ func SaveAlert(t *records.Tx, a *alert.Alert) error {
 	}
 	a.SavedAt = t.Now
 	a.TimeAcknowledgement(t.Revision.Catalog)
-	item := store.Item{Key: AlertKey(a.ID), List: listOf(a), Rank: a.ID, WakeAt: a.WakeAt(), SendAt: a.SendAt()}
-	if a.State == alert.Resolved && a.DueAt().IsZero() {
+	appendTimeline(t, a, expiry)
+	// Its notifications take what room the other writes leave.
+	t.BeforeCommit(AlertKey(a.ID), func() { placeAlert(t, a, expiry) })
+	return nil
+}
+
+func placeAlert(t *records.Tx, a *alert.Alert, expiry time.Time) {
+	item := store.Item{Key: AlertKey(a.ID), List: listOf(a), Rank: a.ID, WakeAt: a.WakeAt(), SendAt: outbox.Sync(t, a.Places())}
+	dueAt := records.DueAt(item)
+	if a.State == alert.Resolved && dueAt.IsZero() && !a.HasPending() {
 		item.ExpiresAt = expiry
 	}
 	records.Put(t, item, a)
-	if t.NeedsSoonerTimer(item.Key, a.DueAt()) {
+	if t.NeedsSoonerTimer(item.Key, dueAt) {
 		t.RestartTimer(item.Key, a.ID, &a.Generation)
 	}
-	appendTimeline(t, a, expiry)
-	return nil
 }
 
 func listOf(a *alert.Alert) string {

@@ -9,6 +9,7 @@ import (
 	"rouse/shared/catalog"
 	"rouse/shared/engine/records"
 	"rouse/shared/process"
+	"rouse/shared/store"
 	"rouse/shared/text"
 )
 
@@ -36,7 +37,7 @@ func BeginActivity(t *records.Tx, p *process.Process, activity *process.Activity
 		return err
 	}
 	place := activity.Place()
-	activity.Deferred = len(t.Changes()) >= maxWritesInFlow
+	activity.Deferred = store.MaxCommitWrites-t.Room() >= maxWritesInFlow
 	switch {
 	case activity.Deferred:
 	case activity.Flaw != "":

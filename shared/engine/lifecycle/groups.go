@@ -2,10 +2,12 @@ package lifecycle
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"rouse/shared/alert"
 	"rouse/shared/engine/records"
+	"rouse/shared/notify"
 	"rouse/shared/store"
 	"rouse/shared/text"
 )
@@ -13,7 +15,7 @@ import (
 const (
 	memberHeadlineChars = 200
 	// Members are counted up to countedMembers, and named up to namedMembers.
-	countedMembers = 10_000
+	countedMembers = 100_000
 	namedMembers   = 50
 )
 
@@ -68,6 +70,8 @@ func joinGroup(t *records.Tx, a *alert.Alert, placement alert.Placement) error {
 	headline := text.OneLine(a.Headline())
 	if a.Server != "" && !strings.Contains(headline, a.Server) {
 		headline = a.Server + ": " + headline
+	} else if labels := notify.IdentifyingLabels(a); a.Server == "" && labels != "" {
+		headline += " (" + labels + ")"
 	}
 	records.Put(t, store.Item{Key: MemberKey(group.ID, a.ID)}, &Member{ID: a.ID, Headline: text.CutChars(headline, memberHeadlineChars)})
 	groupChanged := a.Join(group, world, t.Now)
@@ -150,20 +154,24 @@ func PagingAlert(t *records.Tx, a *alert.Alert) (*alert.Alert, error) {
 
 // GroupMembers returns the first of a group's unresolved members, and their number.
 func GroupMembers(t *records.Tx, group *alert.Alert) (first []*Member, count int, err error) {
-	if !group.Group.Leads {
-		return nil, 0, nil
-	}
-	for members, err := range records.Pages[Member](t.Ctx, t.DB, MemberKey(group.ID, "").Partition, store.Range{Prefix: MemberPrefix, Limit: countedMembers}) {
+	const page = 5000
+	for r := (store.Range{Prefix: MemberPrefix, Limit: page}); group.Group.Leads && count < countedMembers; {
+		items, err := t.DB.Store.Query(t.Ctx, MemberKey(group.ID, "").Partition, r)
 		if err != nil {
-			return nil, 0, err
+			return nil, 0, fmt.Errorf("reading the members of group %s: %w", group.ID, err)
 		}
-		if first == nil {
-			first = members[:min(len(members), namedMembers)]
+		for _, item := range items[:min(len(items), namedMembers-len(first))] {
+			member, err := records.Decode[Member](item)
+			if err != nil {
+				return nil, 0, err
+			}
+			first = append(first, member)
 		}
-		count += len(members)
-		if count >= countedMembers {
+		count += len(items)
+		if len(items) < page {
 			break
 		}
+		r.After = items[page-1].Key.Sort
 	}
 	return first, count, nil
 }

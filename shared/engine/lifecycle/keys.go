@@ -6,6 +6,7 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/records"
+	"rouse/shared/process"
 	"rouse/shared/store"
 )
 
@@ -123,4 +124,12 @@ func SessionKey(id string) store.Key {
 // PresenceKey is where the connected sessions of a server are counted.
 func PresenceKey(server string) store.Key {
 	return store.Key{Partition: "server/" + server, Sort: PresenceSort}
+}
+
+// OwnerKey is where the alert or the email activity is that a notification belongs to.
+func OwnerKey(id string) store.Key {
+	if processID, step := process.SplitActivityID(id); step != 0 {
+		return ActivityKey(processID, step)
+	}
+	return AlertKey(id)
 }

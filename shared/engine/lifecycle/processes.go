@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"rouse/shared/catalog"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/process"
@@ -53,7 +54,7 @@ func SaveProcess(t *records.Tx, p *process.Process) (err error) {
 
 // SaveActivity writes an activity, in the work list of its place while it is on offer.
 func SaveActivity(t *records.Tx, activity *process.Activity) (err error) {
-	item := store.Item{Key: ActivityKey(activity.Process, activity.Step), WakeAt: activity.WakeAt(), SendAt: activity.SendAt()}
+	item := store.Item{Key: ActivityKey(activity.Process, activity.Step), WakeAt: activity.WakeAt()}
 	switch {
 	case activity.Ended():
 		item.ExpiresAt, err = t.Expiry()
@@ -63,8 +64,12 @@ func SaveActivity(t *records.Tx, activity *process.Activity) (err error) {
 		item.List, item.Rank = WorkList(activity.Place()), startedPrefix+activity.ID()
 	}
 	records.Put(t, item, activity)
-	if !item.SendAt.IsZero() && activity.Generation == 0 {
-		t.RestartTimer(item.Key, activity.ID(), &activity.Generation)
-	}
+	t.BeforeCommit(item.Key, func() {
+		item.SendAt = outbox.Sync(t, activity.Places())
+		records.Put(t, item, activity)
+		if item.SendAt.Equal(t.Now) {
+			t.WakeAfterCommit(item.Key)
+		}
+	})
 	return err
 }

@@ -1,4 +1,6 @@
-package delivery
+// Package links serves the links in notifications. A link shows one alert, or the alerts of
+// one digest, and acknowledges them in the name of whom it was sent to.
+package links
 
 import (
 	"context"
@@ -11,49 +13,100 @@ import (
 	"rouse/shared/notify"
 )
 
-// ViewLink returns what the link in a notification shows. It changes nothing,
-// because mail scanners open links.
-func (svc *Service) ViewLink(ctx context.Context, token string) (notify.Notice, error) {
+// A Service has the use cases. It is safe for concurrent use.
+type Service struct {
+	db *records.DB
+}
+
+// New returns the service.
+func New(db *records.DB) *Service { return &Service{db: db} }
+
+// A Page is what a link shows.
+type Page struct {
+	notify.Notice
+	// Alert is its id, unless the link is a digest's. Replies are those that it still takes.
+	// Giving one needs more than the link.
+	Alert   string
+	Replies []string
+}
+
+// View returns what a link shows. It changes nothing, because mail scanners open links. A
+// digest's list starts at from.
+func (svc *Service) View(ctx context.Context, token string, from int) (Page, error) {
 	t := svc.db.Begin(ctx)
-	a, _, err := followLink(t, token)
-	if err != nil {
-		return notify.Notice{}, err
+	found, err := follow(t, token)
+	switch {
+	case err != nil:
+		return Page{}, err
+	case found.digest != nil:
+		return viewDigest(t, found.digest, from)
 	}
-	return describe(t, a, "")
+	return viewAlert(t, found.alert)
 }
 
-// AcknowledgeLink acknowledges an alert in the name of whom the link was sent to.
-func (svc *Service) AcknowledgeLink(ctx context.Context, token string) (notify.Notice, error) {
-	return records.Transact(ctx, svc.db, func(t *records.Tx) (notify.Notice, error) {
-		a, owner, err := followLink(t, token)
-		if err == nil && a.State != alert.Resolved {
-			err = lifecycle.Acknowledge(t, a, owner)
+// Acknowledge acknowledges what a link shows.
+func (svc *Service) Acknowledge(ctx context.Context, token string, from int) (Page, error) {
+	found, err := records.Transact(ctx, svc.db, func(t *records.Tx) (target, error) {
+		found, err := follow(t, token)
+		switch {
+		case err != nil:
+		case found.digest != nil:
+			askToAcknowledge(t, found.digest)
+		case found.alert.State != alert.Resolved:
+			err = lifecycle.Acknowledge(t, found.alert, found.owner)
 		}
-		if err != nil {
-			return notify.Notice{}, err
-		}
-		return describe(t, a, "")
+		return found, err
 	})
+	if err != nil {
+		return Page{}, err
+	}
+	if found.digest == nil {
+		return viewAlert(svc.db.Begin(ctx), found.alert)
+	}
+	svc.db.WakeNow(ctx, digestKey(found.digest.ID))
+	return svc.View(ctx, token, from)
 }
 
-func linkTo(t *records.Tx, a *alert.Alert, to alert.Recipient) string {
-	return t.DB.PublicURL + "/a/" + a.ID + "-" + to.Secret
+// URL returns the link to an alert or a digest.
+func URL(db *records.DB, id, secret string) string { return db.PublicURL + "/a/" + id + "-" + secret }
+
+// A target is where a link leads: to a digest, or to an alert as the owner's link.
+type target struct {
+	digest *Digest
+	alert  *alert.Alert
+	owner  string
 }
 
-func followLink(t *records.Tx, token string) (a *alert.Alert, owner string, err error) {
+func follow(t *records.Tx, token string) (target, error) {
 	id, secret, _ := strings.Cut(token, "-")
-	if a, err = lifecycle.LoadAlert(t, lifecycle.AlertKey(records.CanonicalID(id))); err != nil {
-		return nil, "", err
+	id, secret = records.CanonicalID(id), strings.ToUpper(secret)
+	a, err := lifecycle.LoadAlert(t, lifecycle.AlertKey(id))
+	if err != nil {
+		return target{}, err
 	}
 	if a != nil {
-		if owner, ok := a.LinkOwner(strings.ToUpper(secret)); ok {
-			return a, owner, nil
+		if owner, ok := a.LinkOwner(secret); ok {
+			return target{alert: a, owner: owner}, nil
 		}
 	}
-	return nil, "", fault.New(fault.NotFound, "This link is incomplete, or its alert is no longer kept.")
+	digest, err := records.Load[Digest](t, digestKey(id))
+	if err != nil || digest != nil && digest.opensWith(secret) {
+		return target{digest: digest}, err
+	}
+	return target{}, fault.New(fault.NotFound, "This link is incomplete, or its alert is no longer kept.")
 }
 
-func describe(t *records.Tx, a *alert.Alert, link string) (notify.Notice, error) {
+func viewAlert(t *records.Tx, a *alert.Alert) (Page, error) {
+	notice, err := Describe(t, a, "")
+	page := Page{Notice: notice, Alert: a.ID}
+	if a.Question.Reply == "" && a.ResolvedAt.IsZero() {
+		page.Replies = a.Question.Replies
+	}
+	return page, err
+}
+
+// Describe returns the notice of an alert, with its members if it is a group.
+func Describe(t *records.Tx, a *alert.Alert, link string) (notify.Notice, error) {
 	world, err := lifecycle.LoadWorld(t, nil)
 	if err != nil {
 		return notify.Notice{}, err
@@ -69,17 +122,4 @@ func describe(t *records.Tx, a *alert.Alert, link string) (notify.Notice, error)
 	}
 	notice.AddMembers(headlines, count, a.Group.Caption)
 	return notice, err
-}
-
-// LinkQuestion returns the id of the alert behind a notification's link, and the
-// replies that it still takes. Giving one needs more than the link.
-func (svc *Service) LinkQuestion(ctx context.Context, token string) (id string, replies []string, err error) {
-	a, _, err := followLink(svc.db.Begin(ctx), token)
-	if err != nil {
-		return "", nil, err
-	}
-	if a.Question.Reply == "" && a.ResolvedAt.IsZero() {
-		replies = a.Question.Replies
-	}
-	return a.ID, replies, nil
 }

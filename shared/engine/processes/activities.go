@@ -162,6 +162,9 @@ func (svc *Service) WakeActivity(ctx context.Context, key store.Key) error {
 			return err
 		}
 		ending, overdue := activity.Expired(t.Now)
+		if !overdue && t.IsDueToSend(key) {
+			return lifecycle.SaveActivity(t, activity)
+		}
 		if !overdue {
 			return nil
 		}

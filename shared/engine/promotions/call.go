@@ -2,6 +2,7 @@ package promotions
 
 import (
 	"context"
+	"time"
 
 	"rouse/shared/catalog"
 	"rouse/shared/engine/lifecycle"
@@ -65,7 +66,7 @@ func (svc *Service) makeCall(ctx context.Context, call *remoteCall) (*promotion.
 		receipt, failure = svc.remotes.Ask(ctx, call.to, call.promotion.ID)
 	}
 	// The call may have used up the caller's time.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), records.ShutdownMargin)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
 	return records.Transact(ctx, svc.db, func(t *records.Tx) (*promotion.Promotion, error) {
 		p, err := needPromotion(t, call.promotion.ID)
@@ -76,3 +77,6 @@ func (svc *Service) makeCall(ctx context.Context, call *remoteCall) (*promotion.
 		return p, lifecycle.SavePromotion(t, p)
 	})
 }
+
+// recordTimeout is how long the outcome of a call may take to store.
+const recordTimeout = 3 * time.Second

@@ -14,6 +14,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
+	"rouse/shared/dispatch"
 	"rouse/shared/store"
 )
 
@@ -38,6 +39,9 @@ type DB struct {
 	// Wake does what is due for a record. It is the scheduler's, which imports this
 	// package, so the wiring sets it.
 	Wake func(context.Context, store.Key) error
+	// OutboxChanged is delivery's, and is set likewise. It is called after a commit that
+	// changes the outbox, and with certain false after one that may have.
+	OutboxChanged func(ctx context.Context, changes []dispatch.Change, certain bool)
 
 	entropy io.Reader
 	decoded decodedRecords

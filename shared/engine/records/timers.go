@@ -14,15 +14,26 @@ type Alarm interface {
 	Set(ctx context.Context, wakeup Wakeup) error
 }
 
-// A Wakeup says when a record needs Wake, and when Deliver. Either may be zero.
+// A Wakeup says when a record is due in each of the store's queues. Either time may be zero.
 type Wakeup struct {
 	Key    store.Key
 	WakeAt time.Time
 	SendAt time.Time
-	// Generation is not zero if the record is the alert or email activity with
-	// the id Alert, and is now due sooner than any timer that it has. Step takes both.
-	Alert      string
-	Generation int
+	// Generation is not zero if a new timer is needed, in a runtime that has one for each
+	// alert and each service. It is for the Alert with that id, or else for the Service.
+	Alert, Service string
+	Generation     int
+}
+
+// At is the earlier of the two times.
+func (w Wakeup) At() time.Time { return DueAt(store.Item{WakeAt: w.WakeAt, SendAt: w.SendAt}) }
+
+// DueAt is when an item is first due in either queue, or zero.
+func DueAt(item store.Item) time.Time {
+	if item.WakeAt.IsZero() || !item.SendAt.IsZero() && item.SendAt.Before(item.WakeAt) {
+		return item.SendAt
+	}
+	return item.WakeAt
 }
 
 // SetAlarm tells the runtime that a record is due. A failure is only logged.
@@ -73,13 +84,16 @@ func Stepping(ctx context.Context, key store.Key) context.Context {
 // NeedsSoonerTimer reports whether a record that is due then would be woken too late by
 // the timer that it has.
 func (t *Tx) NeedsSoonerTimer(key store.Key, due time.Time) bool {
-	stored := t.Stored(key)
-	before := func(at time.Time) bool { return at.IsZero() || due.Before(at) }
-	return t.Ctx.Value(steppingKey{}) != key && !due.IsZero() && before(stored.WakeAt) && before(stored.SendAt)
+	set := DueAt(t.Stored(key))
+	return t.Ctx.Value(steppingKey{}) != key && !due.IsZero() && (set.IsZero() || due.Before(set))
 }
 
 // OverdueAfter is how late a record may be before its alarm counts as lost.
 const OverdueAfter = time.Minute
 
-// ShutdownMargin is kept back from a deadline, to record the last send.
-const ShutdownMargin = 3 * time.Second
+// IsDueToSend reports a record whose notifications must be brought up to date in the
+// outbox. Saving it does that.
+func (t *Tx) IsDueToSend(key store.Key) bool {
+	sendAt := t.Stored(key).SendAt
+	return !sendAt.IsZero() && !sendAt.After(t.Now)
+}

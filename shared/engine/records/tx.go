@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"rouse/shared/dispatch"
 	"rouse/shared/store"
 )
 
@@ -28,7 +29,9 @@ type Tx struct {
 	changed []*slot
 	// Revision is nil until Catalog has been called.
 	Revision *Revision
-	failed   error
+	// Outbox holds the notifications that the commit adds and removes.
+	Outbox []dispatch.Change
+	failed error
 }
 
 // A slot is one item as a Tx sees it.
@@ -40,6 +43,8 @@ type slot struct {
 	restart *Wakeup
 	// urgent says that its due work should not wait for a sweep.
 	urgent bool
+	// finish is called last before the commit.
+	finish func()
 }
 
 // Begin starts a Tx. One that writes is better started by Transact, which retries it.
@@ -157,6 +162,31 @@ func (t *Tx) Changes() []store.Key {
 	return keys
 }
 
+// Writes reports whether the commit will put a record under the key.
+func (t *Tx) Writes(key store.Key) bool {
+	s := t.slots[key]
+	return s != nil && s.write != nil && s.write.Op == store.Put
+}
+
+// Room is how many more writes the commit holds.
+func (t *Tx) Room() int { return store.MaxCommitWrites - len(t.changed) }
+
+// BeforeCommit has finish called once the use case is done, in place of any earlier one
+// for the key. The key is one that is being written.
+func (t *Tx) BeforeCommit(key store.Key, finish func()) { t.slots[key].finish = finish }
+
+// Overwrite is Put whatever is stored, for an item that is guarded by another or has one writer.
+func Overwrite[Record any](t *Tx, item store.Item, record *Record) {
+	s := t.change(store.Put, item)
+	s.record, s.write.Expected = record, store.Any
+}
+
+// Discard deletes such an item, if it exists.
+func (t *Tx) Discard(key store.Key) {
+	s := t.change(store.Delete, store.Item{Key: key})
+	s.record, s.write.Expected = nil, store.Any
+}
+
 // Fail forbids the commit, for an error that a rule had no way to return. nil is no error.
 func (t *Tx) Fail(err error) { t.failed = cmp.Or(t.failed, err) }
 
@@ -190,6 +220,11 @@ func (t *Tx) Commit() error {
 	if len(t.changed) == 0 || t.failed != nil {
 		return t.failed
 	}
+	for _, s := range t.changed {
+		if s.finish != nil {
+			s.finish()
+		}
+	}
 	writes := make([]store.Write, len(t.changed))
 	for i, s := range t.changed {
 		writes[i] = *s.write
@@ -204,7 +239,11 @@ func (t *Tx) Commit() error {
 	}
 	// A caller that hangs up must not part a commit from its alarms.
 	ctx := context.WithoutCancel(t.Ctx)
-	if err := t.DB.Store.Commit(ctx, writes); err != nil {
+	err := t.DB.Store.Commit(ctx, writes)
+	if len(t.Outbox) > 0 && !errors.Is(err, store.ErrConflict) {
+		t.DB.OutboxChanged(ctx, t.Outbox, err == nil)
+	}
+	if err != nil {
 		if !errors.Is(err, store.ErrConflict) {
 			t.DB.commitFailed.Store(true)
 		}

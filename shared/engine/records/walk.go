@@ -27,11 +27,19 @@ func Pages[Record any](ctx context.Context, db *DB, partition string, r store.Ra
 
 // Each does work on several items at a time, and stops at the first error.
 func Each[Item any](ctx context.Context, items []Item, work func(context.Context, Item) error) error {
+	return EachIndex(ctx, len(items), func(ctx context.Context, i int) error { return work(ctx, items[i]) })
+}
+
+// EachIndex is Each for the numbers below count.
+func EachIndex(ctx context.Context, count int, work func(context.Context, int) error) error {
+	if count == 1 && ctx.Err() == nil {
+		return work(ctx, 0)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(ParallelReads)
-	for _, item := range items {
+	for i := range count {
 		if ctx.Err() == nil {
-			group.Go(func() error { return work(ctx, item) })
+			group.Go(func() error { return work(ctx, i) })
 		} else {
 			group.Go(ctx.Err)
 			break

@@ -6,6 +6,7 @@ import (
 	"rouse/shared/engine/alerts"
 	"rouse/shared/engine/checks"
 	"rouse/shared/engine/delivery"
+	"rouse/shared/engine/links"
 	"rouse/shared/engine/processes"
 	"rouse/shared/engine/promotions"
 	"rouse/shared/engine/records"
@@ -17,6 +18,7 @@ type Services struct {
 	Alerts     *alerts.Service
 	Checks     *checks.Service
 	Delivery   *delivery.Service
+	Links      *links.Service
 	Processes  *processes.Service
 	Promotions *promotions.Service
 	Sessions   *sessions.Service

@@ -11,6 +11,7 @@ import (
 
 	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/session"
 	"rouse/shared/store"
@@ -20,27 +21,37 @@ const sweepWorkers = 8
 
 // A SweepReport says what a sweep found.
 type SweepReport struct {
-	// Woken counts the records that were woken, and Overdue the alerts among
-	// them whose timer had failed.
+	// Woken counts the records that were woken, and Overdue the alerts and
+	// services whose timer had failed.
 	Woken, Overdue int
 	SendFailures   int
-	// Well says that nothing was overdue and that no mail is failing.
+	// Delayed counts the services that are down or behind with their pages.
+	Delayed int
+	// Well says that nothing was overdue or delayed.
 	Well bool
 }
 
 // Sweep is the backstop of a runtime that gives each alert its own timer.
-// It wakes the records that have none, and takes over the alerts whose timer has
+// It wakes the records that have none, and takes over the alerts and services whose timer has
 // failed. A record that cannot be woken holds up no other.
 func (svc *Service) Sweep(ctx context.Context) (SweepReport, error) {
 	s := &sweep{svc: svc, began: svc.db.Now(), seen: map[store.Key]bool{}}
 	s.workers.SetLimit(sweepWorkers)
+	// The services go beside the rest, since a send may be slow and a deadline must not wait for it.
+	var services errgroup.Group
+	services.Go(func() error { return s.rescueServices(ctx, false) })
 	s.fail(s.drain(ctx, store.Sends, s.began.Add(-records.OverdueAfter)))
 	s.fail(svc.db.RecordSweep(ctx))
 	s.fail(s.drain(ctx, store.Wakes, s.began))
 	s.fail(s.endLeases(ctx))
 	s.fail(s.workers.Wait())
+	s.fail(services.Wait())
+	if s.report.Overdue > 0 {
+		// Timers are failing, so nothing else may send what the overdue alerts have just paged.
+		s.fail(s.rescueServices(ctx, true))
+	}
 
-	s.report.Well = s.err == nil && s.report.Overdue == 0 && delivery.FindFailingSends(ctx, svc.db) == nil
+	s.report.Well = s.err == nil && s.report.Overdue == 0 && s.report.Delayed == 0
 	return s.report, s.err
 }
 
@@ -69,7 +80,7 @@ func (s *sweep) drain(ctx context.Context, queue store.Queue, until time.Time) e
 				continue
 			}
 			s.seen[key] = true
-			s.workers.Go(func() error { return s.wake(ctx, key, queue == store.Sends || key.Sort == lifecycle.AlertSort) })
+			s.workers.Go(func() error { return s.wake(ctx, key) })
 		}
 		if len(page) < records.PageSize {
 			return nil
@@ -84,16 +95,16 @@ func (s *sweep) endLeases(ctx context.Context) error {
 		seen, err := records.Load[session.Session](s.svc.db.BeginStale(ctx), member.Key)
 		// One that cannot be read fails in its wake, where it holds up no other.
 		if err != nil || (seen != nil && seen.Connected() && !seen.LeaseEnd.After(s.began)) {
-			s.workers.Go(func() error { return s.wake(ctx, member.Key, false) })
+			s.workers.Go(func() error { return s.wake(ctx, member.Key) })
 		}
 		return nil
 	})
 }
 
-func (s *sweep) wake(ctx context.Context, key store.Key, hasTimer bool) (err error) {
-	overdue, failures := false, 0
-	if hasTimer {
-		overdue, failures, err = s.svc.rescue(ctx, key)
+func (s *sweep) wake(ctx context.Context, key store.Key) (err error) {
+	overdue := false
+	if key.Sort == lifecycle.AlertSort {
+		overdue, err = s.svc.rescue(ctx, key)
 	} else {
 		err = s.svc.Wake(ctx, key)
 	}
@@ -103,28 +114,36 @@ func (s *sweep) wake(ctx context.Context, key store.Key, hasTimer bool) (err err
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.report.Woken++
-	s.report.SendFailures += failures
 	if overdue {
 		s.report.Overdue++
 	}
 	return err
 }
 
-func (s *sweep) fail(err error) { s.err = errors.Join(s.err, err) }
-
-// rescue does an overdue record's step itself, since a new timer may fail
-// as the old one did, and then starts one.
-func (svc *Service) rescue(ctx context.Context, key store.Key) (overdue bool, failures int, err error) {
-	m, err := delivery.LoadNotification(svc.db.Begin(ctx), key)
-	if m == nil || m.DueAt().IsZero() || svc.db.Now().Sub(m.DueAt()) < records.OverdueAfter {
-		return false, 0, err
+// rescueServices sees to each service that has a backlog. With distrust it does not wait for
+// a timer to be overdue.
+func (s *sweep) rescueServices(ctx context.Context, distrust bool) error {
+	backlogs, err := outbox.Backlogs(ctx, s.svc.db)
+	if err != nil {
+		return err
 	}
-	failures, err = svc.catchUp(ctx, key)
-	return true, failures, errors.Join(err, svc.db.Update(ctx, func(t *records.Tx) error {
-		m, err := delivery.LoadNotification(t, key)
-		if m == nil || m.DueAt().IsZero() {
-			return err
+	delays, err := outbox.Delays(s.svc.db.Begin(ctx), backlogs)
+	failures := make([]error, len(backlogs))
+	_ = records.EachIndex(ctx, len(backlogs), func(ctx context.Context, i int) error {
+		var rescue delivery.Rescue
+		rescue, failures[i] = s.svc.owners.Delivery.Rescue(ctx, backlogs[i].Service, distrust)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.report.SendFailures += rescue.SendFailures
+		if rescue.Overdue {
+			s.report.Overdue++
 		}
-		return m.RestartTimer(t)
-	}))
+		return nil
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.report.Delayed = max(s.report.Delayed, len(delays))
+	return errors.Join(append(failures, err)...)
 }
+
+func (s *sweep) fail(err error) { s.err = errors.Join(s.err, err) }

@@ -10,12 +10,13 @@ import (
 	"rouse/shared/engine/checks"
 	"rouse/shared/engine/heartbeats"
 	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/links"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/silences"
 	"rouse/shared/store"
 )
 
-// Wake does what is due for a record in the Wakes queue. It never waits for a
+// Wake does what is due for a record in either of the store's queues. It never waits for a
 // mail service, and waking a record early or twice does no harm.
 func (svc *Service) Wake(ctx context.Context, key store.Key) error {
 	switch {
@@ -37,6 +38,8 @@ func (svc *Service) Wake(ctx context.Context, key store.Key) error {
 		return svc.db.Update(ctx, func(t *records.Tx) error { return alerts.WakeDeparture(t, key) })
 	case strings.HasPrefix(key.Sort, lifecycle.GroupUpdatePrefix):
 		return svc.owners.Alerts.WakeGroupUpdate(ctx, key)
+	case key.Sort == links.DigestSort:
+		return svc.owners.Links.WakeDigest(ctx, key)
 	case key == silences.Key():
 		return svc.owners.Alerts.WakeSilences(ctx)
 	case key.Sort == lifecycle.PromotionSort:

@@ -1,0 +1,170 @@
+package alert
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"rouse/shared/dispatch"
+)
+
+// maxRecipients keeps an alert within one stored item.
+const maxRecipients = 400
+
+// A Recipient is a mailbox or channel that the alert has paged, or is trying to.
+type Recipient struct {
+	Target
+	// Secret is part of their own link, so that the link identifies who acknowledged.
+	Secret string `json:"secret"`
+	// StageEntry is the value of Chain.StageEntries when a stage last paged them. Refused says
+	// that this page was turned away, and Bounced that it was taken and then came back.
+	StageEntry int  `json:"raising,omitzero"`
+	Refused    bool `json:"refused,omitzero"`
+	Bounced    bool `json:"bounced,omitzero"`
+	// Refusals counts such pages. Reached says that one was sent.
+	Refusals int  `json:"refusals,omitzero"`
+	Reached  bool `json:"reached,omitzero"`
+	// FirstMail is the id of the first mail that they got, to which later ones reply.
+	FirstMail string `json:"firstMail,omitzero"`
+	// Told is the size of the group as they last heard it. Updated says that this was in an update.
+	Told    int  `json:"told,omitzero"`
+	Updated bool `json:"updated,omitzero"`
+	// Delivery is their newest mail. A newer page replaces one that is unsent,
+	// so the end of a mail outage brings each person one mail and not a pile.
+	Delivery Delivery `json:"delivery"`
+	// Queued is where the outbox has their notification. The engine maintains it.
+	Queued dispatch.Slot `json:"queued,omitzero"`
+}
+
+// unreachable reports whether the recipient has been refused and never reached.
+func (r *Recipient) unreachable() bool { return !r.Reached && r.Refusals > 0 }
+
+// A Purpose is what a mail is for.
+type Purpose string
+
+// The purposes. An update says that a group has grown.
+const (
+	Page       Purpose = "page"
+	Update     Purpose = "update"
+	Resolution Purpose = "resolution"
+)
+
+// A Delivery is one mail to one person.
+type Delivery struct {
+	ID      int     `json:"id"`
+	Purpose Purpose `json:"purpose"`
+	// DueAt is when it first fell due, or will. It is zero once there will be no more attempts.
+	DueAt    time.Time `json:"dueAt,omitzero"`
+	Failures int       `json:"failures,omitzero"`
+	// LastFailure is a checksum, so that only a new reason is recorded.
+	LastFailure uint32 `json:"lastFailure,omitzero"`
+	// Deferred says that it has failed for a reason of its own, and not of its service.
+	Deferred bool `json:"deferred,omitzero"`
+	// Done names the targets of a channel that have it already.
+	Done []string `json:"done,omitzero"`
+}
+
+// Pending reports whether it is still to be sent.
+func (d Delivery) Pending() bool { return !d.DueAt.IsZero() }
+
+// HasPending reports whether anything is still to be sent.
+func (a *Alert) HasPending() bool {
+	return slices.ContainsFunc(a.Recipients, func(r Recipient) bool { return r.Delivery.Pending() })
+}
+
+// Places returns where in the outbox each recipient's notification is, and belongs.
+func (a *Alert) Places() iter.Seq[dispatch.Place] {
+	return func(yield func(dispatch.Place) bool) {
+		for i := range a.Recipients {
+			r := &a.Recipients[i]
+			n := dispatch.Notification{ID: dispatch.ID{Owner: a.ID, Recipient: i}, Service: r.Service(), Address: r.Address, Source: a.Source}
+			if r.Delivery.Pending() {
+				n.Slot = dispatch.Slot{Since: r.Delivery.DueAt.UnixMilli(), Class: dispatch.PageClass(a.Severity), Deferred: r.Delivery.Deferred}
+				if r.Delivery.Purpose == Resolution {
+					n.Class = dispatch.ResolutionClass(a.Severity)
+				}
+				// Once a service is back, real pages go first, and the news that it is down is withdrawn.
+				if n.Service == a.Outage {
+					n.Class, n.Alone = dispatch.Last, true
+				}
+			}
+			if !yield(dispatch.Place{Notification: n, Queued: &r.Queued}) {
+				return
+			}
+		}
+	}
+}
+
+// LinkOwner returns who was given the link with the secret.
+func (a *Alert) LinkOwner(secret string) (string, bool) {
+	for _, r := range a.Recipients {
+		if subtle.ConstantTimeCompare([]byte(r.Secret), []byte(secret)) == 1 {
+			return r.String(), true
+		}
+	}
+	return "", false
+}
+
+// PageAlso pages those of the targets who have not been paged, beside the chain.
+func (a *Alert) PageAlso(targets []Target, because string, now time.Time) {
+	var paged []Target
+	for _, target := range targets {
+		if r := a.recipient(target.Address); a.State == Open && (r == nil || r.Delivery.ID <= a.Chain.Earlier) {
+			a.pageOutsideStages(target, now)
+			paged = append(paged, target)
+		}
+	}
+	if len(paged) > 0 {
+		a.record(now, EntryStage, "%s, so it also pages %s", because, List(paged))
+	}
+}
+
+// pageOutsideStages pages someone who does not count as reached by a stage.
+func (a *Alert) pageOutsideStages(target Target, now time.Time) {
+	a.page(target, now)
+	if r := a.recipient(target.Address); r != nil {
+		r.StageEntry = 0
+	}
+}
+
+func (a *Alert) page(target Target, now time.Time) {
+	address := target.Address
+	r := a.recipient(address)
+	if r == nil {
+		if len(a.Recipients) >= maxRecipients {
+			a.record(now, EntryNotSent, "Did not page %s: an alert pages at most %d people", address, maxRecipients)
+			return
+		}
+		a.Recipients = append(a.Recipients, Recipient{Target: target, Secret: rand.Text()})
+		r = &a.Recipients[len(a.Recipients)-1]
+	}
+	unsent := r.Delivery
+	if r.User != target.User {
+		// A shared pager has changed hands, and its link names who answers.
+		r.User = ""
+	}
+	r.StageEntry = a.Chain.StageEntries
+	a.queue(r, Page, now)
+	if unsent.Pending() && unsent.Purpose == Page {
+		a.record(now, EntryNotSent, "The earlier page to %s is still unsent; this one takes its place", address)
+		r.Delivery.DueAt, r.Delivery.Deferred = earlier(unsent.DueAt, now), unsent.Deferred
+	}
+}
+
+func (a *Alert) queue(r *Recipient, purpose Purpose, now time.Time) {
+	a.Deliveries++
+	r.Refused, r.Bounced = false, false
+	r.Delivery = Delivery{ID: a.Deliveries, Purpose: purpose, DueAt: now}
+}
+
+func (a *Alert) recipient(address string) *Recipient {
+	for i := range a.Recipients {
+		if strings.EqualFold(a.Recipients[i].Address, address) {
+			return &a.Recipients[i]
+		}
+	}
+	return nil
+}

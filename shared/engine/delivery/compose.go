@@ -1,0 +1,167 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"rouse/shared/alert"
+	"rouse/shared/dispatch"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/links"
+	"rouse/shared/engine/records"
+	"rouse/shared/notify"
+)
+
+// A message is a mail or a post that is ready to go.
+type message struct {
+	// send is nil if there is nothing to send.
+	send  func(context.Context, notify.Handover) error
+	parts []part
+	// stale are the notifications that turned out to be withdrawn.
+	stale []dispatch.Notification
+}
+
+// compose reads each record just before the send, so that an acknowledgement stops it. A
+// digest goes without those that cannot be read, so there may be both a message and an error.
+func (svc *Service) compose(ctx context.Context, notifications []dispatch.Notification) (message, error) {
+	if len(notifications) == 1 {
+		return svc.composeSingle(svc.db.Begin(ctx), notifications[0])
+	}
+	entries, stale, readErr := svc.readDigest(ctx, notifications)
+	var m message
+	var err error
+	switch len(entries) {
+	case 0:
+	case 1:
+		m, err = svc.composeSingle(svc.db.Begin(ctx), entries[0].Notification)
+	default:
+		m, err = svc.composeDigest(ctx, entries)
+	}
+	m.stale = append(m.stale, stale...)
+	return m, cmp.Or(err, readErr)
+}
+
+func (svc *Service) composeSingle(t *records.Tx, n dispatch.Notification) (message, error) {
+	o, err := loadOwner(t, n)
+	switch {
+	case err != nil:
+		return message{}, err
+	case !o.isPending(n):
+		return message{stale: []dispatch.Notification{n}}, nil
+	case o.activity != nil:
+		mail := notify.Plain(o.activity.Mail.Recipients[n.Recipient].To, o.activity.Mail.Subject, o.activity.Mail.Body)
+		mail.ID = n.Owner + "." + strconv.Itoa(n.Recipient)
+		return message{send: svc.mailing(mail), parts: []part{activityPart(n.ID)}}, nil
+	}
+	a, to := o.alert, o.alert.Recipients[n.Recipient]
+	notice, err := links.Describe(t, a, links.URL(svc.db, a.ID, to.Secret))
+	if err != nil {
+		return message{}, err
+	}
+	if to.Delivery.Purpose == alert.Update {
+		notice.MakeUpdate(to.Told)
+	}
+	p := &alertPart{a.ID, to, alert.Receipt{Members: notice.MemberCount}}
+	if channel, isChannel := to.Channel(); isChannel {
+		post := notify.ComposePost(notice, a, to)
+		post.Done = to.Delivery.Done
+		return svc.posting(t, channel, post, []part{p})
+	}
+	mail, err := notify.Compose(notice, a.ID, to)
+	if err != nil {
+		return message{}, err
+	}
+	p.receipt.Mail = mail.ID
+	return message{send: svc.mailing(mail), parts: []part{p}}, nil
+}
+
+func (svc *Service) mailing(mail notify.Mail) func(context.Context, notify.Handover) error {
+	return func(ctx context.Context, handover notify.Handover) error {
+		mail.Handover = handover
+		return svc.mailer.Send(ctx, mail)
+	}
+}
+
+// A digestEntry is a notification that is still due, with what a digest needs of its alert.
+type digestEntry struct {
+	dispatch.Notification
+	part *alertPart
+	line string
+}
+
+func (svc *Service) readDigest(ctx context.Context, notifications []dispatch.Notification) (entries []digestEntry, stale []dispatch.Notification, err error) {
+	read, failures := make([]digestEntry, len(notifications)), make([]error, len(notifications))
+	err = records.EachIndex(ctx, len(notifications), func(ctx context.Context, i int) error {
+		read[i], failures[i] = readEntry(svc.db.Begin(ctx), notifications[i])
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	entries = read[:0]
+	for i, entry := range read {
+		switch {
+		case failures[i] != nil:
+			err = failures[i]
+		case entry.part == nil:
+			stale = append(stale, notifications[i])
+		// A page that has become a resolution, or the reverse, belongs in another digest.
+		case entry.Class.IsPage() == notifications[i].Class.IsPage():
+			entries = append(entries, entry)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b digestEntry) int { return cmp.Compare(a.Class, b.Class) })
+	return entries, stale, err
+}
+
+func readEntry(t *records.Tx, n dispatch.Notification) (digestEntry, error) {
+	o, err := loadOwner(t, n)
+	if err != nil || !o.isPending(n) {
+		return digestEntry{}, err
+	}
+	a, members := o.alert, 0
+	if a.State != alert.Resolved {
+		_, members, err = lifecycle.GroupMembers(t, a)
+	}
+	return digestEntry{o.place(n).Notification, &alertPart{a.ID, a.Recipients[n.Recipient], alert.Receipt{Members: members}}, notify.DigestLine(a, members)}, err
+}
+
+func (svc *Service) composeDigest(ctx context.Context, entries []digestEntry) (message, error) {
+	to := entries[0].part.to
+	digest, done := notify.Digest{Resolves: !entries[0].Class.IsPage()}, slices.Clone(to.Delivery.Done)
+	members, parts := make([]links.Member, len(entries)), make([]part, len(entries))
+	for i, entry := range entries {
+		delivery := entry.part.to.Delivery
+		members[i], parts[i] = links.Member{Alert: entry.Owner, Recipient: entry.Recipient, Delivery: delivery.ID}, entry.part
+		digest.Alerts = append(digest.Alerts, notify.DigestedAlert{Severity: entry.Class.Severity(), Line: entry.line})
+		done = slices.DeleteFunc(done, func(target string) bool { return !slices.Contains(delivery.Done, target) })
+	}
+	digest.ID = links.DigestID(members)
+	link, err := links.SaveDigest(ctx, svc.db, digest.ID, members, digest.Resolves)
+	if err != nil {
+		// On a full disk the news matters more than its link.
+		svc.db.Log.Warn("a digest is sent with a link to the console, since its own cannot be stored", "error", err)
+		link = svc.db.PublicURL + "/alerts"
+	}
+	digest.Link = link
+	channel, isChannel := to.Channel()
+	for _, entry := range entries {
+		receipt := &entry.part.receipt
+		receipt.Digest, receipt.DigestSize = digest.ID, len(entries)
+		if !isChannel {
+			receipt.Mail = digest.ID
+		}
+	}
+	if isChannel {
+		post := digest.Post()
+		post.Done = done
+		return svc.posting(svc.db.Begin(ctx), channel, post, parts)
+	}
+	mail, err := digest.Mail(to.Address)
+	if err != nil {
+		return message{}, err
+	}
+	return message{send: svc.mailing(mail), parts: parts}, nil
+}

@@ -1,0 +1,139 @@
+package delivery
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"rouse/shared/dispatch"
+	"rouse/shared/engine/outbox"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// startedWithin is how long a timer may take to start before a new page gives up on it.
+const startedWithin = 5 * time.Second
+
+// A Timer is the record of a service's one timer, where no process lasts. It is apart from
+// the service's state because every commit that adds a notification reads it.
+type Timer struct {
+	// Generation identifies the timer that may send. It is a time, so that it does not repeat
+	// after the record has expired.
+	Generation int       `json:"generation"`
+	StartedAt  time.Time `json:"startedAt,omitzero"`
+	// DueAt is when the timer should fire, or should have. It is zero if there is none.
+	DueAt time.Time `json:"dueAt,omitzero"`
+	// LeaseEnd is set while its sender runs, and so looks for new notifications by itself.
+	LeaseEnd time.Time `json:"leaseEnd,omitzero"`
+	// ResumesAt is the end of the service's pause.
+	ResumesAt time.Time `json:"resumesAt,omitzero"`
+}
+
+func timerItem(t *records.Tx, service string) store.Item { return outbox.Item(service, "timer", t.Now) }
+
+func loadTimer(t *records.Tx, service string) (*Timer, error) {
+	return records.LoadOrZero[Timer](t, timerItem(t, service).Key)
+}
+
+func (timer *Timer) isRunning(now time.Time) bool { return timer.LeaseEnd.After(now) }
+
+func (timer *Timer) isLost(now time.Time) bool {
+	late := func(at time.Time) bool { return now.Sub(at) > startedWithin }
+	return !timer.isRunning(now) && (timer.DueAt.IsZero() || late(timer.DueAt) && late(timer.StartedAt))
+}
+
+// missesNews reports whether a new notification would wait for the timer for no good reason.
+func (timer *Timer) missesNews(now time.Time) bool {
+	return timer.isLost(now) || !timer.isRunning(now) && timer.DueAt.After(now) && !timer.ResumesAt.After(now)
+}
+
+// renew hands over to a new timer. DueAt stays if it is past, so that a sweep sees how late it is.
+func (timer *Timer) renew(now time.Time) {
+	timer.Generation, timer.StartedAt, timer.LeaseEnd = max(timer.Generation+1, int(now.UnixMilli())), now, time.Time{}
+	if timer.DueAt.IsZero() || timer.DueAt.After(now) {
+		timer.DueAt = now
+	}
+}
+
+type senderKey struct{}
+
+// withSender marks the commits of a sender, which it must know of at once.
+func withSender(ctx context.Context, s *sender) context.Context {
+	return context.WithValue(ctx, senderKey{}, s)
+}
+
+// startTimers sees to it that each service with a new notification has a timer. In a storm
+// that is one read, and no write.
+func (svc *Service) startTimers(ctx context.Context, changes []dispatch.Change) {
+	own, _ := ctx.Value(senderKey{}).(*sender)
+	var services []string
+	for _, change := range changes {
+		if own != nil && own.service == change.Service {
+			own.apply(change)
+		} else if !change.Removed && !slices.Contains(services, change.Service) {
+			services = append(services, change.Service)
+		}
+	}
+	_ = records.Each(ctx, services, func(ctx context.Context, service string) error {
+		if err := svc.startTimer(ctx, service, (*Timer).missesNews); err != nil {
+			svc.db.Log.Error("could not start a service's timer, so its notifications wait for the sweep", "service", service, "error", err)
+		}
+		return nil
+	})
+}
+
+func (svc *Service) startTimer(ctx context.Context, service string, needed func(*Timer, time.Time) bool) error {
+	generation, err := svc.renewTimer(ctx, service, needed)
+	if generation != 0 {
+		svc.setAlarm(ctx, service, generation)
+	}
+	return err
+}
+
+// renewTimer returns the new generation, or zero if none was needed.
+func (svc *Service) renewTimer(ctx context.Context, service string, needed func(*Timer, time.Time) bool) (int, error) {
+	return records.Transact(ctx, svc.db, func(t *records.Tx) (int, error) {
+		timer, err := loadTimer(t, service)
+		if err != nil || !needed(timer, t.Now) {
+			return 0, err
+		}
+		timer.renew(t.Now)
+		records.Put(t, timerItem(t, service), timer)
+		return timer.Generation, nil
+	})
+}
+
+func (svc *Service) setAlarm(ctx context.Context, service string, generation int) {
+	svc.db.SetAlarm(ctx, records.Wakeup{Key: outbox.Item(service, "timer", time.Time{}).Key, SendAt: svc.db.Now(), Service: service, Generation: generation})
+}
+
+// A Rescue is what a sweep did for a service.
+type Rescue struct {
+	Overdue      bool
+	SendFailures int
+}
+
+// Rescue is a sweep's care for a service with a backlog. It starts a timer if there is none.
+// If one is overdue it sends by itself, since a new timer may fail as the old one did. With
+// distrust it does so for any timer that is due and not running.
+func (svc *Service) Rescue(ctx context.Context, service string, distrust bool) (rescue Rescue, err error) {
+	sends := false
+	generation, err := svc.renewTimer(ctx, service, func(timer *Timer, now time.Time) bool {
+		due := !timer.DueAt.IsZero() && !timer.DueAt.After(now) && !timer.isRunning(now)
+		rescue.Overdue = due && now.Sub(timer.DueAt) >= records.OverdueAfter
+		sends = rescue.Overdue || due && distrust
+		return sends || timer.isLost(now)
+	})
+	if generation == 0 {
+		return Rescue{}, err
+	}
+	step := Step{Outcome: Waiting}
+	if sends {
+		step, err = svc.Step(ctx, service, generation, false)
+	}
+	if err != nil || step.Outcome == Waiting {
+		svc.setAlarm(ctx, service, generation)
+	}
+	rescue.SendFailures = step.SendFailures
+	return rescue, err
+}

@@ -1,0 +1,67 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"rouse/shared/access"
+	"rouse/shared/catalog"
+	"rouse/shared/duration"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/outbox"
+	"rouse/shared/engine/records"
+	"rouse/shared/notify"
+)
+
+const delaysListed = 10
+
+func loadDelays(t *records.Tx) (backlogs []outbox.Backlog, delays []outbox.Delay, err error) {
+	if backlogs, err = outbox.Backlogs(t.Ctx, t.DB); err == nil {
+		delays, err = outbox.Delays(t, backlogs)
+	}
+	return backlogs, delays, err
+}
+
+func (svc *Service) findDelay(ctx context.Context) error {
+	t := svc.db.Begin(ctx)
+	_, delays, err := loadDelays(t)
+	if len(delays) == 0 {
+		return err
+	}
+	return errors.New(describeDelay(delays[0], delays[0].Service, t.Now))
+}
+
+func (svc *Service) examineBacklogs(ctx context.Context, caller access.Caller, definitions *catalog.Catalog) (findings []notify.Finding) {
+	const subject = "pending notifications"
+	t := svc.db.Begin(ctx)
+	backlogs, delays, err := loadDelays(t)
+	for _, delay := range delays[:min(len(delays), delaysListed)] {
+		name := delay.Service
+		if ref, isChannel := outbox.ChannelOf(name); isChannel && (definitions.Get(ref) == nil || !caller.MayView(definitions.Get(ref))) {
+			name = "a channel"
+		}
+		findings = append(findings, notify.Finding{Subject: subject, Verdict: notify.Failing, Detail: describeDelay(delay, name, t.Now)})
+	}
+	if len(findings) > 0 {
+		return findings
+	}
+	detail := "no page is waiting"
+	if age := outbox.OldestAge(backlogs, t.Now); age > 0 {
+		detail = "the oldest unsent page has waited " + duration.Rounded(age)
+	}
+	return []notify.Finding{notify.NewFinding(subject, err, detail)}
+}
+
+func describeDelay(delay outbox.Delay, name string, now time.Time) string {
+	sentence := name + " is behind"
+	if delay.Failing {
+		sentence = name + " is failing and being retried"
+	}
+	if age := delay.Age(now); age > 0 {
+		sentence += "; its oldest unsent page has waited " + duration.Rounded(age)
+	}
+	owner := lifecycle.OwnerKey(delay.Oldest.Owner)
+	return fmt.Sprintf("%s; for the reason see rouse %s show %s", sentence, records.KindOf(owner), records.IDOf(owner))
+}

@@ -1,0 +1,121 @@
+package links
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rouse/shared/alert"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/records"
+	"rouse/shared/notify"
+	"rouse/shared/store"
+)
+
+// digestPart is how many of a digest's alerts are shown, or acknowledged, at a time.
+const digestPart = 500
+
+func viewDigest(t *records.Tx, digest *Digest, from int) (Page, error) {
+	members, err := DigestMembers(t.Ctx, t.DB, digest.ID)
+	if err != nil {
+		return Page{}, err
+	}
+	from = min(max(from, 0), len(members))
+	to := min(from+digestPart, len(members))
+	alerts, err := loadMembers(t, members[from:to])
+	if err != nil {
+		return Page{}, err
+	}
+	notice := notify.Notice{Tag: "digest", Headline: fmt.Sprintf("%d alerts in one digest", digest.Count), Digest: true}
+	list := notify.Section{Title: "The worst first"}
+	if to-from < len(members) {
+		list.Title = fmt.Sprintf("Numbers %d to %d, the worst first", from+1, to)
+	}
+	var lines []string
+	for _, a := range alerts {
+		lines = append(lines, fmt.Sprintf("[%s] %s: %s (alert %s)", a.Severity, a.State, notify.DigestLine(a, 0), a.ID))
+		notice.Answerable = notice.Answerable || a.State != alert.Acknowledged && a.State != alert.Resolved
+	}
+	list.Output = strings.Join(lines, "\n")
+	notice.Sections = []notify.Section{list}
+	if to < len(members) {
+		notice.More = to
+	}
+	switch unseen := to-from < len(members) && digest.AskedAt.IsZero(); {
+	case digest.Resolves:
+		notice.Tag, notice.Status = "resolved", "All of these are resolved."
+	case digest.isAcknowledging():
+		notice.Answerable = false
+		notice.Status = fmt.Sprintf("They are being acknowledged, and %d are done. The rest follow within two minutes.", digest.Acknowledged)
+	case notice.Answerable || unseen:
+		notice.Answerable, notice.Status = true, fmt.Sprintf("The button acknowledges these %d alerts, and no others.", digest.Count)
+	default:
+		notice.Tag, notice.Status = "acknowledged", "All of these are acknowledged or resolved."
+	}
+	return Page{Notice: notice}, nil
+}
+
+// loadMembers leaves out the alerts that are no longer kept.
+func loadMembers(t *records.Tx, members []Member) ([]*alert.Alert, error) {
+	alerts := make([]*alert.Alert, len(members))
+	err := records.EachIndex(t.Ctx, len(members), func(ctx context.Context, i int) (err error) {
+		alerts[i], err = lifecycle.LoadAlert(t.DB.Begin(ctx), lifecycle.AlertKey(members[i].Alert))
+		return err
+	})
+	return slices.DeleteFunc(alerts, func(a *alert.Alert) bool { return a == nil }), err
+}
+
+func (d *Digest) isAcknowledging() bool { return !d.AskedAt.IsZero() && d.Acknowledged < d.Count }
+
+// askToAcknowledge leaves the members as due work, since they are more than a commit holds.
+func askToAcknowledge(t *records.Tx, digest *Digest) {
+	if digest.Resolves || digest.isAcknowledging() {
+		return
+	}
+	digest.AskedAt, digest.Acknowledged = t.Now, 0
+	updateDigest(t, digest)
+}
+
+func updateDigest(t *records.Tx, digest *Digest) {
+	item := store.Item{Key: digestKey(digest.ID), ExpiresAt: t.Stored(digestKey(digest.ID)).ExpiresAt}
+	if digest.isAcknowledging() {
+		// The request itself works on it until then.
+		item.WakeAt = digest.AskedAt.Add(records.WakeNowTimeout)
+	}
+	records.Put(t, item, digest)
+}
+
+// WakeDigest acknowledges the members of a digest whose button has been pressed.
+func (svc *Service) WakeDigest(ctx context.Context, key store.Key) error {
+	seen, err := records.LoadOrZero[Digest](svc.db.Begin(ctx), key)
+	if err != nil || !seen.isAcknowledging() {
+		return err
+	}
+	members, err := DigestMembers(ctx, svc.db, seen.ID)
+	for done := seen.Acknowledged; done < seen.Count && err == nil; done += digestPart {
+		part := members[min(done, len(members)):min(done+digestPart, len(members))]
+		if err := records.Each(ctx, part, svc.acknowledgeMember); err != nil {
+			return err
+		}
+		err = svc.db.Update(ctx, func(t *records.Tx) error {
+			digest, err := records.Load[Digest](t, key)
+			if digest != nil && digest.AskedAt.Equal(seen.AskedAt) {
+				digest.Acknowledged = max(digest.Acknowledged, min(done+digestPart, digest.Count))
+				updateDigest(t, digest)
+			}
+			return err
+		})
+	}
+	return err
+}
+
+func (svc *Service) acknowledgeMember(ctx context.Context, member Member) error {
+	return svc.db.Update(ctx, func(t *records.Tx) error {
+		a, err := lifecycle.UnresolvedAlert(t, member.Alert)
+		if a == nil || member.Recipient >= len(a.Recipients) {
+			return err
+		}
+		return lifecycle.Acknowledge(t, a, a.Recipients[member.Recipient].String())
+	})
+}

@@ -1,0 +1,56 @@
+package outbox
+
+import (
+	"time"
+
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/dispatch"
+	"rouse/shared/engine/records"
+	"rouse/shared/store"
+)
+
+// ServiceKind starts the partition of a service's records.
+const ServiceKind = "service"
+
+// keptFor lets the records of a deleted channel expire.
+const keptFor = 30 * 24 * time.Hour
+
+// A State is what has been learnt about a service. Only its sender writes it.
+type State struct {
+	dispatch.State
+	// URL is a hash of the channel's URL. What was learnt does not hold for another.
+	URL     string    `json:"url,omitzero"`
+	QuotaAt time.Time `json:"quotaAt,omitzero"`
+	Outage  Outage    `json:"outage,omitzero"`
+}
+
+// An Outage is the system alert about a service that is down.
+type Outage struct {
+	// Alert is empty once the service is back.
+	Alert      string    `json:"alert,omitzero"`
+	ReportedAt time.Time `json:"reportedAt"`
+}
+
+// Item is the place of one of a service's records.
+func Item(service, sort string, now time.Time) store.Item {
+	return store.Item{Key: store.Key{Partition: ServiceKind + "/" + service, Sort: sort}, ExpiresAt: now.Add(keptFor)}
+}
+
+const stateSort = "state"
+
+// LoadState returns the zero State of a service that has none.
+func LoadState(t *records.Tx, service string) (*State, error) {
+	return records.LoadOrZero[State](t, Item(service, stateSort, t.Now).Key)
+}
+
+// SaveState writes a service's state.
+func SaveState(t *records.Tx, service string, state *State) {
+	records.Overwrite(t, Item(service, stateSort, t.Now), state)
+}
+
+// ChannelOf returns the Channel that a service is, unless it is mail.
+func ChannelOf(service string) (catalog.Ref, bool) {
+	name, isChannel := alert.Target{Address: service}.Channel()
+	return catalog.Ref{Kind: catalog.KindChannel, Name: name}, isChannel
+}

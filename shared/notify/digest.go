@@ -1,0 +1,94 @@
+package notify
+
+import (
+	"fmt"
+	"strings"
+
+	"rouse/shared/alert"
+	"rouse/shared/catalog"
+	"rouse/shared/text"
+)
+
+const (
+	// listedInDigest is how many of its alerts a digest's mail lists.
+	listedInDigest  = 100
+	digestLineChars = 200
+)
+
+// DigestLine names an alert in a list of many. members is the size of a group, or zero.
+func DigestLine(a *alert.Alert, members int) string {
+	line := text.CutChars(text.OneLine(a.Headline()), digestLineChars)
+	if labels := IdentifyingLabels(a); labels != "" {
+		line += " (" + labels + ")"
+	}
+	if members > 1 {
+		line += fmt.Sprintf(", and %d more in its group", members-1)
+	}
+	return line
+}
+
+// A Digest is several notifications in one. They are all pages, or all resolutions.
+type Digest struct {
+	ID, Link string
+	Resolves bool
+	// Alerts are the worst first.
+	Alerts []DigestedAlert
+}
+
+// A DigestedAlert is one line of a digest.
+type DigestedAlert struct {
+	Severity catalog.Severity
+	Line     string
+}
+
+func (d Digest) notice(lines int) Notice {
+	worst := d.Alerts[0]
+	notice := Notice{
+		Tag: string(worst.Severity), Headline: fmt.Sprintf("%d more alerts: %s", len(d.Alerts), worst.Line),
+		Link: d.Link, Answerable: !d.Resolves, Digest: true,
+		Status: d.tally() + ". They were gathered because so many came at once. Each goes on escalating until it is acknowledged, and the link acknowledges them all.",
+	}
+	if d.Resolves {
+		notice.Tag, notice.Status = "resolved", d.tally()+". All of these are resolved."
+	}
+	var list []string
+	for _, a := range d.Alerts[:min(len(d.Alerts), lines)] {
+		list = append(list, "["+string(a.Severity)+"] "+a.Line)
+	}
+	if rest := len(d.Alerts) - len(list); rest > 0 {
+		list = append(list, fmt.Sprintf("and %d more, which the link shows", rest))
+	}
+	notice.Sections = []Section{{Title: "The worst first", Output: strings.Join(list, "\n")}}
+	return notice
+}
+
+// tally counts the alerts by severity, as in "3 critical, 20 warning".
+func (d Digest) tally() string {
+	counts := map[catalog.Severity]int{}
+	for _, a := range d.Alerts {
+		counts[a.Severity]++
+	}
+	var parts []string
+	for _, severity := range catalog.Severities() {
+		if counts[severity] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Mail returns the digest as a mail.
+func (d Digest) Mail(to string) (Mail, error) {
+	mail, err := d.notice(listedInDigest).mail(to)
+	mail.ID, mail.Digest = d.ID, d.ID
+	return mail, err
+}
+
+// Post returns the digest as a post.
+func (d Digest) Post() Post {
+	notice := d.notice(briefMembers)
+	return Post{
+		ID: d.ID, Event: EventDigest, Title: notice.title(), Text: d.tally() + "\n" + notice.Sections[0].Output, Link: d.Link,
+		Urgent: !d.Resolves && d.Alerts[0].Severity == catalog.Critical, Resolves: d.Resolves,
+	}
+}
