@@ -129,6 +129,16 @@ func (d *destination) plan(now time.Time) {
 	}
 }
 
+// probe is the offer for a service that is down, for which a digest is too much work.
+func (d *destination) probe() offer {
+	o := d.offer
+	if singles := d.lanes[single]; o.lane == gathered && len(singles) > 0 && singles[0].Class == o.class {
+		o.lane, o.from = single, 0
+	}
+	o.to = o.from + 1
+	return o
+}
+
 // goesBefore orders ready destinations by class, and then by how long each has waited:
 // since its last message or, if that is later, since its notification fell due.
 func (d *destination) goesBefore(other *destination) bool {

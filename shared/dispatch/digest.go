@@ -62,8 +62,11 @@ func (d *destination) count(m *Message, now time.Time) {
 		return
 	}
 	if len(m.Notifications) == 1 {
-		d.Recent = slices.DeleteFunc(d.Recent, func(use Use) bool { return use.Alert == first.Owner && use.Class == first.Class })
-		d.Recent = append(d.Recent, Use{first.Class, first.Source, first.Owner, 1, now, m.number})
+		if i := slices.IndexFunc(d.Recent, func(use Use) bool { return use.Alert == first.Owner && use.Class == first.Class }); i >= 0 {
+			d.Recent[i].At = now // If this repeat fails, the earlier message still counts.
+		} else {
+			d.Recent = append(d.Recent, Use{first.Class, first.Source, first.Owner, 1, now, m.number})
+		}
 		return
 	}
 	places := map[Use]int{}

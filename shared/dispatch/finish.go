@@ -12,6 +12,8 @@ const (
 	pacingWithin = 2 * time.Second
 	// reportAfter is how long a service fails before people are told.
 	reportAfter = time.Minute
+	// reportUnconfirmedAfter is for a service that has a message, and may only be slow to confirm it.
+	reportUnconfirmedAfter = 3 * time.Minute
 )
 
 // A Result is what came of an attempt.
@@ -113,6 +115,10 @@ func (q *Queue) Release(a *Attempt, now time.Time) {
 		if !a.isOver() && a.result != Deferred {
 			d.refund(a.Message)
 		}
+		// A message that only came too soon keeps its place. Probes go round the destinations.
+		if (a.result == Throttled || a.result == Withdrawn) && !q.Gate.Down && d.served == a.number {
+			d.ServedAt, d.served = a.turn.servedAt, a.turn.served
+		}
 		if a.from == deferred {
 			q.endRetry(a.Message, now)
 		}
@@ -158,7 +164,10 @@ func (q *Queue) Trouble(now time.Time) string {
 	if gate.IsFailing() && q.Len() > 0 && now.Sub(gate.FailingSince) >= reportAfter && now.Sub(later(gate.FailedAt, gate.ResumesAt())) <= forgetFailureAfter {
 		return gate.Reason
 	}
-	hangs := func(a *Attempt) bool { return a.repeatable && now.Sub(later(a.began, gate.TakenAt)) >= reportAfter }
+	hangs := func(a *Attempt) bool {
+		silence := now.Sub(later(a.began, gate.TakenAt))
+		return a.repeatable && silence >= reportAfter || silence >= reportUnconfirmedAfter
+	}
 	if slices.ContainsFunc(q.underWay, hangs) {
 		return "it does not answer"
 	}

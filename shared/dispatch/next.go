@@ -44,8 +44,16 @@ type Message struct {
 	// from is the lane that it was taken from, and result what came of its last attempt.
 	from   lane
 	result Result
+	// turn is its destination's before it was taken.
+	turn turn
 	// attempts counts those that were made, and held those that are not released.
 	attempts, held int
+}
+
+// A turn is a destination's place among the others.
+type turn struct {
+	servedAt int64
+	served   int
 }
 
 // An Attempt is one try at sending a message.
@@ -117,11 +125,10 @@ func (q *Queue) choose(now time.Time) *Message {
 	if next == nil {
 		return nil
 	}
-	offer := next.offer
 	if q.Gate.Down {
-		offer.to = offer.from + 1 // A digest is too much work for a probe.
+		return q.take(next, next.probe(), now)
 	}
-	return q.take(next, offer, now)
+	return q.take(next, next.offer, now)
 }
 
 // room says whether the service, and the address, can take on a destination's offer.
@@ -194,7 +201,7 @@ func (q *Queue) chooseAnother(now time.Time) *Message {
 
 func (q *Queue) take(d *destination, o offer, now time.Time) *Message {
 	q.messages++
-	m := &Message{to: d, class: o.class, number: q.messages, from: o.lane, items: slices.Clone(d.lanes[o.lane][o.from:o.to])}
+	m := &Message{to: d, class: o.class, number: q.messages, from: o.lane, turn: turn{d.ServedAt, d.served}, items: slices.Clone(d.lanes[o.lane][o.from:o.to])}
 	m.Notifications = make([]Notification, len(m.items))
 	q.change(d, now, func() {
 		d.lanes[o.lane].cut(o.from, o.to)

@@ -129,6 +129,7 @@ func (f *failsLate) Commit(ctx context.Context, writes []store.Write) error {
 
 func TestHalfARestoreStopsTheEngineUntilItIsFinished(t *testing.T) {
 	withEngine(t, func(n *harness) {
+		n.Define(noDigests)
 		const alerts = 40
 		for i := range alerts {
 			n.Page(fmt.Sprint("fire ", i))

@@ -15,7 +15,7 @@ import (
 
 const twoOnDuty = "{kind: AlertEscalation, name: StageOne, address: [a@example.com, b@example.com], delay: 15m, next: StageTwo}"
 
-func TestRefusedRecipientIsNotRetried(t *testing.T) {
+func TestRefusedRecipientIsNotRetriedOnceAnotherIsReached(t *testing.T) {
 	withEngine(t, func(n *harness) {
 		n.Define(twoOnDuty)
 		n.mailer.setFault(refusing("a@example.com"))
@@ -94,6 +94,7 @@ func TestAcknowledgementStopsARetry(t *testing.T) {
 
 func TestHangingMailServerHoldsUpNoStage(t *testing.T) {
 	withEngine(t, func(n *harness) {
+		n.Define(noDigests)
 		n.Define("{kind: AlertEscalation, name: StageOne, address: a@example.com, delay: 2s, next: StageTwo}")
 		n.mailer.setFault(hanging)
 		var last string
@@ -140,8 +141,9 @@ func TestFullDiskRefusesAlertsAndRepeatsNoMail(t *testing.T) {
 	}, threeStages)
 }
 
-func TestStormBeyondTheBacklogIsAllMailedOnce(t *testing.T) {
+func TestStormBehindAHangingServerIsAllMailedOnce(t *testing.T) {
 	withEngine(t, func(n *harness) {
+		n.Define(noDigests)
 		const storm = 1200
 		n.mailer.setFault(hanging)
 		for i := range storm {

@@ -81,13 +81,28 @@ func (s *slowStore) use(writes []store.Write, using bool) bool {
 	return true
 }
 
-// A slowAlarm takes as long as starting an execution, and counts those.
-type slowAlarm struct{ started atomic.Int64 }
+// A slowAlarm takes as long as starting an execution. It notes the alerts that get one, and
+// counts those for services.
+type slowAlarm struct {
+	alerts   sync.Map
+	services atomic.Int64
+}
+
+func (a *slowAlarm) timedAlerts() (count int64) {
+	for range a.alerts.Range {
+		count++
+	}
+	return count
+}
 
 func (a *slowAlarm) Set(_ context.Context, wakeup records.Wakeup) error {
 	if wakeup.Generation != 0 {
 		time.Sleep(callLatency)
-		a.started.Add(1)
+		if wakeup.Service == "" {
+			a.alerts.Store(wakeup.Alert, true)
+		} else {
+			a.services.Add(1)
+		}
 	}
 	return nil
 }
@@ -111,7 +126,7 @@ func stormOf(size int, alertOn func(host string) string) []string {
 }
 
 func groupedBy(names string) string {
-	return "{kind: AlertSource, name: Ops, escalation: Only, groupBy: [" + names + "]}\n---\n{kind: AlertEscalation, name: Only, address: " + duty + "}"
+	return "{kind: AlertSource, name: Ops, escalation: Only, groupBy: [" + names + "]}\n---\n{kind: AlertEscalation, name: Only, delay: 2h, next: Only, address: " + duty + "}"
 }
 
 func TestTwoThousandAlertsAreStoredWithinTheGatewaysLimit(t *testing.T) {
@@ -132,7 +147,9 @@ func TestTwoThousandAlertsAreStoredWithinTheGatewaysLimit(t *testing.T) {
 				}
 				for _, what := range []string{"firing", "repeating"} {
 					send(what, func(host string) string { return firingOn(host, since) })
-					expect(n, "the executions", alarm.started.Load(), pagers)
+					expect(n, "the alerts with an execution", alarm.timedAlerts(), pagers)
+					// None of these runs, so one is started every few seconds.
+					expect(n, "whether mail has only a few executions", alarm.services.Load() <= 3, true)
 					n.Pass(time.Minute)
 				}
 				m.ExpectListed("OPEN", size)
@@ -166,7 +183,7 @@ func TestABodyThatIsPartlyStoredCanBeSentAgain(t *testing.T) {
 		records.failEvery.Store(0)
 		m.Webhook(storm...)
 		m.ExpectListed("OPEN", 100)
-		expect(n, "the executions", alarm.started.Load(), 100)
+		expect(n, "the alerts with an execution", alarm.timedAlerts(), 100)
 	}, groupedBy(""))
 }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -17,13 +19,19 @@ import (
 	"rouse/infra/sqlite"
 	"rouse/shared/archive"
 	"rouse/shared/catalog"
+	"rouse/shared/dispatch"
 	"rouse/shared/engine"
 	"rouse/shared/engine/records"
+	"rouse/shared/notify"
 	"rouse/shared/protocol"
 	"rouse/shared/store"
 )
 
-const formats = "testdata/formats"
+const (
+	formats = "testdata/formats"
+	// unsentSummary is that of an alert whose page waits in the fixtures of format 2 and later.
+	unsentSummary = "Mail server is down"
+)
 
 var writeFixture = flag.Bool("write-fixture", false, "add this format's folder to "+formats)
 
@@ -72,6 +80,10 @@ func (s *site) useEverything() {
 	sure(s.engine.Auth.SignInWithToken(s.ctx, s.token))(s)
 	expect(s, "the sign-in's error", s.engine.Auth.MailSignInLink(s.ctx, "ann@example.com", "/"), nil)
 	s.Send(http.MethodPost, "/v2/enqueue", "", "{}")
+	for i := range 12 {
+		s.Page(fmt.Sprint("Fan ", i, " has stopped"))
+	}
+	s.Pass(30 * time.Second)
 	expect(s, "the engine's health", s.engine.Health.Check(s.ctx), nil)
 	sure(s.engine.Scheduler.Sweep(s.ctx))(s)
 }
@@ -98,6 +110,13 @@ func (s *site) stopDuringGroupUpdate() {
 	s.handler = newAPI(s.engine, config.Log)
 	sure(s.Resolve(s.ctx, member.ID))(s)
 	sure(s.Acknowledge(s.ctx, member.Group))(s)
+
+	// Without a lasting process, a service has a timer and a state.
+	config.LongRunning, config.Mailer = false, &fakeMailer{fault: down}
+	s.engine = engine.New(config)
+	s.handler = newAPI(s.engine, config.Log)
+	s.Page(unsentSummary)
+	sure(s.engine.Delivery.Rescue(s.ctx, dispatch.Mail, true))(s)
 }
 
 func (n *harness) writeFixture(dir string, known facts) {
@@ -141,7 +160,7 @@ func TestEveryStoredFormatStillWorks(t *testing.T) {
 				n.write(n.path, sure(os.ReadFile(filepath.Join(dir, "rouse.db")))(n))
 				n.decodeStrictly(sqlite.Snapshot(n.path))
 				n.Start()
-				n.goOnFrom(known)
+				n.goOnFrom(known, format)
 			})
 		})
 		t.Run(dir+"/rouse.backup", func(t *testing.T) {
@@ -152,18 +171,20 @@ func TestEveryStoredFormatStillWorks(t *testing.T) {
 				saved := sure(archive.Open(n.ctx, file))(n)
 				n.decodeStrictly(saved.Scan)
 				n.MoveTo(nil, saved)
-				n.goOnFrom(known)
+				n.goOnFrom(known, format)
 			})
 		})
 	}
 }
 
-func (n *harness) goOnFrom(known facts) {
+func (n *harness) goOnFrom(known facts, format int) {
 	n.Client = n.With(known.Token)
 	sure(n.Definition(n.ctx, "Schedule", "Primary"))(n)
 	expect(n, "the alert that a repeat meets", n.Page("Disk full on db1"), known.Alert)
 	n.Pass(15 * time.Minute)
 	n.ExpectIn(n.Timeline(known.Alert), duty, backupOperator)
+	unsent := slices.ContainsFunc(n.mailer.take(), func(mail notify.Mail) bool { return mail.To == duty && strings.Contains(mail.Text, unsentSummary) })
+	expect(n, "whether the page that waited was sent", unsent, format >= 2)
 	n.Ack(known.Alert)
 	n.Define("{kind: User, name: newcomer}")
 	n.Pass(time.Hour)

@@ -87,10 +87,13 @@ func TestGroupThatLosesItsRouteResolvesNoMember(t *testing.T) {
 func TestGroupPagesAboutAMemberThatIsStillDown(t *testing.T) {
 	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
-		a, b, c := n.Member("a", ""), n.Member("b", ""), n.Member("c", "")
+		a := n.Member("a", "")
+		n.ExpectMail(duty)
+		b, c := n.Member("b", ""), n.Member("c", "")
+		n.Pass(time.Minute)
 		n.ExpectMail(duty)
 		sure(n.Resolve(n.ctx, a.ID))(n)
-		n.Pass(15 * time.Minute)
+		n.Pass(14 * time.Minute)
 		expect(n, "the subject", n.ExpectMail(backupOperator)[0].Subject, "[CRITICAL] b is down (and 1 more)")
 		sure(n.Resolve(n.ctx, b.ID))(n)
 		sure(n.Escalate(n.ctx, c.ID))(n)
@@ -138,8 +141,10 @@ func TestGroupHeedsASilenceThatHasJustBegun(t *testing.T) {
 		n.Pass(30 * time.Second) // Between two sweeps.
 		sure(n.AddSilence(n.ctx, protocol.SilenceRequest{Match: map[string]string{"team": "db"}, For: 600, From: time.Now().Add(15 * time.Minute)}))(n)
 		n.Storm(30)
-		n.Pass(24 * time.Minute)
-		n.ExpectMail(duty)
+		n.Pass(time.Minute)
+		n.ExpectMail(duty, duty)
+		n.Pass(23 * time.Minute)
+		n.ExpectNoMail()
 		expect(n, "the silenced", n.Count("SILENCED"), 30)
 	}, threeStages)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -21,9 +22,11 @@ func (n *harness) Member(host, severity string) protocol.Alert {
 	}))(n)
 }
 
-// Storm raises members from several senders at once.
+// Storm raises a member, and once that has paged the rest, from several senders at once.
 func (n *harness) Storm(members int) []string {
 	ids := make([]string, members)
+	n.Member("host0", "error")
+	n.Pass(0)
 	var senders sync.WaitGroup
 	for sender := range 10 {
 		senders.Go(func() {
@@ -50,14 +53,18 @@ func (n *harness) Count(state string) (count int) {
 	return count
 }
 
-func TestStormMakesOnePageAndOneRecovery(t *testing.T) {
+func TestStormMakesOnePageOneUpdateAndOneRecovery(t *testing.T) {
 	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		ids := n.Storm(50)
 		n.ExpectMail(duty)
 		expect(n, "the groups", len(sure(n.GroupedAlerts(n.ctx, "", firstPage))(n).Items), 1)
 		sure(n.Resolve(n.ctx, ids[0]))(n)
-		n.Pass(15 * time.Minute)
+		n.Pass(30 * time.Second)
+		update := n.ExpectMail(duty)[0]
+		n.ExpectIn(update.Subject+update.Text, "[ERROR] Update: ", "(and 48 more)", "has 49 unresolved where it had 1")
+		expect(n, "whether it names the host that is well", strings.Contains(update.Subject+update.Text, "host0 "), false)
+		n.Pass(15*time.Minute - 30*time.Second)
 		later := n.ExpectMail(backupOperator)[0]
 		n.ExpectIn(later.Subject+later.Text, "(and 48 more)", "host1 is down", "host49 is down")
 		expect(n, "a member's stage", n.ExpectState(ids[1], "OPEN").Escalation, "StageTwo")
@@ -105,6 +112,7 @@ func TestSilencedMembersLeaveTheirGroupQuietly(t *testing.T) {
 	inBothRuntimes(t, func(n *harness) {
 		n.Define(grouping)
 		n.Member("a", "")
+		n.ExpectMail(duty)
 		n.Member("b", "")
 		n.Silence(time.Hour, "host", "a")
 		n.Pass(15 * time.Minute)
@@ -122,7 +130,7 @@ func TestGroupHoldsFiveThousandMembers(t *testing.T) {
 		n.Define(grouping)
 		ids := n.Storm(5000)
 		n.Pass(15 * time.Minute)
-		n.ExpectIn(n.ExpectMail(duty, backupOperator)[0].Text, "Unresolved in this group: 5000", "and 4950 more")
+		n.ExpectIn(n.ExpectMail(duty, duty, backupOperator)[0].Text, "Unresolved in this group: 5000", "and 4950 more")
 		sure(n.Resolve(n.ctx, n.ExpectState(ids[0], "OPEN").Group))(n)
 		expect(n, "the open", n.Count("OPEN"), 0)
 		n.ExpectMail(duty, backupOperator)

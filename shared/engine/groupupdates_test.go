@@ -23,6 +23,9 @@ func TestMemberThatJoinedAsItsGroupEmptiedKeepsItsAcknowledgement(t *testing.T) 
 		n.Define(grouping)
 		first := n.Member("a", "error")
 		n.ExpectMail(duty)
+		// With a count planned already, a member joins without writing the group.
+		sure(n.Resolve(n.ctx, n.Member("brief", "error").ID))(n)
+		n.Pass(0)
 		var late protocol.Alert
 		n.store.membersRead.Store(new(func() {
 			n.HoldGroupUpdates()

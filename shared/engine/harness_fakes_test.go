@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"rouse/shared/notify"
 	"rouse/shared/store"
@@ -55,11 +56,17 @@ func (p *fakeMailer) tried() int {
 	return p.attempts
 }
 
-func (p *fakeMailer) take() []notify.Mail {
+// takeInOrder returns the mails since the last take, as they came.
+func (p *fakeMailer) takeInOrder() []notify.Mail {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	mails := p.mails
 	p.mails = nil
+	return mails
+}
+
+func (p *fakeMailer) take() []notify.Mail {
+	mails := p.takeInOrder()
 	slices.SortStableFunc(mails, func(a, b notify.Mail) int { return strings.Compare(a.To, b.To) })
 	return mails
 }
@@ -75,9 +82,40 @@ func downFor(address string) func(context.Context, notify.Mail) error {
 	}
 }
 
-func hanging(ctx context.Context, _ notify.Mail) error {
-	<-ctx.Done()
-	return ctx.Err()
+// hanging is a mail server that never greets, or a channel that never answers, with the
+// timeouts of their adapters.
+func hanging(ctx context.Context, mail notify.Mail) error {
+	timeout := 30 * time.Second
+	if mail.Handover != nil {
+		timeout = 5 * time.Minute
+		mail.Handover.Prepare()
+	}
+	sleep(ctx, timeout)
+	return errors.New("timed out")
+}
+
+func deferring(addresses ...string) func(context.Context, notify.Mail) error {
+	return func(_ context.Context, mail notify.Mail) error {
+		if slices.Contains(addresses, mail.To) {
+			return &notify.DeferredError{Reply: "450 greylisted"}
+		}
+		return nil
+	}
+}
+
+// throttling takes one send in each interval.
+func throttling(interval time.Duration) func(context.Context, notify.Mail) error {
+	var mu sync.Mutex
+	var last time.Time
+	return func(context.Context, notify.Mail) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(last) < interval {
+			return &notify.ThrottledError{Reply: "454 too fast"}
+		}
+		last = time.Now()
+		return nil
+	}
 }
 
 func refusing(addresses ...string) func(context.Context, notify.Mail) error {
@@ -154,9 +192,9 @@ func (s *flakyStore) Commit(ctx context.Context, writes []store.Write) error {
 	return s.Store.Commit(ctx, writes)
 }
 
-// Post takes a post as if it were mail to its channel.
+// Post takes a post as if it were mail to its channel. Its ID is the targets that are done.
 func (p *fakeMailer) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
-	return p.Send(ctx, notify.Mail{To: "channel:" + to.Channel, Subject: post.Title, Text: post.Text + "\n" + post.Link, HTML: to.URL})
+	return p.Send(ctx, notify.Mail{ID: strings.Join(post.Done, " "), To: "channel:" + to.Channel, Subject: post.Title, Text: post.Text + "\n" + post.Link, HTML: to.URL})
 }
 
 func (p *fakeMailer) Check(string) error { return nil }

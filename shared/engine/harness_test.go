@@ -30,6 +30,8 @@ const (
 	backupOperator = "backup-operator@example.com"
 	manager        = "it-manager@example.com"
 
+	noDigests = "{kind: Settings, name: default, digest: off}"
+
 	threeStages    = "../../examples/three-stage.yaml"
 	threeStageLoop = "testdata/three-stage-loop.yaml"
 )

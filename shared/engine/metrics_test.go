@@ -7,11 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fxamacker/cbor/v2"
+
 	"rouse/infra/memory"
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/dispatch"
 	"rouse/shared/engine"
 	"rouse/shared/engine/health"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/protocol"
 	"rouse/shared/store"
 )
@@ -67,14 +71,17 @@ func TestAReadingIsCappedAndShowsWhatIsOverdue(t *testing.T) {
 		id := fmt.Sprint(i)
 		item := store.Item{Key: store.Key{Partition: "alert/" + id, Sort: "alert"}, Version: store.NewVersion(), Value: []byte{0xa0},
 			List: "alerts/OPEN", Rank: id, WakeAt: now.Add(-time.Minute), SendAt: now.Add(-time.Hour)}
-		if err := records.Commit(t.Context(), []store.Write{{Op: store.Put, Item: item}}); err != nil {
+		page := dispatch.Notification{ID: dispatch.ID{Owner: id}, Service: dispatch.Mail, Slot: dispatch.Slot{Since: now.Add(-time.Duration(i) * time.Millisecond).UnixMilli(), Class: dispatch.Class(i % 4)}}
+		entry := store.Item{Key: outbox.Key(page), Version: store.NewVersion(), Value: sure(cbor.Marshal(page))(t)}
+		if err := records.Commit(t.Context(), []store.Write{{Op: store.Put, Item: item}, {Op: store.Put, Item: entry}}); err != nil {
 			t.Fatal(err)
 		}
 	}
 	e := engine.New(engine.Config{Store: records, Now: func() time.Time { return now }, Log: slog.New(slog.DiscardHandler)})
 	admin, _ := access.BuiltIn(access.Administrator)
 	r := sure(e.Health.NewMeter().Read(t.Context(), admin))(t)
-	if r.Alerts[alert.Open] != health.MaxCounted || r.PendingSends != health.MaxCounted || r.DeadlineLate != time.Minute || r.SendLate != time.Hour {
+	if r.Alerts[alert.Open] != health.MaxCounted || r.PendingSends != health.MaxCounted || r.DeadlineLate != time.Minute || r.SendLate != time.Hour ||
+		r.OldestPage != (2*health.MaxCounted-1)*time.Millisecond {
 		t.Errorf("the reading is %+v", r)
 	}
 	if most := health.MaxCounted + health.MaxSampled + 10; records.rows > most {

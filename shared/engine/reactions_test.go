@@ -86,7 +86,7 @@ func TestNoReactionHoldsAPageBackForLong(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBothRuntimes(t, func(n *harness) {
-				n.mailer.setFault(downFor("slow@example.com"))
+				n.mailer.setFault(deferring("slow@example.com"))
 				db1 := n.reacting("{name: One, script: a, onComplete: Two}", "{name: Two, "+c.second+"}")
 				_, activity := db1.Begin()
 				db1.Complete(activity, "")

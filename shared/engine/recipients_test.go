@@ -85,6 +85,7 @@ func TestDeadServiceDelaysNoOther(t *testing.T) {
 	for dead, alive := range map[string]string{room: duty, duty: room} {
 		t.Run(dead, func(t *testing.T) {
 			withEngine(t, func(n *harness) {
+				n.Define(noDigests)
 				n.StageOnePages(`"channel:Room", ` + duty)
 				n.mailer.setFault(func(ctx context.Context, mail notify.Mail) error {
 					if mail.To == dead {
@@ -100,7 +101,7 @@ func TestDeadServiceDelaysNoOther(t *testing.T) {
 				n.Pass(5 * time.Second)
 				n.ExpectMail(slices.Repeat([]string{alive}, 200)...)
 				n.mailer.setFault(nil)
-				n.Pass(2 * time.Minute)
+				n.Pass(50 * time.Second)
 				n.ExpectMail(slices.Repeat([]string{dead}, 201)...)
 			}, threeStages)
 		})
@@ -109,6 +110,7 @@ func TestDeadServiceDelaysNoOther(t *testing.T) {
 
 func TestAcknowledgementStopsAMailThatWaitsItsTurn(t *testing.T) {
 	withEngine(t, func(n *harness) {
+		n.Define(noDigests)
 		n.mailer.setFault(func(context.Context, notify.Mail) error {
 			time.Sleep(time.Second)
 			return nil
@@ -194,6 +196,7 @@ func TestSlowChannelDelaysNoOtherAndIsKeptBusy(t *testing.T) {
 	for _, takes := range []time.Duration{time.Second, 3 * time.Second} {
 		t.Run(takes.String(), func(t *testing.T) {
 			withEngine(t, func(n *harness) {
+				n.Define(noDigests)
 				n.StageOnePages(`"channel:Room", ` + duty)
 				n.mailer.setFault(func(ctx context.Context, mail notify.Mail) error {
 					if mail.To == room && !sleep(ctx, takes) {

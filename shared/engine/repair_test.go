@@ -245,6 +245,7 @@ func TestServerBudgetOutlivesAlertsAndRestarts(t *testing.T) {
 
 func TestFleetFailingTogetherIsRateLimited(t *testing.T) {
 	withEngine(t, func(n *harness) {
+		n.Define(noDigests)
 		var servers []string
 		for i := range 50 {
 			servers = append(servers, fmt.Sprintf("{kind: ProcessServer, name: web%d, checks: {name: up, command: x, reaction: Restart}}", i))

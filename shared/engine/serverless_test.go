@@ -141,8 +141,10 @@ func TestEarlierWorkStartsANewTimer(t *testing.T) {
 	withEngineOn(t, c, func(n *harness) {
 		id := n.Page("disk full")
 		n.ExpectMail(duty)
-		sure(n.Resolve(n.ctx, id))(n)
-		n.ExpectMail(duty)
+		n.Define("{kind: AlertEscalation, name: StageTwo, address: " + backupOperator + ", delay: 1m, next: StageThree}")
+		sure(n.Escalate(n.ctx, id))(n)
+		n.Pass(time.Minute)
+		n.ExpectMail(backupOperator, manager)
 		n.Pass(15 * time.Minute)
 		n.ExpectNoMail()
 		expect(n, "the old timer gave way", c.ended(scheduler.Superseded), true)
@@ -157,7 +159,7 @@ func TestSweepPagesWhenNoTimerStarts(t *testing.T) {
 		n.ExpectNoMail()
 		n.Pass(time.Minute)
 		n.ExpectMail(duty)
-		expect(n, "the sweep", c.lastSweep(), scheduler.SweepReport{Woken: 1, Overdue: 1})
+		expect(n, "the sweep", c.lastSweep(), scheduler.SweepReport{Overdue: 1})
 		c.broken.Store(false)
 		n.Pass(15 * time.Minute)
 		n.ExpectMail(backupOperator)
@@ -165,6 +167,44 @@ func TestSweepPagesWhenNoTimerStarts(t *testing.T) {
 		n.ExpectMail(manager)
 		expect(n, "the chain ended", c.ended(scheduler.ChainEnded), true)
 	}, threeStages)
+}
+
+func TestSweepEntersAStageAndSendsItWhenNoTimerStarts(t *testing.T) {
+	c := &fakeServerless{}
+	c.broken.Store(true)
+	withEngineOn(t, c, func(n *harness) {
+		n.Page("disk full")
+		n.Pass(16 * time.Minute)
+		n.ExpectMail(duty, backupOperator)
+	}, threeStages)
+}
+
+func TestNewPageStartsATimerInPlaceOfOneThatFailed(t *testing.T) {
+	c := &fakeServerless{}
+	c.broken.Store(true)
+	withEngineOn(t, c, func(n *harness) {
+		n.Page("disk full")
+		c.broken.Store(false)
+		n.Pass(10 * time.Second)
+		n.Page("fan")
+		n.ExpectMail(duty, duty)
+	}, threeStages)
+}
+
+func TestOutageHasOneTimerHoweverManyWait(t *testing.T) {
+	c := &fakeServerless{}
+	withEngineOn(t, c, func(n *harness) {
+		n.mailer.setFault(down)
+		n.PageEach(300, "critical")
+		n.Pass(time.Minute)
+		timers, steps := c.senders.Load(), c.senderSteps.Load()
+		n.PageEach(300, "info")
+		n.Pass(10 * time.Minute)
+		expect(n, "the further timers", c.senders.Load()-timers, 0)
+		if steps = c.senderSteps.Load() - steps; steps < 40 || steps > 50 {
+			n.Errorf("the timer fired %d times in ten minutes", steps)
+		}
+	}, eachToTheirOwn)
 }
 
 func TestTimerRetriesAnOutage(t *testing.T) {

@@ -165,6 +165,7 @@ func TestTerminateSaysFirstWhatItWouldAbort(t *testing.T) {
 
 func TestTerminationOfMoreWorkThanOneCommitOrEventListHolds(t *testing.T) {
 	withEngine(t, func(n *harness) {
+		n.Define(noDigests)
 		ann := n.Worker("ann")
 		for range 110 {
 			sure(ann.Try(n.Launch("Chore") + "-1"))(n)

@@ -3,7 +3,6 @@ package process_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"rouse/shared/process"
 )
@@ -30,7 +29,7 @@ func TestWhoGetsAnEmail(t *testing.T) {
 func TestHowAnEmailEnds(t *testing.T) {
 	accepted := (*process.Recipient).Taken
 	refused := func(r *process.Recipient) { r.Refused("550 unknown") }
-	outage := func(r *process.Recipient) { r.Failed("no route", origin) }
+	outage := func(r *process.Recipient) { r.Failed("no route", false) }
 	for _, c := range []struct {
 		rule     string
 		ann, bob func(*process.Recipient)
@@ -46,23 +45,11 @@ func TestHowAnEmailEnds(t *testing.T) {
 		a.Activate(origin)
 		c.ann(&a.Mail.Recipients[0])
 		c.bob(&a.Mail.Recipients[1])
-		if a.SendAt().IsZero() {
+		if !a.HasPending() {
 			a.End(a.Mail.Ending(), origin)
 		}
 		if a.State != c.want || a.Ending.Output != c.output {
 			t.Errorf("%s: got %s, %q", c.rule, a.State, a.Ending.Output)
-		}
-	}
-}
-
-func TestRetriesOfAnEmailBackOffToAMinute(t *testing.T) {
-	a := beginWith(t, "email: {subject: Hello, to: ann@example.com}")
-	a.Activate(origin)
-	for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 32, 60, 60} {
-		now := a.SendAt()
-		a.Mail.Recipients[0].Failed("no route", now)
-		if got := a.SendAt().Sub(now); got != seconds*time.Second {
-			t.Errorf("got %s, want %d seconds", got, seconds)
 		}
 	}
 }

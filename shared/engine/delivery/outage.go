@@ -32,12 +32,12 @@ func (s *sender) report(ctx context.Context, gate dispatch.Gate, trouble string,
 	switch {
 	case trouble != "" && now.Sub(s.upkeep.reportedAt).Abs() >= reportEvery:
 		outage, err = records.Transact(withSender(ctx, s), s.svc.db, func(t *records.Tx) (outbox.Outage, error) {
-			return raiseOutage(t, s.service, trouble, s.upkeep.state.Outage, len(gate.Deferring) == 0 || gate.Down)
+			return raiseOutage(t, s.service, trouble, s.upkeep.state.Outage, gate.Down || !gate.IsFailing())
 		})
 		if err == nil {
-			s.upkeep.reportedAt = now
+			s.upkeep.reportedAt, outage.TakenAt = now, gate.TakenAt
 		}
-	case trouble == "" && outage.Alert != "" && !gate.IsFailing() && !gate.TakenAt.Before(outage.ReportedAt):
+	case trouble == "" && outage.Alert != "" && !gate.IsFailing() && !gate.TakenAt.IsZero() && !gate.TakenAt.Equal(outage.TakenAt):
 		err = s.svc.db.Update(withSender(ctx, s), func(t *records.Tx) error {
 			id := s.upkeep.state.Outage.Alert
 			return lifecycle.ResolvePointedTo(t, &id, "the service taking a notification")
@@ -54,7 +54,7 @@ func (s *sender) report(ctx context.Context, gate dispatch.Gate, trouble string,
 // addresses away. It may take this very alert, which would then come and go each minute.
 func raiseOutage(t *records.Tx, service, reason string, known outbox.Outage, certain bool) (outbox.Outage, error) {
 	open, err := lifecycle.UnresolvedAlert(t, known.Alert)
-	if err != nil || open == nil && (known.Alert != "" || !certain) && t.Now.Sub(known.ReportedAt) < raiseAgainAfter {
+	if err != nil || open == nil && (known.Alert != "" || !certain) && t.Now.Sub(known.ReportedAt).Abs() < raiseAgainAfter {
 		return known, err
 	}
 	waiting, err := outbox.Read(t.Ctx, t.DB, service, records.Paging{Limit: waitingSample})

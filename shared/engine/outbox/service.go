@@ -30,6 +30,8 @@ type Outage struct {
 	// Alert is empty once the service is back.
 	Alert      string    `json:"alert,omitzero"`
 	ReportedAt time.Time `json:"reportedAt"`
+	// TakenAt is the gate's, as it was then. The outage is over when that has changed.
+	TakenAt time.Time `json:"takenAt,omitzero"`
 }
 
 // Item is the place of one of a service's records.

@@ -1,0 +1,173 @@
+package engine_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"rouse/shared/notify"
+	"rouse/shared/protocol"
+	"rouse/shared/store"
+)
+
+// Flood raises alerts at source Ops, and takes the mails of those that go by themselves.
+func (n *harness) Flood(count int, severity string) (ids []string) {
+	n.Helper()
+	for i := range count {
+		ids = append(ids, sure(n.Raise(n.ctx, protocol.RaiseRequest{
+			Source: "Ops", Summary: "Host is down", Severity: severity, Labels: map[string]string{"instance": fmt.Sprint(severity, i)},
+		}))(n).ID)
+	}
+	n.Pass(time.Second)
+	n.ExpectMail(slices.Repeat([]string{duty}, min(count, 10))...)
+	return ids
+}
+
+func TestDigestCarriesTheRestAndAcknowledgesExactlyThose(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		lesser := n.Flood(600, "warning")
+		worse := n.Flood(13, "error")
+		n.Ack(lesser[20])
+		n.Pass(28 * time.Second)
+		digest := n.ExpectMail(duty)[0]
+		expect(n, "the subject", digest.Subject, "[ERROR] 592 more alerts: Host is down (instance=error10)")
+		n.ExpectIn(digest.Text, "3 error, 589 warning", "[error] Host is down (instance=error12)\n    [warning] Host is down (instance=warning10)", "and 492 more")
+		n.ExpectIn(n.Timeline(lesser[599]), "Mailed "+duty+", in digest "+digest.Digest+" of 592 alerts")
+
+		later := n.Page("after the digest")
+		n.ExpectMail(duty)
+		_, page := n.Send(http.MethodGet, linkIn(digest), "", "")
+		n.ExpectIn(page, "592 alerts", "Acknowledge them all", worse[10], `href="?from=500"`)
+		_, page = n.Send(http.MethodGet, linkIn(digest)+"?from=500", "", "")
+		n.ExpectIn(page, lesser[599])
+		expect(n, "the acknowledged after a look", n.Count("ACKNOWLEDGED"), 1)
+		status, _ := n.Send(http.MethodPost, linkIn(digest)[:len(linkIn(digest))-1], "", "")
+		expect(n, "the status of a wrong secret", status, http.StatusNotFound)
+
+		sure(n.Resolve(n.ctx, lesser[30]))(n)
+		_, page = n.Send(http.MethodPost, linkIn(digest), "", "")
+		n.ExpectIn(page, "All of these are acknowledged or resolved")
+		expect(n, "the acknowledged", n.Count("ACKNOWLEDGED"), 592)
+		expect(n, "who acknowledged", n.ExpectState(worse[12], "ACKNOWLEDGED").AcknowledgedBy, duty)
+		for _, id := range []string{lesser[0], worse[9], later} {
+			n.ExpectState(id, "OPEN")
+		}
+	}, threeStages)
+}
+
+func TestGatheredAlertsKeepTheirChainsTime(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		last := n.Flood(30, "critical")[29]
+		n.Pass(15*time.Minute - 2*time.Second)
+		expect(n, "the stage", n.ExpectState(last, "OPEN").Escalation, "StageOne")
+		n.Pass(time.Second)
+		expect(n, "the stage", n.ExpectState(last, "OPEN").Escalation, "StageTwo")
+	}, threeStages)
+}
+
+func TestCriticalPassesItsPersonsDigest(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.Define("{kind: AlertSource, name: Other, escalation: StageOne}")
+		n.Flood(30, "info")
+		n.Flood(30, "critical")
+		for _, summary := range []string{"first of another source", "second"} {
+			sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Other", Summary: summary}))(n)
+		}
+		n.Pass(time.Second)
+		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "first of another source")
+		n.Pass(time.Minute)
+		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[CRITICAL] 41 more alerts")
+	}, threeStages)
+}
+
+func TestResolutionsAreGatheredToo(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		ids := n.Flood(30, "critical")
+		n.Pass(30 * time.Second)
+		n.ExpectMail(duty)
+		for _, id := range ids {
+			sure(n.Resolve(n.ctx, id))(n)
+		}
+		n.Pass(30 * time.Second)
+		digest := n.ExpectMail(slices.Repeat([]string{duty}, 11)...)[10]
+		n.ExpectIn(digest.Subject, "[RESOLVED] 20 more alerts")
+		_, page := n.Send(http.MethodGet, linkIn(digest), "", "")
+		expect(n, "whether its page has a button", strings.Contains(page, "<button"), false)
+	}, threeStages)
+}
+
+func TestProgramsGetEachAlertAndPeopleADigest(t *testing.T) {
+	for url, posts := range map[string]int{
+		"https://example.com/hook": 25, "\ufeffGeneric+https://example.com/hook\r\n": 25, "pagerduty:///key": 25, "ntfy://example.com/topic": 11,
+	} {
+		t.Run(url, func(t *testing.T) {
+			inBothRuntimes(t, func(n *harness) {
+				n.StageOnePages(`"channel:DutyPhone"`)
+				sure(n.SetSecret(n.ctx, "phone", url))(n)
+				for i := range 25 {
+					n.Page(fmt.Sprint("disk ", i))
+				}
+				n.Pass(30 * time.Second)
+				n.ExpectMail(slices.Repeat([]string{phone}, posts)...)
+			}, threeStages)
+		})
+	}
+}
+
+func TestTurningDigestsOffSendsWhatWasGathered(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.Flood(15, "critical")
+		n.Define(noDigests)
+		n.Pass(time.Minute)
+		n.ExpectMail(slices.Repeat([]string{duty}, 5)...)
+	}, threeStages)
+}
+
+func TestDigestSurvivesARestartAndAFullDisk(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(down)
+		var last string
+		for i := range 40 {
+			last = n.Page(fmt.Sprint("disk ", i))
+		}
+		n.Pass(10 * time.Second)
+		n.Restart()
+		n.store.full.Store(true)
+		n.mailer.setFault(nil)
+		n.Pass(time.Minute)
+		mails := n.ExpectMail(slices.Repeat([]string{duty}, 11)...)
+		digest := mails[slices.IndexFunc(mails, func(m notify.Mail) bool { return m.Digest != "" })]
+		n.ExpectIn(digest.Subject+digest.Text, "30 more alerts", publicURL+"/alerts")
+		n.store.full.Store(false)
+		n.Pass(time.Minute)
+		n.ExpectNoMail()
+		n.ExpectIn(n.Timeline(last), "in digest")
+	}, threeStages)
+}
+
+func TestAcknowledgementOfADigestIsFinishedAfterAFailure(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.Flood(30, "critical")
+		n.Pass(30 * time.Second)
+		digest := n.ExpectMail(duty)[0]
+		n.store.committing.Store(new(func([]store.Write) { n.store.full.Store(true) }))
+		_, page := n.Send(http.MethodPost, linkIn(digest), "", "")
+		n.ExpectIn(page, "are being acknowledged")
+		n.store.committing.Store(nil)
+		n.store.full.Store(false)
+		n.Pass(2 * time.Minute)
+		expect(n, "the acknowledged", n.Count("ACKNOWLEDGED"), 20)
+	}, threeStages)
+}
+
+func TestBounceOfADigestMovesItsAlertsOn(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.Flood(15, "critical")
+		n.Pass(30 * time.Second)
+		expect(n, "the bounce's error", n.engine.Delivery.BounceDigest(n.ctx, n.ExpectMail(duty)[0].Digest, "550 gone"), nil)
+		n.ExpectMail(slices.Repeat([]string{backupOperator}, 5)...)
+	}, threeStages)
+}

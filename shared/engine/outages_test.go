@@ -1,0 +1,141 @@
+package engine_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"rouse/infra/sqlite"
+	"rouse/shared/engine/outbox"
+	"rouse/shared/engine/records"
+	"rouse/shared/notify"
+	"rouse/shared/store"
+)
+
+func mailFails(fault func(context.Context, notify.Mail) error) func(context.Context, notify.Mail) error {
+	return func(ctx context.Context, mail notify.Mail) error {
+		if strings.HasPrefix(mail.To, "channel:") {
+			return nil
+		}
+		return fault(ctx, mail)
+	}
+}
+
+func TestOutageCostsOnlyProbesAndEndsWorstFirst(t *testing.T) {
+	for name, fault := range map[string]func(context.Context, notify.Mail) error{"refusing connections": down, "hanging": hanging} {
+		t.Run(name, func(t *testing.T) {
+			inBothRuntimes(t, func(n *harness) {
+				n.mailer.setFault(fault)
+				n.PageEach(300, "info")
+				n.Pass(2 * time.Minute)
+				n.PageTo(duty, "critical")
+				tried, commits := n.mailer.tried(), n.store.commits.Load()
+				for range 8 {
+					before := n.mailer.tried()
+					n.Pass(15 * time.Second)
+					expect(n, "whether there was a probe", n.mailer.tried() > before, true)
+				}
+				if tried, commits = n.mailer.tried()-tried, n.store.commits.Load()-commits; tried > 22 || commits > 90 {
+					n.Errorf("two minutes took %d attempts and %d commits", tried, commits)
+				}
+				n.mailer.setFault(nil)
+				n.Pass(16 * time.Second)
+				mails := n.mailer.takeInOrder()
+				expect(n, "the mails", len(mails), 301)
+				expect(n, "the first", mails[0].To, duty)
+			}, eachToTheirOwn)
+		})
+	}
+}
+
+func TestMessageThatBreaksAServiceHoldsUpNoOther(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.mailer.setFault(downFor(duty))
+		n.PageTo(duty, "critical")
+		n.Pass(2 * time.Second)
+		n.PageTo(manager, "info")
+		n.Pass(10 * time.Second)
+		n.ExpectMail(manager)
+		n.Pass(10 * time.Minute)
+		n.PageTo(manager, "info")
+		n.Pass(time.Second)
+		n.ExpectMail(manager)
+	}, eachToTheirOwn)
+}
+
+func TestOutageIsToldByWhateverElseReachesPeople(t *testing.T) {
+	for _, c := range []struct {
+		name, stage, more string
+		fault             func(context.Context, notify.Mail) error
+		want              []string
+	}{
+		{"the channels of whoever waits", duty, "", mailFails(down), []string{phone}},
+		{"also if mail hangs", duty, "", mailFails(hanging), []string{phone}},
+		{"or a channel of the chain", manager, `{kind: AlertEscalation, name: StageTwo, address: "channel:Room"}`, mailFails(down), []string{room}},
+		{"or of any stage", manager, `{kind: AlertEscalation, name: Other, address: "channel:Room"}`, mailFails(down), []string{room}},
+		{"or any channel", manager, "", mailFails(down), []string{phone, room}},
+		{"the source of system alerts is enough", manager, `{kind: AlertSource, name: Own, type: system, escalation: Other}
+---
+{kind: AlertEscalation, name: Other, address: "channel:Room"}`, mailFails(down), []string{room}},
+		{"a channel's outage is mailed to its user too", `"channel:DutyPhone"`, "", downFor(phone), []string{duty, fallback}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			inBothRuntimes(t, func(n *harness) {
+				n.StageOnePages(c.stage)
+				if c.more != "" {
+					n.Define(c.more)
+				}
+				n.mailer.setFault(c.fault)
+				n.Page("disk full")
+				n.Pass(55 * time.Second)
+				n.ExpectNoMail()
+				n.Pass(10 * time.Minute)
+				n.ExpectIn(n.ExpectMail(c.want...)[0].Subject, "[CRITICAL] ", " is down, so pages are not getting through")
+
+				n.mailer.setFault(nil)
+				n.Pass(20 * time.Second)
+				for _, mail := range n.ExpectMail(append(slices.Clone(c.want), strings.Trim(c.stage, `"`))...) {
+					expect(n, "whether "+mail.Subject+" is a resolution", strings.HasPrefix(mail.Subject, "[RESOLVED]"), slices.Contains(c.want, mail.To))
+				}
+			}, threeStages)
+		})
+	}
+}
+
+func TestOutageStaysQuietForAnHourOnceResolvedByHand(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.StageOnePages(duty)
+		n.mailer.setFault(mailFails(down))
+		n.Page("disk full")
+		n.Pass(2 * time.Minute)
+		n.ExpectMail(phone)
+		sure(n.Resolve(n.ctx, sure(n.Alerts(n.ctx, "OPEN", firstPage))(n).Items[0].ID))(n)
+		n.Pass(55 * time.Minute)
+		n.ExpectIn(n.ExpectMail(phone)[0].Subject, "[RESOLVED]")
+		n.Pass(10 * time.Minute)
+		n.ExpectIn(n.ExpectMail(phone)[0].Subject, "Mail is down")
+	}, threeStages)
+}
+
+func TestRestoreSendsWhatWaitedEvenIfTheScanMissedItsEntry(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.mailer.setFault(down)
+		n.PageTo(duty, "critical")
+		n.Pass(time.Second)
+		saved := n.BackUp(func(ctx context.Context, visit func(store.Item) error) error {
+			return sqlite.Snapshot(n.path)(ctx, func(item store.Item) error {
+				if records.KindOf(item.Key) == outbox.Kind {
+					return nil
+				}
+				return visit(item)
+			})
+		})
+		n.MoveTo(&fakeServerless{}, saved)
+		n.mailer.setFault(nil)
+		n.Pass(2 * time.Minute)
+		n.ExpectMail(duty)
+		expect(n, "the health", n.engine.Health.Check(n.ctx), nil)
+	}, eachToTheirOwn)
+}
