@@ -117,6 +117,9 @@ func (a *attempt) Begin() error {
 	return err
 }
 
+// ResultOf says what the error of a send means, given the context that it had.
+func ResultOf(ctx context.Context, err error) dispatch.Result { return outcomeOf(ctx, err).Result }
+
 func outcomeOf(ctx context.Context, err error) (o outcome) {
 	if err == nil {
 		o.Result = dispatch.Sent
