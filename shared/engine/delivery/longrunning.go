@@ -113,12 +113,22 @@ func (svc *Service) findBacklogs(ctx context.Context, reload bool) error {
 	return err
 }
 
+func (s *sender) isEmpty() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.queue.Len() == 0
+}
+
 // SendDue is Run for a simulation. It sends one message at a time, for as long as any may
 // go now, and returns when it must be called again, or zero.
 func (svc *Service) SendDue(ctx context.Context) (next time.Time) {
 	for sent := true; sent; {
 		sent, next = false, time.Time{}
 		for _, s := range svc.senders.list() {
+			// Upkeep of the idle ones would make each step cost more with every channel.
+			if s.isEmpty() {
+				continue
+			}
 			last := s.startAttempts(ctx, ctx, func(a *attempt) {
 				a.run()
 				sent = true
