@@ -6,14 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 )
 
-// A Result is what came of a scenario. Alerts, processes and silences are numbered
-// from 1 in place of their ids, so that a scenario always gives the same result.
+// A Result is what came of a scenario. Alerts, digests, processes and silences are
+// numbered from 1 in place of their ids, so that a scenario always gives the same result.
 type Result struct {
 	Start         time.Time      `json:"start"`
 	Notifications []Notification `json:"notifications"`
@@ -33,7 +34,8 @@ func (o Offset) MarshalJSON() ([]byte, error) {
 	return strconv.AppendFloat(nil, time.Duration(o).Seconds(), 'f', -1, 64), nil
 }
 
-// A Notification is a page or a process's mail. A notice that an alert is resolved is not one.
+// A Notification is a page or a process's mail. Each alert in a digest is one. A group's
+// update is not, and nor is a notice that an alert is resolved.
 type Notification struct {
 	After Offset `json:"afterSeconds"`
 	// Escalation is empty for the fallback address and for a process's mail.
@@ -43,6 +45,11 @@ type Notification struct {
 	User    string `json:"user,omitempty"`
 	Subject string `json:"subject"`
 	Alert   int    `json:"alert,omitempty"`
+	// Digest is the number of the digest that carried it, and Subject is then the digest's.
+	Digest int `json:"digest,omitempty"`
+	// StageEntry counts the stages that its alert had entered, if a stage sent it. One entry's
+	// pages may leave at different times.
+	StageEntry int `json:"-"`
 }
 
 // An Alert is one as the simulation leaves it.
@@ -84,7 +91,7 @@ func (r *run) result() (*Result, error) {
 		return nil, err
 	}
 	result := &Result{Start: r.Start, Notifications: []Notification{}, Alerts: []Alert{}, Timeline: append([]Entry{}, r.causes...), Warnings: []string{}}
-	numbers := numbering{alerts: map[string]int{}, others: map[string]map[string]int{"process": {}, "silence": {}}}
+	numbers := numbering{alerts: map[string]int{}, others: map[string]map[string]int{"digest": {}, "process": {}, "silence": {}}}
 	for i, a := range alerts {
 		numbers.alerts[a.ID] = i + 1
 	}
@@ -102,7 +109,10 @@ func (r *run) result() (*Result, error) {
 		result.Timeline[i].Text = numbers.replaceIDs(result.Timeline[i].Text)
 	}
 	for _, p := range r.pages {
-		result.Notifications = append(result.Notifications, Notification{Offset(p.at.Sub(r.Start)), p.stage, p.address, p.user, p.subject, numbers.alerts[p.alert]})
+		result.Notifications = append(result.Notifications, Notification{
+			After: Offset(p.at.Sub(r.Start)), Escalation: p.stage, Address: p.address, User: p.user, Subject: p.subject,
+			Alert: numbers.alerts[p.alert], Digest: numbers.others["digest"][p.digest], StageEntry: p.stageEntry,
+		})
 	}
 	for _, warning := range r.warnings {
 		result.Warnings = append(result.Warnings, numbers.replaceIDs(warning))
@@ -130,8 +140,34 @@ func (r *run) timeline(a *alert.Alert, number int) (entries []Entry, err error) 
 		before = page.Next
 		if err != nil || before == "" {
 			slices.Reverse(entries)
+			orderSends(entries, a.Recipients)
 			return entries, err
 		}
+	}
+}
+
+// orderSends puts the sends that follow each other at one instant in the order of their
+// recipients, as comparePages does.
+func orderSends(entries []Entry, recipients []alert.Recipient) {
+	places := map[string]int{}
+	for i, to := range recipients {
+		places[to.Address] = i + 1
+	}
+	place := func(e Entry) int {
+		for word := range strings.FieldsSeq(e.Text) {
+			if found := places[strings.TrimRight(word, ",;")]; found > 0 {
+				return found
+			}
+		}
+		return 0
+	}
+	for from := 0; from < len(entries); {
+		to := from
+		for to < len(entries) && entries[to].Type == alert.EntrySent && entries[to].After == entries[from].After {
+			to++
+		}
+		slices.SortStableFunc(entries[from:to], func(a, b Entry) int { return cmp.Compare(place(a), place(b)) })
+		from = max(to, from+1)
 	}
 }
 
@@ -149,6 +185,8 @@ func (r *run) outlook(a *alert.Alert) string {
 		return fmt.Sprintf("it pages again at +%s, unless it is resolved", Offset(a.ResumeAt.Sub(r.Start)))
 	case a.State != alert.Open:
 		return "nobody else is paged"
+	case a.HasPending():
+		return "a message about it waits for a digest"
 	case a.WakeAt().IsZero():
 		return "its chain has ended, so nobody else is paged"
 	default:
@@ -163,7 +201,7 @@ type numbering struct {
 	others map[string]map[string]int
 }
 
-var namedID = regexp.MustCompile(`\b(alert|group|process|silence) ([0-9A-Z]{26})\b`)
+var namedID = regexp.MustCompile(`\b(alert|digest|group|process|silence) ([0-9A-Z]{26})\b`)
 
 func (n numbering) replaceIDs(sentence string) string {
 	return namedID.ReplaceAllStringFunc(sentence, func(named string) string {

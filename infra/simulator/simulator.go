@@ -49,16 +49,22 @@ func New(ctx context.Context, files []catalog.File) (*Simulator, error) {
 }
 
 // setSecrets gives a dummy value to each secret that is named, so that nothing fails
-// for lack of one.
+// for lack of one. A channel's is taken to reach people, so that it gets digests, unless the
+// channel lists events, as only one that feeds a program does.
 func (r *run) setSecrets() error {
-	set := map[string]bool{}
+	schemes := map[string]string{}
 	for _, definition := range r.definitions.All() {
 		for _, name := range catalog.SecretsOf(definition) {
-			set[name] = true
+			schemes[name] = "ntfy"
 		}
 	}
-	for name := range set {
-		if _, err := r.engine.Secrets.Set(r.ctx, r.admin, name, "https://secret.rouse.invalid/"+name); err != nil {
+	for _, definition := range r.definitions.OfKind(catalog.KindChannel) {
+		if channel := r.definitions.Channel(definition.Head().Name); channel.Secret != "" && len(channel.Events) > 0 {
+			schemes[channel.Secret] = "https"
+		}
+	}
+	for name, scheme := range schemes {
+		if _, err := r.engine.Secrets.Set(r.ctx, r.admin, name, scheme+"://secret.rouse.invalid/"+name); err != nil {
 			return err
 		}
 	}
@@ -93,11 +99,13 @@ type run struct {
 	Scenario
 	ctx         context.Context
 	definitions *catalog.Catalog
-	store       *memory.Store
-	engine      *engine.Engine
-	admin       access.Caller
-	now         time.Time
-	steps       int
+	store       *watchedStore
+	// records is only read. All changes go through the engine.
+	records *records.DB
+	engine  *engine.Engine
+	admin   access.Caller
+	now     time.Time
+	steps   int
 
 	clients  map[access.Subject]*client
 	failures []*failure
@@ -105,18 +113,26 @@ type run struct {
 	// newestProcess is the id of the last process that has become a job.
 	newestProcess string
 
-	pages []page
+	pages  []page
+	stages map[stageEntry]string
+	// stopSending ends the sends of one step.
+	stopSending context.CancelCauseFunc
 	// causes and effects are entries that no alert's timeline has.
 	causes, effects []Entry
 	warnings        []string
 }
 
-func (s *Simulator) newRun(ctx context.Context, records *memory.Store, scenario Scenario) *run {
+func (s *Simulator) newRun(ctx context.Context, kept *memory.Store, scenario Scenario) *run {
 	scenario.Start = scenario.Start.Truncate(time.Millisecond)
-	r := &run{Scenario: scenario, ctx: ctx, definitions: s.Catalog, store: records, now: scenario.Start, clients: map[access.Subject]*client{}}
+	r := &run{
+		Scenario: scenario, ctx: ctx, definitions: s.Catalog, store: &watchedStore{Store: kept}, now: scenario.Start,
+		clients: map[access.Subject]*client{}, stages: map[stageEntry]string{},
+	}
+	clock := func() time.Time { return r.now }
+	r.records = records.New(records.Config{Store: kept, Clock: clock})
 	r.admin, _ = access.BuiltIn(access.Administrator)
 	r.engine = engine.New(engine.Config{
-		Store: records, Mailer: fakeSender{r}, Poster: fakeSender{r}, Alarm: noAlarm{}, Now: func() time.Time { return r.now },
+		Store: r.store, Mailer: fakeSender{r}, Poster: fakeSender{r}, Alarm: noAlarm{}, Now: clock,
 		PublicURL: "https://rouse.invalid", Fallback: Fallback, LongRunning: true, Log: slog.New(slog.DiscardHandler),
 		// The engine must not mistake a jump of the virtual clock for downtime.
 		Pulse: 20 * 365 * 24 * time.Hour,
@@ -141,18 +157,20 @@ type step struct {
 // play jumps from each step to the next, until none is left before the end.
 func (r *run) play() error {
 	for {
-		next, err := r.next()
+		sendAt, err := r.sendAll()
+		if err != nil {
+			return err
+		}
+		next, err := r.next(sendAt)
 		if err != nil || next.do == nil {
 			return err
 		}
 		if next.at.After(r.now) {
 			r.now = next.at
 		}
-		// The steps that set up a large catalog do not count against the limit.
 		r.steps++
-		if r.steps > maxSteps && r.now.Before(endOfTime) {
-			return fmt.Errorf("too much happens: the simulation reached its limit of %d steps after %s of %s; simulate a shorter time",
-				maxSteps, catalog.Duration(r.now.Sub(r.Start)), catalog.Duration(r.For))
+		if err := r.checkLimit(); err != nil {
+			return err
 		}
 		if err := next.do(); err != nil {
 			return fmt.Errorf("after %s: %w", catalog.Duration(r.now.Sub(r.Start)), err)
@@ -163,16 +181,25 @@ func (r *run) play() error {
 	}
 }
 
+// checkLimit does not count the steps that set up a large catalog.
+func (r *run) checkLimit() error {
+	if r.steps <= maxSteps || !r.now.Before(endOfTime) {
+		return nil
+	}
+	return fmt.Errorf("too much happens: the simulation reached its limit of %d steps after %s of %s; simulate a shorter time",
+		maxSteps, catalog.Duration(r.now.Sub(r.Start)), catalog.Duration(r.For))
+}
+
 // next returns the earliest step. At one instant, mail goes out before anything
 // can withdraw it, and what was due happens before the scenario's next event.
-func (r *run) next() (step, error) {
+func (r *run) next(sendAt time.Time) (step, error) {
 	first := step{at: r.Start.Add(r.For + time.Nanosecond)}
 	consider := func(at time.Time, do func() error) {
 		if !at.IsZero() && at.Before(first.at) {
 			first = step{at, do}
 		}
 	}
-	consider(r.engine.Delivery.SendDue(r.ctx), func() error { return nil })
+	consider(sendAt, func() error { return nil }) // Each step is followed by its sends.
 	for _, queue := range []store.Queue{store.Sends, store.Wakes} {
 		due, err := r.store.Due(r.ctx, queue, first.at, store.Due{}, 1)
 		if err != nil {

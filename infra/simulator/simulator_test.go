@@ -79,16 +79,29 @@ func TestNoHeartbeatIsMissed(t *testing.T) {
 	}
 }
 
+func crowd(size int) string {
+	addresses := make([]string, size)
+	for i := range addresses {
+		addresses[i] = strconv.Itoa(i) + "@example.com"
+	}
+	return strings.Join(addresses, ",")
+}
+
 func TestAnEndlessLoopIsRefused(t *testing.T) {
 	t.Parallel()
 	// Each mail of a crowded stage counts for many steps, which keeps this quick.
-	crowd := make([]string, 200)
-	for i := range crowd {
-		crowd[i] = strconv.Itoa(i) + "@example.com"
-	}
-	crowded := strings.NewReplacer("delay: 5m", "delay: 1s", "address: it-manager@example.com", "address: ["+strings.Join(crowd, ",")+"]")
+	crowded := strings.NewReplacer("delay: 5m", "delay: 1s", "address: it-manager@example.com", "address: ["+crowd(200)+"]")
 	s := load(t, crowded.Replace(loop(t))+"---\n{kind: Settings, name: default, minResend: 1s}")
 	if _, err := s.Run(t.Context(), oneAlert(52*week)); err == nil || !strings.Contains(err.Error(), "simulate a shorter time") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// One instant's sends are many steps, which the limit must interrupt.
+func TestAStormForACrowdIsRefused(t *testing.T) {
+	t.Parallel()
+	s := load(t, opsTo("["+crowd(90)+"]")+"---\n{kind: Settings, name: default, digest: off}")
+	if _, err := s.Run(t.Context(), storm(200)); err == nil || !strings.Contains(err.Error(), "steps after 0s") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -70,6 +70,8 @@ func TestStories(t *testing.T) { expectAllPass(t, "testdata/site.yaml", "testdat
 
 func TestOnCallStories(t *testing.T) { expectAllPass(t, "testdata/oncall.yaml") }
 
+func TestStormStories(t *testing.T) { expectAllPass(t, "testdata/storm.yaml") }
+
 const (
 	page     = "{do: raise, source: Ops}"
 	dutyTold = "{told: duty@example.com}"

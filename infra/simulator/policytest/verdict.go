@@ -88,7 +88,7 @@ func (e *expectation) evaluate(result *simulator.Result, definitions *catalog.Ca
 }
 
 // sentTo returns the notifications of an address. A page that reaches a user by
-// mail and by phone is one.
+// mail and by phone is one, even if only one of them waits for a digest.
 func sentTo(result *simulator.Result, address string, definitions *catalog.Catalog) (sent []simulator.Notification) {
 	ref, named := catalog.SplitAddress(address)
 	pages := map[simulator.Notification]bool{}
@@ -96,6 +96,9 @@ func sentTo(result *simulator.Result, address string, definitions *catalog.Catal
 		switch {
 		case ref.Kind == catalog.KindUser:
 			page := simulator.Notification{After: n.After, Escalation: n.Escalation, Alert: n.Alert}
+			if n.StageEntry > 0 {
+				page = simulator.Notification{Alert: n.Alert, StageEntry: n.StageEntry}
+			}
 			if pages[page] || n.User != ref.Name && !strings.EqualFold(n.Address, definitions.User(ref.Name).Email) {
 				continue
 			}
@@ -117,6 +120,9 @@ func (e *expectation) notifications(sent []simulator.Notification, address strin
 		}
 		if n.Escalation != "" {
 			s.words += " (" + n.Escalation + ")"
+		}
+		if n.Digest > 0 {
+			s.words += " in a digest"
 		}
 		seen = append(seen, s)
 	}
