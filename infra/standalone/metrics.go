@@ -12,6 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"rouse/infra/sqlite"
+	"rouse/shared/dispatch"
+	"rouse/shared/engine/delivery"
 	"rouse/shared/notify"
 	"rouse/shared/store"
 )
@@ -41,7 +43,7 @@ func newCounters(log *slog.Logger) *counters {
 	c.failedCommits, c.failedStoreReads = failures.WithLabelValues("commit"), failures.WithLabelValues("read")
 	// A series that starts at 1 shows no increase.
 	for _, kind := range []string{"mail", "channel"} {
-		for _, result := range []string{"sent", "refused", "failed"} {
+		for _, result := range resultLabels {
 			c.notifications.WithLabelValues(kind, result)
 		}
 	}
@@ -78,13 +80,21 @@ func (w *statusRecorder) WriteHeader(status int) {
 // Unwrap serves http.ResponseController.
 func (w *statusRecorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
-func (c *counters) countSend(ctx context.Context, kind, to string, err error) error {
-	result := "sent"
-	if _, refused := errors.AsType[*notify.RefusedError](err); refused {
-		result = "refused"
-	} else if err != nil {
-		result = "failed"
+var resultLabels = map[dispatch.Result]string{
+	dispatch.Sent: "sent", dispatch.Refused: "refused", dispatch.Deferred: "deferred",
+	dispatch.Throttled: "throttled", dispatch.Outage: "failed", dispatch.Withdrawn: "withdrawn",
+}
+
+func resultLabel(ctx context.Context, err error) string {
+	// A test or a sign-in mail has a deadline, and a service that outlasts it has failed.
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		ctx = context.WithoutCancel(ctx)
 	}
+	return resultLabels[delivery.ResultOf(ctx, err)]
+}
+
+func (c *counters) countSend(ctx context.Context, kind, to string, err error) error {
+	result := resultLabel(ctx, err)
 	c.notifications.WithLabelValues(kind, result).Inc()
 	c.log.LogAttrs(ctx, slog.LevelDebug, "tried a notification", slog.String("kind", kind), slog.String("to", to), slog.String("result", result))
 	return err
