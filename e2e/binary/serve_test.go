@@ -45,7 +45,8 @@ func TestAcceptedAlertsCarryOnAfterAKill(t *testing.T) {
 	testutil.Must(t, b.Serve())
 	for i := range alerts {
 		for _, person := range []string{"duty", "backup", "manager"} {
-			f.AwaitMail(person, fmt.Sprintf("fire %02d", i))
+			summary := fmt.Sprintf("fire %02d", i)
+			testutil.Await(t, person+" to be told of "+summary, func() bool { return f.TimesTold(person, summary) > 0 })
 		}
 	}
 }

@@ -136,10 +136,10 @@ func (c *clockFixture) heals() {
 func (c *clockFixture) jumpWithAlertsWaiting(offset time.Duration) []protocol.Alert {
 	c.T.Helper()
 	staged := c.Raise(fmt.Sprintf("(staged before %s)", offset))
-	awaitTimeline(c.Fixture, staged.ID, "Mailed duty")
+	c.AwaitTimeline(staged.ID, "Mailed duty")
 	c.MailServer.Down.Store(true)
 	retried := c.Raise(fmt.Sprintf("(retried before %s)", offset))
-	awaitTimeline(c.Fixture, retried.ID, "Could not mail duty")
+	c.AwaitTimeline(retried.ID, "Could not mail duty")
 
 	c.engineClock.set(offset)
 	fresh := c.Raise(fmt.Sprintf("(new after %s)", offset))
@@ -148,7 +148,7 @@ func (c *clockFixture) jumpWithAlertsWaiting(offset time.Duration) []protocol.Al
 	alerts := []protocol.Alert{staged, retried, fresh}
 	for _, a := range alerts {
 		c.AwaitMail("duty", a.Summary)
-		awaitTimeline(c.Fixture, a.ID, "Mailed backup")
+		c.AwaitTimeline(a.ID, "Mailed backup")
 	}
 	return alerts
 }

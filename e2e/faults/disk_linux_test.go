@@ -70,18 +70,18 @@ func TestFaultFullDiskGives503AndRecovers(t *testing.T) {
 	if client.Status(raiseErr) != http.StatusServiceUnavailable || client.Status(ackErr) != http.StatusServiceUnavailable {
 		t.Errorf("want 503 twice; a raise got %v, and an acknowledgement %v", raiseErr, ackErr)
 	}
-	f.WantText("doctor", doctorOutput(f), "rouse.db")
+	f.WantText("doctor", f.Doctor(), "rouse.db")
 	testutil.Await(t, "the engine to try again and again", func() bool { return strings.Count(b.Engine.Output(), "will try again") >= 6 })
 	f.WantMails("duty", "in flight", 1)
 
 	free()
 	testutil.Open(t, http.MethodGet, b.URL()+"/healthz")
-	f.WantText("doctor", doctorOutput(f), "takes writes")
+	f.WantText("doctor", f.Doctor(), "takes writes")
 	accepted = append(accepted, f.Raise("afterwards"))
 	for _, a := range accepted {
 		for _, person := range []string{"duty", "backup"} {
-			awaitTimeline(f, a.ID, "Mailed "+person)
-			f.WantMails(person, a.Summary, 1)
+			f.AwaitTimeline(a.ID, "Mailed "+person)
+			f.WantToldOnce(person, a.Summary)
 		}
 	}
 
@@ -135,7 +135,7 @@ func TestFaultAgentThatCannotJournalAnOutcomeRepeatsNoScript(t *testing.T) {
 
 	testutil.Must(t, b.Serve())
 	f.StartAgent(token)
-	awaitTimeline(f, f.AwaitCheckAlert("OPEN").ID, "went down while the script ran")
+	f.AwaitTimeline(f.AwaitCheckAlert("OPEN").ID, "went down while the script ran")
 	f.Toy.AwaitChecks(t, 2)
 	f.Toy.WantRestarts(t, 1)
 }

@@ -2,14 +2,18 @@ package faults
 
 import (
 	"context"
+	"errors"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"rouse/e2e/internal/deploy"
 	"rouse/e2e/internal/fixture"
+	"rouse/e2e/internal/mailserver"
 	"rouse/e2e/internal/testutil"
 )
 
@@ -34,6 +38,31 @@ func planKills(rounds int, random *rand.Rand) (kills []kill) {
 		}
 	}
 	return kills[:rounds]
+}
+
+// killDuringDigest kills the engine as it hands over a digest, which the mail server then loses.
+func killDuringDigest(t *testing.T, b *deploy.Binary, alerts *traffic) {
+	var arrived atomic.Bool
+	killed := make(chan struct{})
+	defer close(killed)
+	b.MailServer.Screen(func(m mailserver.Mail) error {
+		if !fixture.IsDigest(m) {
+			return nil
+		}
+		arrived.Store(true)
+		<-killed
+		return errors.New("the connection is gone")
+	})
+	// These make sure of a digest, however slow the traffic has been.
+	var burst sync.WaitGroup
+	for n := range 40 {
+		burst.Go(func() { alerts.fire(fmt.Sprintf("fire-98-%d", n)) })
+	}
+	burst.Wait()
+	testutil.Await(t, "a digest", arrived.Load)
+	b.Engine.MustKill(t)
+	b.MailServer.Screen(nil)
+	testutil.Must(t, b.Serve())
 }
 
 func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
@@ -77,6 +106,7 @@ func TestFaultKillsLoseNoAlertAndRepeatNoScript(t *testing.T) {
 	}
 	stop()
 	load.Wait()
+	killDuringDigest(t, b, alerts)
 
 	repairs.verify()
 	alerts.verify()

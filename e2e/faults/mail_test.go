@@ -2,8 +2,6 @@ package faults
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"testing"
 
 	"rouse/shared/protocol"
@@ -13,21 +11,8 @@ import (
 	"rouse/e2e/internal/testutil"
 )
 
-func awaitTimeline(f *fixture.Fixture, id, text string) {
-	f.T.Helper()
-	testutil.Await(f.T, "the timeline to say "+text, func() bool {
-		return slices.ContainsFunc(f.Alert(id).Timeline, func(e protocol.TimelineEntry) bool { return strings.Contains(e.Text, text) })
-	})
-}
-
 func tryRaise(f *fixture.Fixture, summary string) (protocol.Alert, error) {
 	return f.API.Raise(f.T.Context(), protocol.RaiseRequest{Source: f.Expand("Ops-{id}"), Summary: summary})
-}
-
-// doctorOutput is what doctor prints, whatever its verdict.
-func doctorOutput(f *fixture.Fixture) string {
-	out, _ := f.Try(f.Deployment.AdminToken(), "", "doctor")
-	return out
 }
 
 func TestFaultMailServerGetsEverythingWhenItIsBack(t *testing.T) {
@@ -36,7 +21,7 @@ func TestFaultMailServerGetsEverythingWhenItIsBack(t *testing.T) {
 	f := fixture.New(t, b)
 	f.Apply(twoStages)
 	// This leaves the engine with a connection for the outage to cut.
-	awaitTimeline(f, f.Raise("before").ID, "Mailed backup")
+	f.AwaitTimeline(f.Raise("before").ID, "Mailed backup")
 	testutil.Must(t, b.MailServer.Close())
 
 	var waiting []protocol.Alert
@@ -48,17 +33,19 @@ func TestFaultMailServerGetsEverythingWhenItIsBack(t *testing.T) {
 	answered := f.Raise("answered")
 	f.Run("alert", "ack", answered.ID)
 	for _, a := range waiting {
-		awaitTimeline(f, a.ID, "Could not mail backup")
+		f.AwaitTimeline(a.ID, "backup-{id}@example.com yet: mail has been down for")
 	}
-	f.WantText("doctor", doctorOutput(f), "a notification is failing")
+	f.WantText("doctor", f.Doctor(), "mail is failing and being retried")
 
 	testutil.Must(t, b.MailServer.Reopen())
 	for _, a := range waiting {
 		for _, person := range []string{"duty", "backup"} {
-			awaitTimeline(f, a.ID, "Mailed "+person)
-			f.WantMails(person, a.Summary, 1)
+			f.AwaitTimeline(a.ID, "Mailed "+person)
+			f.WantToldOnce(person, a.Summary)
 		}
 	}
-	f.WantMails("duty", "answered", 0)
-	f.WantText("doctor", doctorOutput(f), "none is failing")
+	if times := f.TimesTold("duty", "answered"); times > 0 {
+		t.Errorf("the acknowledged alert was told %d times", times)
+	}
+	f.AwaitDoctor("no page is waiting")
 }

@@ -42,7 +42,8 @@ type traffic struct {
 }
 
 func newTraffic(f *fixture.Fixture) *traffic {
-	f.Apply(twoStages)
+	// The traffic is well over this limit, so single pages and digests both go throughout.
+	f.Apply(twoStages + "---\n{kind: Settings, name: default, digest: 10/1s}")
 	return &traffic{Fixture: f, acknowledgedIn: map[string]string{}}
 }
 
@@ -103,11 +104,11 @@ func (tr *traffic) count() int {
 	return len(tr.accepted)
 }
 
-// pages counts a person's mail by the summary of its alert.
+// pages counts a person's pages, single or in a digest, by the summary of their alert.
 func (tr *traffic) pages(person string) map[string]int {
 	counts := map[string]int{}
-	for _, m := range tr.MailsTo(person, "fire-") {
-		counts[fireName.FindString(m.Subject)]++
+	for _, line := range tr.Told(person) {
+		counts[fireName.FindString(line)]++
 	}
 	return counts
 }
@@ -140,8 +141,9 @@ func (tr *traffic) verify() {
 	if stoppedEarly == 0 {
 		tr.T.Error("no acknowledgement came in time to stop a stage")
 	}
-	tr.T.Logf("%d alerts accepted, %d raises unanswered; %d acknowledged, %d of them in the first stage; %d pages, and %d repeats",
-		len(tr.accepted), tr.unanswered.Load(), len(tr.acknowledgedIn), stoppedEarly, len(duty)+len(backup), repeats(duty)+repeats(backup))
+	tr.T.Logf("%d alerts accepted, %d raises unanswered; %d acknowledged, %d of them in the first stage; %d pages, %d digests, and %d repeats",
+		len(tr.accepted), tr.unanswered.Load(), len(tr.acknowledgedIn), stoppedEarly, len(duty)+len(backup),
+		len(tr.MailsTo("duty", "more alerts"))+len(tr.MailsTo("backup", "more alerts")), repeats(duty)+repeats(backup))
 }
 
 // unpaged leaves out what is acknowledged, which withdraws a page that is unsent.

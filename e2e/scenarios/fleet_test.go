@@ -34,6 +34,7 @@ func TestFiftyFailingServersGetTenReactions(t *testing.T) {
 	defer f.Run(names...)
 
 	var repairing atomic.Int32
+	paging := make(chan string, servers)
 	var reporters errgroup.Group
 	reporters.SetLimit(10)
 	for _, server := range names[2:] {
@@ -41,6 +42,8 @@ func TestFiftyFailingServersGetTenReactions(t *testing.T) {
 			receipt, err := f.API.ReportCheck(t.Context(), protocol.CheckResult{Server: f.Expand(server), Check: "up", Status: protocol.Fail})
 			if err == nil && receipt.Alert.State == "REPAIRING" {
 				repairing.Add(1)
+			} else if err == nil {
+				paging <- receipt.Alert.ID
 			}
 			return err
 		})
@@ -49,13 +52,15 @@ func TestFiftyFailingServersGetTenReactions(t *testing.T) {
 	if repairing.Load() != 10 {
 		t.Errorf("%d reactions were offered, want 10", repairing.Load())
 	}
-	testutil.Await(t, "the pages of the other forty", func() bool {
-		spent := 0
-		for _, m := range f.MailsTo("duty", "") {
-			spent += strings.Count(m.Text, "across the fleet is spent")
-		}
-		return spent == servers-10
-	})
+	close(paging)
+	// Of the other forty, ten are mailed singly and the rest in a digest.
+	const reason = "across the fleet is spent"
+	f.WantText("the first page", f.AwaitMail("duty", "").Text, reason)
+	for id := range paging {
+		f.AwaitTimeline(id, reason)
+		f.AwaitTimeline(id, "Mailed duty")
+		f.WantToldOnce("duty", "on "+f.Alert(id).Server)
+	}
 }
 
 func TestFlappingCheckStopsPaging(t *testing.T) {

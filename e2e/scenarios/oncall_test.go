@@ -159,7 +159,8 @@ func TestStormIsOnePageAndOneAnswer(t *testing.T) {
 	for _, id := range members {
 		awaitState(f, id, "ACKNOWLEDGED")
 	}
-	f.WantMails("duty", "", 1)
+	// If all this took long, the group has also said that it has grown.
+	f.WantMails("duty", "", 1+len(f.MailsTo("duty", "Update:")))
 	for _, id := range members {
 		f.Run("alert", "resolve", id)
 	}

@@ -26,8 +26,9 @@ type Server struct {
 	address      string
 	asksPassword bool
 
-	mu    sync.Mutex
-	mails []Mail
+	mu     sync.Mutex
+	mails  []Mail
+	screen func(Mail) error
 }
 
 // Start starts a server on a free port of loopback.
@@ -69,6 +70,29 @@ func (m *Server) Close() error { return m.server.Close() }
 
 // Reopen listens again after Close, on the same port.
 func (m *Server) Reopen() error { return m.listen(m.address) }
+
+// Screen has each mail shown to a function first. Its error is the server's reply, and that
+// mail is not kept.
+func (m *Server) Screen(screen func(Mail) error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.screen = screen
+}
+
+func (m *Server) keep(received Mail) error {
+	m.mu.Lock()
+	screen := m.screen
+	m.mu.Unlock()
+	if screen != nil {
+		if err := screen(received); err != nil {
+			return err
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mails = append(m.mails, received)
+	return nil
+}
 
 // Mails returns all that it has been sent, oldest first.
 func (m *Server) Mails() ([]Mail, error) {

@@ -36,9 +36,9 @@ func (s *session) Data(r io.Reader) error {
 	}
 	// A mail to several people matches no test's address.
 	received.To = strings.Join(s.to, ",")
-	s.server.mu.Lock()
-	s.server.mails = append(s.server.mails, received)
-	s.server.mu.Unlock()
+	if err := s.server.keep(received); err != nil {
+		return err
+	}
 
 	s.server.Gate.RLock()
 	defer s.server.Gate.RUnlock()
