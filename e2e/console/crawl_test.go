@@ -73,21 +73,14 @@ func post(f *fixture.Fixture, path, format string, args ...any) {
 func TestConsoleCrawl(t *testing.T) {
 	f := ownFixture(t)
 	sessionID := populate(f)
-	axe, err := os.ReadFile("../../.tools/axe/node_modules/axe-core/axe.min.js")
-	if err != nil {
-		t.Fatalf("%v; make console-tools installs it", err)
-	}
-	b := newTab(f, browser.DeskWidth)
-	evaluate[int](b, "0") // Starts the browser, so that it can be listened to.
-	c := &crawler{tab: b, axe: string(axe), seen: map[string]bool{}, shapes: map[string]int{}}
-	c.watchPolicy()
+	c := newCrawler(f)
 
 	c.examine("/signin")
 	c.examine("/signin/sent")
 	testutil.Await(t, "a page", func() bool { mails, _ := f.Deployment.Mails(); return len(mails) > 0 })
 	mails, _ := f.Deployment.Mails()
 	c.examine(strings.TrimPrefix(fixture.LinkIn(t, mails[0]), f.Deployment.URL()))
-	b.signIn()
+	c.signIn()
 	for queue := []string{"/", "/sessions/order?order=Terminate&id=" + sessionID}; len(queue) > 0; queue = queue[1:] {
 		admitted := c.admit(queue[0])
 		if admitted {
@@ -111,6 +104,18 @@ type crawler struct {
 	seen        map[string]bool
 	shapes      map[string]int
 	markupShown int
+}
+
+func newCrawler(f *fixture.Fixture) *crawler {
+	axe, err := os.ReadFile("../../.tools/axe/node_modules/axe-core/axe.min.js")
+	if err != nil {
+		f.T.Fatalf("%v; make console-tools installs it", err)
+	}
+	b := newTab(f, browser.DeskWidth)
+	evaluate[int](b, "0") // Starts the browser, so that it can be listened to.
+	c := &crawler{tab: b, axe: string(axe), seen: map[string]bool{}, shapes: map[string]int{}}
+	c.watchPolicy()
+	return c
 }
 
 // watchPolicy makes each page note what its content security policy refuses, and its scripts' errors.
