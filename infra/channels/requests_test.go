@@ -2,7 +2,6 @@ package channels
 
 import (
 	"encoding/base64"
-	"fmt"
 	"mime"
 	"net/http"
 	"net/http/httptest"
@@ -233,15 +232,10 @@ func TestALongSMSStaysInGSM7AndNamesItsHost(t *testing.T) {
 
 func TestAWebhookThatMayBeTeams(t *testing.T) {
 	for _, address := range []string{workflowURL, "https://a.b.environment.api.powerplatform.com/powerautomate/automations/direct/workflows/s3cr3t"} {
-		advice := fmt.Sprint(New().Check(address))
-		expect(t, advice, strings.Contains(advice, "teams://?host=") && !strings.Contains(advice, "s3cr3t"), true)
-		s := newFakeService(t, answering(http.StatusAccepted, ""))
-		expect(t, "test", fmt.Sprint(s.post(address, notify.TestPost("t1", "ann"))), advice)
-
+		expect(t, "check", New().Check(address), nil)
 		body := sent(t, address, "", page("critical")).body
 		expect(t, body, strings.Contains(body, `"event":"page"`) && strings.Contains(body, `"AdaptiveCard"`), true)
 
-		expect(t, "check of a flow", New().Check(address+"#json"), nil)
 		expect(t, "body for a flow", sent(t, address+"#json", "", page("critical")).body, sent(t, webhookURL, "", page("critical")).body)
 	}
 }

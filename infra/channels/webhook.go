@@ -32,10 +32,7 @@ func postWebhook(client exchange, address *url.URL, key []byte, post notify.Post
 		client.status = ownStatus
 		return sendSigned(client, address, key, webhookBody{Post: post})
 	}
-	// A flow of the user's own has the same kind of URL, so a page is never refused for it.
-	if post.Event == notify.EventTest {
-		return refusal("the URL %s", scheme.TeamsAdvice())
-	}
+	// A flow of the user's own has the same kind of URL, so nothing is refused for it.
 	client.status = func(a answer) int { return cmp.Or(teamsStatus(a), a.status) }
 	return sendSigned(client, address, key, webhookBody{Post: post, teamsMessage: new(newTeamsMessage(newMessage(post, address)))})
 }

@@ -222,3 +222,15 @@ func TestSlowChannelDelaysNoOtherAndIsKeptBusy(t *testing.T) {
 		})
 	}
 }
+
+func TestWebhookThatMayBeTeamsGetsAWarning(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.StageOnePages(`"channel:DutyPhone"`)
+		sure(n.SetSecret(n.ctx, "phone", "https://prod-1.westus.logic.azure.com:443/workflows/abc?sig=s3cr3t"))(n)
+		for _, diagnosis := range []protocol.Diagnosis{sure(n.TestChannel(n.ctx, "DutyPhone"))(n), sure(n.Doctor(n.ctx, protocol.DoctorRequest{}))(n)} {
+			n.ExpectIn(fmt.Sprint(diagnosis), "WARN its URL looks like a Teams workflow's")
+			expect(n, "the verdict", diagnosis.OK, true)
+		}
+		n.ExpectMail(phone)
+	}, threeStages)
+}

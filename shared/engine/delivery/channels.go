@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,20 @@ func (svc *Service) TestChannel(ctx context.Context, caller access.Caller, name 
 	ctx, cancel := context.WithTimeout(ctx, testTimeout)
 	defer cancel()
 	failure := m.send(ctx, nil)
-	return notify.NewFinding(channelRef(name).String(), failure, "took a test notification; see that it arrives"), nil
+	finding := notify.NewFinding(channelRef(name).String(), failure, "took a test notification; see that it arrives")
+	if address, _ := ChannelURL(t, name); failure == nil && DoubtOf(address) != "" {
+		finding.Verdict, finding.Detail = notify.Warning, DoubtOf(address)
+	}
+	return finding, nil
+}
+
+// DoubtOf says why success at a channel's URL may not mean that anyone was told, or returns "".
+func DoubtOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || !strings.HasPrefix(parsed.Scheme, "http") || !scheme.MayBeTeams(parsed) {
+		return ""
+	}
+	return "its URL " + scheme.TeamsAdvice()
 }
 
 // ChannelKey returns the key that signs what a webhook is sent.
@@ -98,12 +112,12 @@ func loadPolicy(t *records.Tx, service string) (policy, error) {
 	if !isChannel {
 		return p, nil
 	}
-	url, err := ChannelURL(t, channel.Name)
+	address, err := ChannelURL(t, channel.Name)
 	if isOfChannel(err) {
 		return policy{}, nil
 	}
-	p.url = records.Digest(url)
-	if err == nil && scheme.FeedsProgram(url) {
+	p.url = records.Digest(address)
+	if err == nil && scheme.FeedsProgram(address) {
 		p.digest, p.updates = catalog.Limit{}, slices.Contains(current.Channel(channel.Name).Events, catalog.UpdateEvent)
 	}
 	return p, err
@@ -127,8 +141,8 @@ func ChannelURL(t *records.Tx, name string) (string, error) {
 	case channel == nil:
 		return "", &notify.RefusedError{Reply: channelRef(name).String() + " has been deleted"}
 	case channel.Secret != "":
-		url, err := secrets.Value(t, channel.Secret)
-		return strings.Trim(url, "\ufeff \t\r\n"), err
+		address, err := secrets.Value(t, channel.Secret)
+		return strings.Trim(address, "\ufeff \t\r\n"), err
 	}
 	return cmp.Or(channel.URL, channel.Webhook), nil
 }

@@ -197,7 +197,9 @@ func (svc *Service) examineChannels(ctx context.Context, caller access.Caller, d
 		if err == nil {
 			err = svc.poster.Check(url)
 		}
-		switch {
+		switch doubt := delivery.DoubtOf(url); {
+		case err == nil && doubt != "" && caller.MayView(channel):
+			findings = append(findings, notify.Finding{Subject: channel.Head().Ref().String(), Verdict: notify.Warning, Detail: doubt})
 		case err == nil:
 		case caller.MayView(channel):
 			findings = append(findings, notify.NewFinding(channel.Head().Ref().String(), err, ""))
