@@ -41,6 +41,7 @@ func drawAlert(s *screen.Screen, a protocol.Alert) {
 		screen.Row{"Process", a.Process},
 		screen.Row{"ID", a.ID},
 	)
+	drawSection(s, "Waiting", strings.Join(a.Waiting, "\n"))
 	drawAlertLinks(s, a.Links)
 	drawMembers(s, a)
 	drawSection(s, "Details", a.Details)

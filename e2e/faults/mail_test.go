@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"rouse/shared/protocol"
@@ -33,7 +34,9 @@ func TestFaultMailServerGetsEverythingWhenItIsBack(t *testing.T) {
 	answered := f.Raise("answered")
 	f.Run("alert", "ack", answered.ID)
 	for _, a := range waiting {
-		f.AwaitTimeline(a.ID, "backup-{id}@example.com yet: mail has been down for")
+		testutil.Await(t, "the alert to say why it waits", func() bool {
+			return strings.Contains(strings.Join(f.Alert(a.ID).Waiting, "\n"), f.Expand("backup-{id}@example.com yet: mail has been down for"))
+		})
 	}
 	f.WantText("doctor", f.Doctor(), "mail is failing and being retried")
 

@@ -101,6 +101,9 @@ func (h alertRoutes) readAlert(ctx context.Context, caller access.Caller, in *ti
 		return protocol.Alert{}, err
 	}
 	view.Members, view.MemberCount = mapped(members, func(m *lifecycle.Member) protocol.Member { return protocol.Member(*m) }), count
+	if view.Waiting, err = h.alerts.Waits(ctx, a); err != nil {
+		return protocol.Alert{}, err
+	}
 	view.Earlier = timeline.Next
 	view.Timeline = mapped(timeline.Items, func(e alert.Entry) protocol.TimelineEntry {
 		return protocol.TimelineEntry{At: e.At, Type: string(e.Type), Text: e.Text, Output: e.Output}

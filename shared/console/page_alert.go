@@ -77,7 +77,9 @@ type alertPage struct {
 	Earlier     string
 	Members     []*lifecycle.Member
 	MemberCount int
-	Drawn       bool
+	// Waits say why notifications have not been sent yet.
+	Waits []string
+	Drawn bool
 	// Process is the id of its reaction's process, or of the one that raised it.
 	Process        string
 	RefreshSeconds int
@@ -99,6 +101,9 @@ func (c *console) showAlert(req *request) error {
 		page.Earlier = req.with("before", timeline.Next)
 	}
 	if page.Members, page.MemberCount, err = c.engine.Alerts.Members(req.ctx, a); err != nil {
+		return err
+	}
+	if page.Waits, err = c.engine.Alerts.Waits(req.ctx, a); err != nil {
 		return err
 	}
 	if page.Barred, err = c.engine.Alerts.BarredReplies(req.ctx, req.caller, a); err != nil {

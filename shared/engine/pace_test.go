@@ -56,7 +56,7 @@ func TestBacklogShowsOnceAPageHasWaitedAMinute(t *testing.T) {
 		last := n.PageTo(duty, "info")
 		n.Pass(30 * time.Second)
 		expect(n, "the health", n.engine.Health.Check(n.ctx), nil)
-		n.ExpectIn(n.Timeline(last), "Not sent to "+duty+" yet")
+		n.ExpectIn(fmt.Sprint(n.ExpectState(last, "OPEN").Waiting), "Not sent to "+duty+" yet")
 		n.Pass(40 * time.Second)
 		n.ExpectIn(fmt.Sprint(n.engine.Health.Check(n.ctx)), "mail is behind; its oldest unsent page has waited 1m10s")
 		expect(n, "the verdict", sure(n.Doctor(n.ctx, protocol.DoctorRequest{}))(n).OK, false)
@@ -94,7 +94,7 @@ func TestRetryAfterHoldsAWholeChannelAcrossARestart(t *testing.T) {
 		second := n.Page("second")
 		n.Pass(88 * time.Second)
 		expect(n, "the attempts", n.mailer.tried(), 1)
-		n.ExpectIn(n.Timeline(second), "has asked Rouse to wait another 1s: 429")
+		n.ExpectIn(fmt.Sprint(n.ExpectState(second, "OPEN").Waiting), "has asked Rouse to wait another 1s: 429")
 		n.Pass(2 * time.Second)
 		n.Sweep() // The restart has ended the timer.
 		n.ExpectMail(room, room)

@@ -47,6 +47,7 @@ type Alert struct {
 	GroupOf     string   `json:"groupOf,omitempty" doc:"If it is itself a group: what its members have in common"`
 	Members     []Member `json:"members,omitempty" doc:"A group's first unresolved members; only when a single alert is read"`
 	MemberCount int      `json:"memberCount,omitempty"`
+	Waiting     []string `json:"waiting,omitempty" doc:"Why notifications have not been sent yet; only when a single alert is read"`
 	Silence     string   `json:"silence,omitempty" doc:"The id of the silence that holds it back"`
 
 	NextEscalation string    `json:"nextEscalation,omitempty"`

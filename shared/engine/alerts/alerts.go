@@ -46,12 +46,17 @@ func (svc *Service) Get(ctx context.Context, caller access.Caller, id, before st
 	for _, entries := range slices.Backward(saves.Items) {
 		timeline.Items = append(timeline.Items, *entries...)
 	}
-	if err != nil || before != "" {
-		return a, timeline, err
-	}
-	waits, err := outbox.Waits(t, paging)
-	timeline.Items = append(timeline.Items, waits...)
 	return a, timeline, err
+}
+
+// Waits says why those of an alert's notifications that are late have not been sent yet.
+func (svc *Service) Waits(ctx context.Context, a *alert.Alert) ([]string, error) {
+	t := svc.db.Begin(ctx)
+	paging, err := lifecycle.PagingAlert(t, a)
+	if err != nil {
+		return nil, err
+	}
+	return outbox.Waits(t, paging)
 }
 
 func alertLists(states []alert.State, grouped bool) (lists []string) {

@@ -93,9 +93,9 @@ func Delays(t *records.Tx, backlogs []Backlog) (delays []Delay, err error) {
 	return delays, nil
 }
 
-// Waits returns an entry for each service at which an alert's notifications are waiting.
-// They are not stored, since nothing is written for a backlog.
-func Waits(t *records.Tx, a *alert.Alert) (entries []alert.Entry, err error) {
+// Waits returns a sentence for each service at which an alert's notifications are waiting.
+// They are not on its timeline, since nothing is written for a backlog.
+func Waits(t *records.Tx, a *alert.Alert) (sentences []string, err error) {
 	waiting, services := map[string][]alert.Target{}, []string{}
 	for _, r := range a.Recipients {
 		if r.Delivery.Pending() && t.Now.Sub(r.Delivery.DueAt) >= mentionAfter && !r.Delivery.Deferred {
@@ -110,10 +110,9 @@ func Waits(t *records.Tx, a *alert.Alert) (entries []alert.Entry, err error) {
 		if err != nil {
 			return nil, err
 		}
-		text := fmt.Sprintf("Not sent to %s yet: %s", alert.List(waiting[service]), whyWaiting(service, state.Gate, t.Now))
-		entries = append(entries, alert.Entry{At: t.Now, Type: alert.EntryNotSent, Text: text})
+		sentences = append(sentences, fmt.Sprintf("Not sent to %s yet: %s", alert.List(waiting[service]), whyWaiting(service, state.Gate, t.Now)))
 	}
-	return entries, nil
+	return sentences, nil
 }
 
 func whyWaiting(service string, gate dispatch.Gate, now time.Time) string {
