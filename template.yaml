@@ -116,8 +116,9 @@ Globals:
         ROUSE_STACK: !Ref AWS::StackName
         ROUSE_UNIT: !Ref UnitName
         ROUSE_TABLE: !If [MakesTable, !Ref Table, !Ref ExistingTable]
-        # Spelt out, because the machine refers to a function.
+        # Spelt out, because the machines refer to functions.
         ROUSE_MACHINE: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-escalation
+        ROUSE_DELIVERY_MACHINE: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-delivery
         ROUSE_FROM: !Ref Sender
         ROUSE_FALLBACK: !Ref Fallback
         ROUSE_CONFIGURATION_SET: !Ref MailConfiguration
@@ -224,7 +225,7 @@ Resources:
         - Statement:
             # For `rouse doctor`. These actions cannot be limited to a resource.
             - Effect: Allow
-              Action: [ses:GetAccountSendingEnabled, ses:GetSendQuota, ses:GetIdentityVerificationAttributes]
+              Action: [ses:GetAccountSendingEnabled, ses:GetIdentityVerificationAttributes]
               Resource: "*"
       Events:
         OtherRoutes:
@@ -266,10 +267,39 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: go1.x}
     Properties:
-      Description: Escalates an alert and sends its mail, as the machine's Task
+      Description: Enters an alert's next stage, as the Task of the escalation machine
       CodeUri: functions/escalate
       Environment:
         Variables:
+          ROUSE_PUBLIC_URL: !If [UsesApiUrl, !Sub "https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}", !Ref PublicUrl]
+      Policies: [!Ref KeepRecords, !Ref StartEscalations]
+
+  Delivery:
+    Type: AWS::Serverless::StateMachine
+    Properties:
+      Name: !Sub ${AWS::StackName}-delivery
+      Type: STANDARD
+      DefinitionUri: statemachines/delivery.asl.json
+      DefinitionSubstitutions:
+        Partition: !Ref AWS::Partition
+        DeliverFunctionArn: !GetAtt DeliverFunction.Arn
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !GetAtt DeliverFunction.Arn
+
+  DeliverFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      Description: Sends what waits for mail or for one channel, as the Task of the delivery machine
+      CodeUri: functions/deliver
+      # It starts sends only in the first half, and leaves the rest to record the largest digest.
+      Timeout: 600
+      Environment:
+        Variables:
+          GOMEMLIMIT: 420MiB
           ROUSE_PUBLIC_URL: !If [UsesApiUrl, !Sub "https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}", !Ref PublicUrl]
       Policies: [!Ref KeepRecords, !Ref StartEscalations, !Ref SendMail]
 
@@ -342,6 +372,8 @@ Resources:
     Properties:
       Description: Takes bounces and CloudWatch alarms
       CodeUri: functions/events
+      # A digest's bounce is recorded on each of its alerts.
+      Timeout: 600
       Environment:
         Variables:
           ROUSE_CLOUDWATCH_SOURCE: !Ref CloudWatchSource
@@ -461,6 +493,7 @@ Resources:
               - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}/index/*
               - Name: !If [MakesTable, !Ref Table, !Ref ExistingTable]
 
+  # Saving an alert may give it a deadline, or a page to send.
   StartEscalations:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -469,7 +502,9 @@ Resources:
         Statement:
           - Effect: Allow
             Action: states:StartExecution
-            Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-escalation
+            Resource:
+              - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-escalation
+              - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-delivery
 
   SendMail:
     Type: AWS::IAM::ManagedPolicy
@@ -488,6 +523,10 @@ Resources:
           - Effect: Allow
             Action: ses:SendRawEmail
             Resource: !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/${MailConfiguration}
+          # For the pace, and for `rouse doctor`. It cannot be limited to a resource.
+          - Effect: Allow
+            Action: ses:GetSendQuota
+            Resource: "*"
 
   # Who watches the pager. None of this depends on Rouse or on SES.
 
@@ -552,9 +591,9 @@ Resources:
   SendsFailingAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: SES has failed to take pages in three of the last five minutes. They are being retried. Run `rouse doctor`.
+      AlarmDescription: In three of the last five minutes, mail or a channel was down or had a page unsent for over a minute. Rouse keeps trying. Run `rouse doctor`.
       Namespace: Rouse
-      MetricName: SendFailures
+      MetricName: Delayed
       Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
       Statistic: Sum
       Period: 60

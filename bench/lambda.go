@@ -106,6 +106,7 @@ func functionEnviron(runtimeAPI string) []string {
 		"ROUSE_STACK=bench",
 		"ROUSE_TABLE=bench",
 		"ROUSE_MACHINE=arn:aws:states:us-east-1:123456789012:stateMachine:bench-escalation",
+		"ROUSE_DELIVERY_MACHINE=arn:aws:states:us-east-1:123456789012:stateMachine:bench-delivery",
 		"ROUSE_CONFIGURATION_SET=bench",
 		"ROUSE_PUBLIC_URL=http://" + runtimeAPI,
 		"ROUSE_FROM=rouse@example.com",

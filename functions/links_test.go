@@ -16,10 +16,10 @@ func TestFunctionLinksOnlyWhatItServes(t *testing.T) {
 		"github.com/prometheus/client_golang/prometheus": {"api"},
 		"rouse/shared/api":                               {"api", "checkresult", "reaction"},
 		"rouse/infra/remote":                             {"api", "sweep"},
-		"rouse/infra/channels":                           {"api", "escalate", "sweep"},
-		"rouse/infra/serverless/sesmail":                 {"api", "escalate", "sweep"},
+		"rouse/infra/channels":                           {"api", "deliver", "sweep"},
+		"rouse/infra/serverless/sesmail":                 {"api", "deliver", "sweep"},
 		// Package ses also reads bounces.
-		"github.com/aws/aws-sdk-go-v2/service/ses": {"api", "escalate", "events", "sweep"},
+		"github.com/aws/aws-sdk-go-v2/service/ses": {"api", "deliver", "events", "sweep"},
 	}
 	folders, err := os.ReadDir(".")
 	if err != nil {

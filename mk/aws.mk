@@ -10,7 +10,7 @@ PYTHON_TOOLS := python=3.12 moto=5.1.22 cfn-lint=1.47.1 antlr4-python3-runtime=4
 # Where the containers of `sam local` reach the emulators.
 LISTEN ?= 127.0.0.1
 
-.PHONY: aws-tools aws-kumo aws-build aws-cost local test-aws
+.PHONY: aws-tools aws-kumo aws-build aws-cost aws-storms local test-aws
 
 aws-kumo:
 	@$(call install-once,kumo,$(KUMO),GOBIN='$(TOOLS)/bin' go install $(KUMO))
@@ -35,3 +35,7 @@ local: aws-kumo ## Start what sam local needs beside it
 
 aws-cost: aws-kumo ## Count the calls to AWS and price a month of them
 	@go run ./e2e/emulator/cmd/cost
+
+# Smaller, and sooner: make aws-storms STORMFLAGS='-backlog 1000 -pending 2000'
+aws-storms: aws-kumo ## Measure storms and an outage of SES on the emulators
+	@go run ./e2e/emulator/cmd/cost -storms $(STORMFLAGS)

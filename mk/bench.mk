@@ -16,7 +16,7 @@ BENCH_PARTS := bench-delivery bench-compare bench-crash bench-waiting bench-agen
 
 # One after another even under -j, since each would slow the others.
 bench: ## Measure everything that docs/ states, in about half an hour
-	@for part in $(BENCH_PARTS) aws-cost; do $(MAKE) --silent $$part || failed=1; done; test -z "$$failed"
+	@for part in $(BENCH_PARTS) aws-cost aws-storms; do $(MAKE) --silent $$part || failed=1; done; test -z "$$failed"
 
 bench-build: build
 	@go build -o '$(BENCH_DIR)/bench' ./bench

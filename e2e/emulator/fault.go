@@ -77,6 +77,10 @@ func (p *Proxy) faultFor(call Call) Fault {
 	return Fault{}
 }
 
+func (f Fault) handler(call Call) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { f.answer(w, call) })
+}
+
 // answer writes the error in the protocol of the call's service.
 func (f Fault) answer(w http.ResponseWriter, call Call) {
 	w.Header().Set("X-Amzn-Errortype", f.Code)

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	start  = "states:StartExecution"
+	start  = emulator.StartAction
 	commit = "dynamodb:TransactWriteItems"
-	send   = "ses:SendRawEmail"
+	send   = emulator.SendAction
 )
 
 const thirdStage = `
@@ -67,28 +67,30 @@ func (f fixture) expectWholeChain(id string, generation int) {
 
 func TestSweepPagesWhenNoExecutionStarts(t *testing.T) {
 	t.Parallel()
-	// The sweep takes over after a minute. A second stage that was due by then would be
-	// mailed side by side with the first, in either order.
-	f := newThreeStageFixture(t, "70s", "1s")
-	f.Inject(emulator.Fault{Caller: emulator.API, Action: start, Code: "ServiceUnavailable", Status: http.StatusServiceUnavailable})
+	f := newFixture(t, "1s", emulator.Options{})
+	f.Inject(emulator.Fault{Action: start, Code: "ServiceUnavailable", Status: http.StatusServiceUnavailable})
 	id := f.raise()
-	if started := f.Executions(); len(started) > 0 {
+	if started := append(f.Executions(emulator.Escalation), f.Executions(emulator.Delivery)...); len(started) > 0 {
 		t.Fatalf("started %+v", started)
 	}
 
 	f.PlaySchedule(time.Second)
-	f.expectWholeChain(id, 2)
+	f.AwaitMail(2)
+	f.expectStages(id, "StageOne", "StageTwo")
+	if people := slices.Sorted(slices.Values(mailed(f.Stack, ""))); !slices.Equal(people, []string{"backup", "duty"}) {
+		t.Errorf("mailed %v", people)
+	}
 	emulator.Await(t, "the overdue alarm's metric", func() bool { return strings.Contains(f.Logs(emulator.Sweep), `"Overdue":1`) })
 }
 
 func TestSweepTakesOverAStoppedExecution(t *testing.T) {
 	t.Parallel()
 	f := newThreeStageFixture(t, "3s", "5s")
-	arrived, release := f.Hold(emulator.Machine, invoke)
+	// No Task may get through before the execution is stopped, however slow the machine.
+	mend := f.Inject(emulator.Fault{Caller: emulator.Escalation, Code: "ServiceException", Status: http.StatusInternalServerError})
 	id := f.raise()
-	emulator.Await(t, "the first Task", arrived)
-	f.StopExecution(id + "-1")
-	release()
+	f.StopExecution(emulator.Escalation, id+"-1")
+	mend()
 	if status := f.awaitEnd(id + "-1").Status; status != "ABORTED" {
 		t.Fatalf("the stopped execution is %s", status)
 	}
@@ -102,17 +104,16 @@ func TestTaskThatRunsAgainChangesNothing(t *testing.T) {
 	f := newThreeStageFixture(t, "2s", "2s")
 	f.Inject(emulator.Fault{Action: invoke, Twice: true})
 	f.expectWholeChain(f.raise(), 1)
-	if tasks := f.count(emulator.Machine, invoke); tasks < 2 || tasks%2 != 0 {
+	if tasks := f.count(emulator.Escalation, invoke); tasks < 2 || tasks%2 != 0 {
 		t.Errorf("%d Tasks ran, want each twice", tasks)
 	}
 }
 
-// A mail may then be repeated, since it is sent at least once.
 func TestTaskThatRunsTwiceAtOnceEntersEachStageOnce(t *testing.T) {
 	t.Parallel()
 	f := newThreeStageFixture(t, "2s", "2s")
 	var twins sync.WaitGroup
-	f.Inject(emulator.Fault{Action: invoke, Before: func(call emulator.Call) {
+	f.Inject(emulator.Fault{Caller: emulator.Escalation, Action: invoke, Before: func(call emulator.Call) {
 		twins.Go(func() {
 			if _, err := f.Invoke(emulator.Escalate, call.Request); err != nil {
 				t.Error(err)
@@ -124,21 +125,19 @@ func TestTaskThatRunsTwiceAtOnceEntersEachStageOnce(t *testing.T) {
 	twins.Wait()
 
 	f.expectStages(id, "StageOne", "StageTwo", "StageThree")
-	if people := slices.Compact(slices.Sorted(slices.Values(mailed(f.Stack, "")))); !slices.Equal(people, []string{"backup", "duty", "manager"}) {
-		t.Errorf("mailed %v", people)
-	}
+	expectMailed(t, f.Stack, "", "duty", "backup", "manager")
 }
 
 // readyToRace raises an alert and sends its first page. It returns when the Task
 // that will enter the second stage is waiting for wake.
 func (f fixture) readyToRace() (id string, wake func()) {
 	f.t.Helper()
-	sending, letSend := f.Hold(emulator.Escalate, send)
+	due, wake := f.Hold(emulator.Escalation, invoke)
 	id = f.raise()
-	emulator.Await(f.t, "the first page", sending)
-	due, wake := f.Hold(emulator.Machine, invoke)
-	letSend()
-	emulator.Await(f.t, "the second Task", due)
+	f.AwaitMail(1)
+	// Recording the page would be a third party to the race.
+	f.awaitDrained()
+	emulator.Await(f.t, "the Task", due)
 	return id, wake
 }
 
@@ -187,7 +186,7 @@ func TestLoopRollsOverBetweenStages(t *testing.T) {
 	// The first execution is replaced by one that is near the history limit.
 	f.Inject(emulator.Fault{Caller: emulator.API, Action: start, Code: "ExecutionLimitExceeded"})
 	id := f.raise()
-	f.StartExecution(id+"-1", fmt.Sprintf(`{"id":%q,"generation":1,"loops":799}`, id))
+	f.StartExecution(emulator.Escalation, id+"-1", fmt.Sprintf(`{"id":%q,"generation":1,"loops":799,"waitSeconds":0}`, id))
 
 	expectIn(t, f.awaitEnd(id+"-1").Output, "RolledOver")
 	f.expectWholeChain(id, 2)

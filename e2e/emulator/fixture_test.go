@@ -116,11 +116,11 @@ func (f fixture) raise() string {
 
 var legalName = regexp.MustCompile(`^[\w-]{1,80}$`)
 
-// awaitEnd returns the execution with the name, once it has ended.
+// awaitEnd returns an alert's execution with the name, once it has ended.
 func (f fixture) awaitEnd(name string) (ended emulator.Execution) {
 	f.t.Helper()
 	emulator.Await(f.t, "execution "+name+" to end", func() bool {
-		for _, ended = range f.Executions() {
+		for _, ended = range f.Executions(emulator.Escalation) {
 			if ended.Name == name {
 				if !legalName.MatchString(name) {
 					f.t.Fatalf("Step Functions would refuse the name %q", name)
@@ -154,4 +154,13 @@ func expectIn(t *testing.T, text, want string) {
 	if !strings.Contains(text, want) {
 		t.Errorf("%q is not in\n%s", want, text)
 	}
+}
+
+// awaitDrained returns once the last execution that sends has found nothing left.
+func (f fixture) awaitDrained() {
+	f.t.Helper()
+	emulator.Await(f.t, "the outbox to drain", func() bool {
+		executions := f.Executions(emulator.Delivery)
+		return len(executions) > 0 && strings.Contains(executions[len(executions)-1].Output, "Drained")
+	})
 }

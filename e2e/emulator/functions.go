@@ -14,15 +14,18 @@ import (
 	"time"
 )
 
-// The logical ids of the functions and of the machine.
+// The logical ids of the functions and of the machines.
 const (
 	API         = "ApiFunction"
 	CheckResult = "CheckResultFunction"
 	Reaction    = "ReactionFunction"
 	Escalate    = "EscalateFunction"
+	Deliver     = "DeliverFunction"
 	Sweep       = "SweepFunction"
 	Events      = "EventsFunction"
-	Machine     = "Escalation"
+
+	Escalation = "Escalation"
+	Delivery   = "Delivery"
 )
 
 // instances is how many processes serve each function. With two, requests can

@@ -122,10 +122,11 @@ func TestPagerIsWatched(t *testing.T) {
 	f.expectMetric(emulator.Sweep, "SweepSilentAlarm")
 	f.expectMetric(emulator.Sweep, "OverdueAlarm")
 
-	remove := f.Inject(emulator.Fault{Action: "ses:SendRawEmail", Code: "Throttling", Message: "Maximum sending rate exceeded."})
+	remove := f.BreakMail()
 	f.raise()
-	f.expectMetric(emulator.Escalate, "SendsFailingAlarm")
+	emulator.Await(t, "the first probes", func() bool { return f.count(emulator.Delivery, invoke) > 0 })
 	must(t, f.Sweep())
+	f.expectMetric(emulator.Sweep, "SendsFailingAlarm")
 	if pings.Load() != 1 {
 		t.Errorf("%d pings, want one from before mail began to fail", pings.Load())
 	}

@@ -28,11 +28,14 @@ func TestTemplatePassesCfnLint(t *testing.T) {
 	}
 }
 
-func TestMachinePassesASLValidator(t *testing.T) {
+func TestMachinesPassASLValidator(t *testing.T) {
 	t.Parallel()
-	validate := exec.Command(emulator.Tool(t, "node/node_modules/.bin/asl-validator"), "--json-definition", emulator.ReadTemplate(t, nil).Definition())
-	output, err := validate.CombinedOutput()
-	if err != nil {
-		t.Errorf("%v\n%s", err, output)
+	template := emulator.ReadTemplate(t, nil)
+	for _, machine := range template.Machines() {
+		validate := exec.Command(emulator.Tool(t, "node/node_modules/.bin/asl-validator"), "--json-definition", template.Definition(machine))
+		output, err := validate.CombinedOutput()
+		if err != nil {
+			t.Errorf("%s: %v\n%s", machine, err, output)
+		}
 	}
 }

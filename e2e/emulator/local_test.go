@@ -59,6 +59,7 @@ func TestSampleEventsEscalateUnderTheRuntimeInterfaceEmulator(t *testing.T) {
 	send(emulator.CheckResult, `{"statusCode":20`)
 	send(emulator.Reaction, `{"statusCode":20`)
 	send(emulator.Escalate, `"outcome":"Waiting"`)
+	send(emulator.Deliver, `"outcome":"Superseded"`)
 	send(emulator.Sweep, `"Well":true`)
 	send(emulator.Events, "1")
 	if len(untried) > 0 {

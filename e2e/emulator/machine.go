@@ -1,22 +1,13 @@
 package emulator
 
 import (
-	"io"
-	"net/http"
 	"os"
-	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
-)
-
-const (
-	invokeAction        = "lambda:InvokeFunction"
-	functionErrorHeader = "X-Amz-Function-Error"
 )
 
 type machine struct {
@@ -26,11 +17,14 @@ type machine struct {
 	DefinitionSubstitutions map[string]string
 }
 
-// Definition returns the machine's definition as it is deployed.
-func (tp *Template) Definition() string {
+// Machines returns the logical ids of the state machines.
+func (tp *Template) Machines() []string { return tp.Resources("AWS::Serverless::StateMachine") }
+
+// Definition returns a machine's definition as it is deployed.
+func (tp *Template) Definition(id string) string {
 	tp.t.Helper()
 	var m machine
-	tp.Properties(Machine, &m)
+	tp.Properties(id, &m)
 	definition, err := os.ReadFile(Path(tp.t, m.DefinitionURI))
 	must(tp.t, err)
 	return substitute(string(definition), func(name string) string {
@@ -42,49 +36,34 @@ func (tp *Template) Definition() string {
 	})
 }
 
-func (s *Stack) createMachine() {
+func (s *Stack) createMachines() {
 	s.t.Helper()
-	var m machine
-	s.Template.Properties(Machine, &m)
-	created, err := s.states().CreateStateMachine(s.t.Context(), &sfn.CreateStateMachineInput{
-		Name: &m.Name, Type: m.Type, Definition: new(s.Template.Definition()), RoleArn: new(roleARN),
-	})
-	must(s.t, err)
-	s.machineARN = *created.StateMachineArn
+	for _, id := range s.Template.Machines() {
+		var m machine
+		s.Template.Properties(id, &m)
+		created, err := s.states(id).CreateStateMachine(s.t.Context(), &sfn.CreateStateMachineInput{
+			Name: &m.Name, Type: m.Type, Definition: new(s.Template.Definition(id)), RoleArn: new(roleARN),
+		})
+		must(s.t, err)
+		s.machineARNs[id] = *created.StateMachineArn
+	}
 }
 
-func (s *Stack) states() *sfn.Client { return sfn.NewFromConfig(s.machines.Config(Harness)) }
-
-// serveInvocation takes what the emulators invoke: a topic's event, or a Task.
-func (s *Stack) serveInvocation(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("X-Amz-Invocation-Type") == "Event" {
-		s.kumo.forward().ServeHTTP(w, r)
-		return
-	}
-	input, err := io.ReadAll(r.Body)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	nameOrARN := path.Base(path.Dir(r.URL.Path))
-	function := arn("lambda", "function:"+nameOrARN[strings.LastIndex(nameOrARN, ":")+1:])
-	s.handle(w, r, Call{Caller: Machine, Action: invokeAction, Needs: []Permission{{Action: invokeAction, Resource: function}}, At: time.Now(), Request: input})
+func (s *Stack) states(machine string) *sfn.Client {
+	return sfn.NewFromConfig(s.machines[machine].Config(Harness))
 }
 
-// task runs a Task's function. kumo's machines would take a function's error
-// for its result, so they get it as a failed request, which they do retry.
-func (s *Stack) task() http.Handler {
-	lambda := s.kumo.forward()
-	lambda.ModifyResponse = func(response *http.Response) error {
-		if s.machines == s.kumo && response.Header.Get(functionErrorHeader) != "" {
-			response.StatusCode = http.StatusInternalServerError
+// StartedMachine returns the logical id of the machine that a call starts, or "".
+func (s *Stack) StartedMachine(call Call) string {
+	for id, machineARN := range s.machineARNs {
+		if call.Action == StartAction && call.Needs[0].Resource == machineARN {
+			return id
 		}
-		return nil
 	}
-	return lambda
+	return ""
 }
 
-// An Execution is one run of the machine.
+// An Execution is one run of a machine.
 type Execution struct {
 	Name string
 	// Status is RUNNING, SUCCEEDED, FAILED or ABORTED.
@@ -93,16 +72,16 @@ type Execution struct {
 	Input, Output, Error string
 }
 
-// Executions returns the machine's executions, by name.
-func (s *Stack) Executions() []Execution {
+// Executions returns a machine's executions, by name.
+func (s *Stack) Executions(machine string) []Execution {
 	s.t.Helper()
 	var executions []Execution
-	pages := sfn.NewListExecutionsPaginator(s.states(), &sfn.ListExecutionsInput{StateMachineArn: &s.machineARN, MaxResults: 1000})
+	pages := sfn.NewListExecutionsPaginator(s.states(machine), &sfn.ListExecutionsInput{StateMachineArn: new(s.machineARNs[machine]), MaxResults: 1000})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(s.t.Context())
 		must(s.t, err)
 		for _, listed := range page.Executions {
-			e, err := s.states().DescribeExecution(s.t.Context(), &sfn.DescribeExecutionInput{ExecutionArn: listed.ExecutionArn})
+			e, err := s.states(machine).DescribeExecution(s.t.Context(), &sfn.DescribeExecutionInput{ExecutionArn: listed.ExecutionArn})
 			must(s.t, err)
 			executions = append(executions, Execution{
 				Name: aws.ToString(e.Name), Status: string(e.Status),
@@ -114,17 +93,17 @@ func (s *Stack) Executions() []Execution {
 	return executions
 }
 
-// StartExecution starts the machine from outside.
-func (s *Stack) StartExecution(name, input string) {
+// StartExecution starts a machine from outside.
+func (s *Stack) StartExecution(machine, name, input string) {
 	s.t.Helper()
-	_, err := s.states().StartExecution(s.t.Context(), &sfn.StartExecutionInput{StateMachineArn: &s.machineARN, Name: &name, Input: &input})
+	_, err := s.states(machine).StartExecution(s.t.Context(), &sfn.StartExecutionInput{StateMachineArn: new(s.machineARNs[machine]), Name: &name, Input: &input})
 	must(s.t, err)
 }
 
 // StopExecution aborts an execution, as an operator might.
-func (s *Stack) StopExecution(name string) {
+func (s *Stack) StopExecution(machine, name string) {
 	s.t.Helper()
-	execution := strings.Replace(s.machineARN, ":stateMachine:", ":execution:", 1) + ":" + name
-	_, err := s.states().StopExecution(s.t.Context(), &sfn.StopExecutionInput{ExecutionArn: &execution})
+	execution := strings.Replace(s.machineARNs[machine], ":stateMachine:", ":execution:", 1) + ":" + name
+	_, err := s.states(machine).StopExecution(s.t.Context(), &sfn.StopExecutionInput{ExecutionArn: &execution})
 	must(s.t, err)
 }

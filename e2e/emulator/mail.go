@@ -41,7 +41,7 @@ func (s *Stack) Mail() []Mail {
 	defer box.mu.Unlock()
 	for _, call := range s.Calls()[box.calls:] {
 		box.calls++
-		if call.Action != "ses:SendRawEmail" || !call.Done {
+		if call.Action != SendAction || !call.Done {
 			continue
 		}
 		m, err := mailOf(call)

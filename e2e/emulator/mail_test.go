@@ -84,7 +84,7 @@ reactionType: Any
 activities: [{name: Tell, email: {to: owner@example.com, subject: Failed over, body: "${Message}"}}]
 `
 
-func TestEmailActivityHasItsOwnExecution(t *testing.T) {
+func TestEmailActivityNeedsNoExecutionOfItsOwn(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "1h", emulator.Options{})
 	f.apply(tellOwner)
@@ -92,8 +92,10 @@ func TestEmailActivityHasItsOwnExecution(t *testing.T) {
 	process, err := f.client.React(t.Context(), "TellOwner", protocol.ReactionRequest{Message: "db2 är primär"})
 	must(t, err)
 
-	execution := f.awaitEnd(process.Activities[0].ID + "-1")
-	expectIn(t, execution.Output, "ChainEnded")
+	f.awaitDrained()
+	if started := f.Executions(emulator.Escalation); len(started) > 0 {
+		t.Errorf("started %+v", started)
+	}
 	expectMailed(t, f.Stack, "Failed over", "owner")
 	expectIn(t, f.Mail()[0].Text, "db2 är primär")
 	process, err = f.client.Process(t.Context(), process.ID)

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A Policy is all that the template grants to a function or the machine. It
+// A Policy is all that the template grants to a function or a machine. It
 // leaves out what SAM adds: writing logs, and sending failed events to a queue.
 type Policy []Grant
 
@@ -56,7 +56,7 @@ func (list *oneOrMore) UnmarshalJSON(encoded []byte) error {
 	return json.Unmarshal(encoded, (*[]string)(list))
 }
 
-// Policies returns the policy of each function and of the machine, by logical id.
+// Policies returns the policy of each function and machine, by logical id.
 func (tp *Template) Policies() map[string]Policy {
 	tp.t.Helper()
 	managed := map[string]json.RawMessage{}
@@ -66,7 +66,7 @@ func (tp *Template) Policies() map[string]Policy {
 		managed[`"`+tp.ref(id)+`"`] = properties.PolicyDocument
 	}
 	policies := map[string]Policy{}
-	for _, id := range append(tp.Functions(), Machine) {
+	for _, id := range append(tp.Functions(), tp.Machines()...) {
 		var properties struct{ Policies []json.RawMessage }
 		tp.Properties(id, &properties)
 		policies[id] = Policy{}
@@ -114,9 +114,7 @@ func (s *Stack) deny(call Call) http.Handler {
 		}
 		message := fmt.Sprintf("template.yaml does not allow %s to do %s on %s", call.Caller, need.Action, need.Resource)
 		s.t.Errorf("%s", message)
-		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			Fault{Code: "AccessDeniedException", Message: message}.answer(w, call)
-		})
+		return Fault{Code: "AccessDeniedException", Message: message}.handler(call)
 	}
 	return nil
 }

@@ -28,17 +28,21 @@ func (f fixture) exercise() {
 		return alert.ID
 	}
 
-	// One is left to the sweep, and one to an execution that rolls over.
+	// A backlog is left to the sweep, and one alert to an execution that rolls over.
 	remove := f.Inject(emulator.Fault{Action: start, Code: "ExecutionLimitExceeded"})
-	lost, old := raise("Ops", "lost"), raise("Ops", "worn out")
-	remove()
-	f.StartExecution(old+"-1", `{"id":"`+old+`","generation":1,"loops":800}`)
-	f.awaitEnd(old + "-1")
-	f.handle(f.AwaitMail(1)[0].BounceEvent("Permanent", "550 user unknown"))
+	raise("Ops", "lost")
+	old := raise("Ops", "worn out")
 	f.PlaySchedule(time.Second)
+	page := f.AwaitMail(2)[0]
+	remove()
+	f.StartExecution(emulator.Escalation, old+"-1", `{"id":"`+old+`","generation":1,"loops":800,"waitSeconds":0}`)
+	f.awaitEnd(old + "-1")
+	f.handle(page.BounceEvent("Permanent", "550 user unknown"))
 
+	// The second member makes an update due, so only the third leaves its group unchanged.
 	raise("Storm", "first")
-	_, err := f.client.Resolve(ctx, raise("Storm", "second"))
+	raise("Storm", "second")
+	_, err := f.client.Resolve(ctx, raise("Storm", "third"))
 	must(t, err)
 	_, err = f.client.ReportCheck(ctx, protocol.CheckResult{Server: "db1", Check: "postgres", Status: protocol.Fail})
 	must(t, err)
@@ -46,12 +50,7 @@ func (f fixture) exercise() {
 	must(t, err)
 	_, err = f.client.Doctor(ctx, protocol.DoctorRequest{TestMail: "me@example.com"})
 	must(t, err)
-
-	emulator.Await(t, "the sweep to take over", func() bool {
-		return slices.ContainsFunc(f.Calls(), func(call emulator.Call) bool {
-			return call.Caller == emulator.Sweep && call.Action == start && strings.Contains(string(call.Request), lost)
-		})
-	})
+	f.awaitDrained()
 }
 
 func TestPoliciesAllowEveryCallAndNoMore(t *testing.T) {
@@ -79,8 +78,9 @@ func TestPoliciesAllowEveryCallAndNoMore(t *testing.T) {
 		}
 		for _, grant := range policy {
 			needs := needsOf[caller]
-			// All functions save an alert with the same code, so what one needs, any may.
-			if grant.Action == "dynamodb:DeleteItem" || grant.Action == "dynamodb:ConditionCheckItem" {
+			// All functions save an alert with the same code, so what one needs, any may. The
+			// quota is read once an hour, by whichever sender first has a backlog.
+			if slices.Contains([]string{"dynamodb:DeleteItem", "dynamodb:ConditionCheckItem", start, "ses:GetSendQuota"}, grant.Action) {
 				needs = needsOfAll
 			}
 			if !slices.ContainsFunc(needs, grant.Allows) {
@@ -101,7 +101,7 @@ func TestCallOutsideAPolicyFailsItsTest(t *testing.T) {
 		_, _ = records.Scan(ctx, &dynamodb.ScanInput{TableName: table})
 		_, _ = records.Query(ctx, &dynamodb.QueryInput{TableName: table, IndexName: new("lists")})
 		_, _ = records.Query(ctx, &dynamodb.QueryInput{TableName: new("other")})
-		_, _ = ses.NewFromConfig(stack.Config(emulator.Escalate)).SendRawEmail(ctx, &ses.SendRawEmailInput{
+		_, _ = ses.NewFromConfig(stack.Config(emulator.Deliver)).SendRawEmail(ctx, &ses.SendRawEmailInput{
 			Source: new("other@example.com"), RawMessage: &types.RawMessage{Data: []byte("text")},
 		})
 	})

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Harness is the caller of the calls that a test or the emulator makes itself.
@@ -63,10 +64,7 @@ func (p *Proxy) handle(w http.ResponseWriter, r *http.Request, call Call) {
 		p.carryOut(r, call)
 	}
 	if fault.Code == "" {
-		answer := p.carryOut(r, call)
-		maps.Copy(w.Header(), answer.Header())
-		w.WriteHeader(answer.Code)
-		_, _ = w.Write(answer.Body.Bytes())
+		relay(w, p.carryOut(r, call))
 		return
 	}
 	if fault.Applied {
@@ -77,13 +75,21 @@ func (p *Proxy) handle(w http.ResponseWriter, r *http.Request, call Call) {
 	fault.answer(w, call)
 }
 
+func relay(w http.ResponseWriter, answer *httptest.ResponseRecorder) {
+	maps.Copy(w.Header(), answer.Header())
+	w.WriteHeader(answer.Code)
+	_, _ = w.Write(answer.Body.Bytes())
+}
+
 func (p *Proxy) carryOut(r *http.Request, call Call) *httptest.ResponseRecorder {
 	// As on AWS, a call goes on when its caller gives up.
 	r = r.Clone(context.WithoutCancel(r.Context()))
 	r.Body = io.NopCloser(bytes.NewReader(call.Request))
 	r.ContentLength = int64(len(call.Request))
 	answer := httptest.NewRecorder()
+	began := time.Now()
 	p.route(call).ServeHTTP(answer, r)
+	call.Took = time.Since(began)
 	call.Done = answer.Code < http.StatusMultipleChoices
 	p.record(call, answer)
 	return answer

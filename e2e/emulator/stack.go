@@ -1,6 +1,6 @@
 // Package emulator runs the AWS runtime without AWS. It builds a stack from
 // template.yaml itself, on kumo and moto, with the real function binaries and
-// the real machine. `make aws-tools` installs what it needs.
+// the real machines. `make aws-tools` installs what it needs.
 package emulator
 
 import (
@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -26,9 +27,9 @@ type Options struct {
 	Beside *Stack
 	// Parameters are the template's. PublicUrl is by default the stack's URL.
 	Parameters map[string]string
-	// MachineOnMoto runs the machine on moto, which keeps a history and knows
-	// Lambda's errors, but can run only one execution.
-	MachineOnMoto bool
+	// OnMoto is the logical id of a machine to run on moto, which keeps a history and
+	// knows Lambda's errors, but can run only one execution.
+	OnMoto string
 }
 
 // A Stack is one deployment of template.yaml. It lasts until its test ends, and
@@ -41,22 +42,24 @@ type Stack struct {
 	URL      string
 	Template *Template
 
-	t          T
-	kumo       Endpoint
-	machines   Endpoint
-	machineARN string
-	apiID      atomic.Value
-	outputs    map[string]string
-	policies   map[string]Policy
-	logs       map[string]*transcript
-	requests   atomic.Int64
-	mailbox    mailbox
+	t           T
+	kumo        Endpoint
+	machines    map[string]Endpoint
+	machineARNs map[string]string
+	longTasks   sync.Map
+	mailLimit   atomic.Pointer[sendLimit]
+	apiID       atomic.Value
+	outputs     map[string]string
+	policies    map[string]Policy
+	logs        map[string]*transcript
+	requests    atomic.Int64
+	mailbox     mailbox
 }
 
 // Start deploys a stack.
 func Start(t T, options Options) *Stack {
 	t.Helper()
-	s := &Stack{t: t, logs: map[string]*transcript{}}
+	s := &Stack{t: t, logs: map[string]*transcript{}, machineARNs: map[string]string{}}
 	s.Proxy = newProxy(t, s.route)
 	s.URL = serve(t, http.HandlerFunc(s.serveGateway))
 	parameters := map[string]string{"PublicUrl": s.URL}
@@ -70,10 +73,10 @@ func Start(t T, options Options) *Stack {
 	} else {
 		s.kumo = Kumo(t)
 	}
-	s.machines = s.kumo
-	if options.MachineOnMoto {
-		s.machines = Moto(t)
-		s.machines.create(t, "moto", "/moto-api/config", object{"stepfunctions": object{"execute_state_machine": true}})
+	s.machines = map[string]Endpoint{Escalation: s.kumo, Delivery: s.kumo}
+	if options.OnMoto != "" {
+		s.machines[options.OnMoto] = Moto(t)
+		s.machines[options.OnMoto].create(t, "moto", "/moto-api/config", object{"stepfunctions": object{"execute_state_machine": true}})
 	}
 	for _, id := range s.Template.Resources("AWS::DynamoDB::Table") {
 		s.createTable(t, s.Template, id)
@@ -81,7 +84,7 @@ func Start(t T, options Options) *Stack {
 	s.verifySender()
 	s.createTopics()
 	s.createGateway()
-	s.createMachine()
+	s.createMachines()
 	s.createFunctions()
 	s.createSubscriptions()
 	return s
@@ -107,23 +110,24 @@ func (s *Stack) route(call Call) http.Handler {
 	case "ses:GetAccountSendingEnabled":
 		return queryAnswer(call, "<Enabled>true</Enabled>")
 	case "ses:GetSendQuota":
-		return queryAnswer(call, "<Max24HourSend>50000</Max24HourSend><MaxSendRate>14</MaxSendRate><SentLast24Hours>0</SentLast24Hours>")
+		return queryAnswer(call, fmt.Sprintf("<Max24HourSend>50000</Max24HourSend><MaxSendRate>%d</MaxSendRate><SentLast24Hours>0</SentLast24Hours>", SendRate))
+	case SendAction:
+		if limit := s.mailLimit.Load(); limit != nil && !limit.allows() {
+			return Fault{Code: "Throttling", Message: "Maximum sending rate exceeded."}.handler(call)
+		}
 	case "cloudformation:DescribeStacks":
 		return s.describeStack(call)
-	case invokeAction:
-		return s.task()
-	}
-	if call.service() == "states" {
-		return s.machines.forward()
+	case InvokeAction:
+		return s.task(call.Caller)
+	case StartAction:
+		return s.machines[s.StartedMachine(call)].forward()
 	}
 	return s.kumo.forward()
 }
 
 func (s *Stack) describeStack(call Call) http.Handler {
 	if name := call.form().Get("StackName"); name != s.Template.StackName {
-		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			Fault{Code: "ValidationError", Message: "Stack with id " + name + " does not exist"}.answer(w, call)
-		})
+		return Fault{Code: "ValidationError", Message: "Stack with id " + name + " does not exist"}.handler(call)
 	}
 	var outputs strings.Builder
 	for key, value := range s.outputs {

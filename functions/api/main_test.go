@@ -35,7 +35,7 @@ func TestRaisedAlertStartsAnEscalation(t *testing.T) {
 	handle := serverlesstest.Start(stack, newHandler)
 
 	answer := handle(serverlesstest.Sample[request](stack, "api"))
-	executions := stack.Received().Executions
+	executions := stack.Received().Escalations
 	if len(executions) != 1 {
 		t.Fatalf("the executions are %v", executions)
 	}

@@ -3,14 +3,12 @@ package main
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"rouse/infra/serverless/serverlesstest"
-	"rouse/infra/stepfunctions"
 	"rouse/shared/alert"
 	"rouse/shared/protocol"
 )
@@ -31,7 +29,7 @@ func TestFailedCheckStartsAnEscalation(t *testing.T) {
 	handle := serverlesstest.Start(stack, newHandler)
 
 	raised := alertOf(t, handle(serverlesstest.Sample[request](stack, "checkresult")))
-	if got := stack.Received().Executions; !slices.Equal(got, []stepfunctions.Input{{ID: raised.ID, Generation: 1}}) {
+	if got := stack.Received().Escalations; len(got) != 1 || got[0].ID != raised.ID || len(stack.Received().Deliveries) != 1 {
 		t.Errorf("the executions are %v, want that of %s", got, raised.ID)
 	}
 }

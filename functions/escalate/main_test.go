@@ -1,45 +1,46 @@
 package main
 
 import (
-	"slices"
 	"testing"
 	"time"
 
 	"rouse/infra/serverless/serverlesstest"
 	"rouse/infra/stepfunctions"
 	"rouse/shared/engine/scheduler"
+	"rouse/shared/process"
 )
 
-func TestEachTaskPagesTheStageThatIsDue(t *testing.T) {
+func TestEachTaskEntersTheStageThatIsDue(t *testing.T) {
 	stack := serverlesstest.New(t)
 	handle := serverlesstest.Start(stack, newHandler)
-	in := serverlesstest.Sample[stepfunctions.Input](stack, "escalate", "${Alert}", stack.Raise("Ops"))
+	id := stack.Raise("Ops")
+	in := serverlesstest.Sample[stepfunctions.EscalationInput](stack, "escalate", "${Alert}", id)
 
 	for i, want := range []struct {
-		to          string
+		stage       string
 		outcome     scheduler.Outcome
 		waitSeconds int
 	}{
-		{"duty-operator@example.com", scheduler.Waiting, 5},
-		{"backup-operator@example.com", scheduler.Waiting, 5},
-		{"it-manager@example.com", scheduler.ChainEnded, 0},
+		{"StageOne", scheduler.Waiting, 5},
+		{"StageTwo", scheduler.Waiting, 5},
+		{"StageThree", scheduler.ChainEnded, 0},
 	} {
 		out := handle(in)
-		mails := stack.Received().Mails
-		if out.Outcome != want.outcome || out.WaitSeconds != want.waitSeconds || len(mails) != i+1 || mails[i].To != want.to {
-			t.Fatalf("task %d answered %+v after the mails %v, want %+v", i+1, out, mails, want)
+		if stage := stack.Alert(id).Chain.Stage; out.Outcome != want.outcome || out.WaitSeconds != want.waitSeconds || stage != want.stage {
+			t.Fatalf("task %d answered %+v at %s, want %+v", i+1, out, stage, want)
 		}
-		in, stack.Now = out.Input, stack.Now.Add(time.Duration(out.WaitSeconds)*time.Second)
+		in, stack.Now = out.EscalationInput, stack.Now.Add(time.Duration(out.WaitSeconds)*time.Second)
 	}
 }
 
-func TestTaskPostsToChannels(t *testing.T) {
+// An email activity had an execution in storage format 1, which may outlast an upgrade.
+func TestExecutionOfAnActivityEndsQuietly(t *testing.T) {
 	stack := serverlesstest.New(t)
-	stack.Apply("{kind: Channel, name: Board, webhook: '" + stack.URL + "/board'}\n---\n{kind: AlertEscalation, name: StageOne, address: 'channel:Board'}")
 	handle := serverlesstest.Start(stack, newHandler)
+	activity := process.Activity{Process: stack.Raise("Ops"), Step: 1}
 
-	handle(serverlesstest.Sample[stepfunctions.Input](stack, "escalate", "${Alert}", stack.Raise("Ops")))
-	if got := stack.Received().Requests; !slices.Equal(got, []string{"POST /board"}) {
-		t.Errorf("the requests are %q", got)
+	out := handle(stepfunctions.EscalationInput{ID: activity.ID(), Generation: 1, Loops: 3})
+	if out.Outcome != scheduler.Resolved {
+		t.Errorf("the Task answered %+v", out)
 	}
 }

@@ -1,6 +1,5 @@
-// Events is the Lambda function that takes SES's bounces, by Delivery.Bounce, and
-// CloudWatch's alarms, by Intake.TakeEvents. It sends nothing itself: an alert that pages
-// starts an execution, and the escalate function sends from there.
+// Events is the Lambda function that takes SES's bounces and CloudWatch's alarms. It sends
+// nothing itself: a page goes to the outbox, from which the deliver function sends it.
 package main
 
 import (
@@ -15,6 +14,7 @@ import (
 	"rouse/infra/ses"
 	"rouse/shared/access"
 	"rouse/shared/alertevent"
+	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/intake"
 	"rouse/shared/inbound"
 )
@@ -55,11 +55,18 @@ func (h handler) handle(ctx context.Context, event json.RawMessage) (taken int, 
 			alarms, failure := h.takeAlarm(ctx, e.Intake, inbound.CloudWatchMessage, []byte(record.SNS.Message), "SNS")
 			taken, err = taken+alarms, errors.Join(err, failure)
 		} else if bounce, ok := ses.ParseBounce(record.SNS.Message); ok {
-			failure := e.Delivery.Bounce(ctx, bounce.Alert, bounce.Delivery, bounce.Reason)
+			failure := takeBounce(ctx, e.Delivery, bounce)
 			taken, err = taken+1, errors.Join(err, failure)
 		}
 	}
 	return taken, err
+}
+
+func takeBounce(ctx context.Context, service *delivery.Service, bounce ses.Bounce) error {
+	if bounce.Digest != "" {
+		return service.BounceDigest(ctx, bounce.Digest, bounce.Reason)
+	}
+	return service.Bounce(ctx, bounce.Alert, bounce.Delivery, bounce.Reason)
 }
 
 // takeAlarm needs no token, because IAM lets only CloudWatch send these events.

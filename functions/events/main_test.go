@@ -17,19 +17,19 @@ func TestBounceMovesTheAlertToItsNextStage(t *testing.T) {
 	stack := serverlesstest.New(t)
 	handle := serverlesstest.Start(stack, newHandler)
 	id := stack.Raise("Sample")
-	page := sendFirstPage(t, stack, id)
+	page := sendFirstPage(t, stack)
 
 	taken := handle(serverlesstest.Sample[json.RawMessage](stack, "events", "${Alert}", id, "${Delivery}", page.Delivery))
 	if stage := stack.Alert(id).Chain.Stage; taken != 1 || stage != "StageThree" {
 		t.Errorf("it took %d, and the alert is at %s", taken, stage)
 	}
-	if got := stack.Received().Executions; len(got) != 2 || got[1].ID != id || got[1].Generation != 2 {
+	if got := stack.Received().Deliveries; len(got) != 2 || got[1].Generation <= got[0].Generation {
 		t.Errorf("the executions are %v, want a new one to send the next page", got)
 	}
 }
 
-// sendFirstPage does what the escalate function would.
-func sendFirstPage(t *testing.T, stack *serverlesstest.Stack, id string) serverlesstest.Mail {
+// sendFirstPage does what the deliver function would.
+func sendFirstPage(t *testing.T, stack *serverlesstest.Stack) serverlesstest.Mail {
 	t.Helper()
 	mailer, err := sesmail.New(stack.Function)
 	if err != nil {
@@ -37,7 +37,8 @@ func sendFirstPage(t *testing.T, stack *serverlesstest.Stack, id string) serverl
 	}
 	config := stack.Function.Config
 	config.Store, config.Mailer = stack.Store, mailer
-	if _, err := engine.New(config).Scheduler.Step(t.Context(), id, 1, false); err != nil {
+	in := stack.Received().Deliveries[0]
+	if _, err := engine.New(config).Delivery.Step(t.Context(), in.Service, in.Generation, false); err != nil {
 		t.Fatal(err)
 	}
 	return stack.Received().Mails[0]
@@ -55,7 +56,7 @@ func TestAlarmRaisesAnAlert(t *testing.T) {
 			handle := serverlesstest.Start(stack, newHandler)
 
 			taken := handle(json.RawMessage(event))
-			executions := stack.Received().Executions
+			executions := stack.Received().Escalations
 			if taken != 1 || len(executions) != 1 {
 				t.Fatalf("it took %d, and the executions are %v", taken, executions)
 			}

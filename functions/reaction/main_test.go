@@ -3,14 +3,12 @@ package main
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"rouse/infra/serverless/serverlesstest"
-	"rouse/infra/stepfunctions"
 	"rouse/shared/protocol"
 )
 
@@ -25,8 +23,8 @@ func TestReactionLeavesItsMailToAnExecution(t *testing.T) {
 	if err := json.Unmarshal([]byte(answer.Body), &started); err != nil || started.Definition != "TellOwner" || len(started.Activities) != 1 {
 		t.Fatalf("got %d %s", answer.StatusCode, answer.Body)
 	}
-	if got := stack.Received().Executions; !slices.Equal(got, []stepfunctions.Input{{ID: started.Activities[0].ID, Generation: 1}}) {
-		t.Errorf("the executions are %v, want that of %s", got, started.Activities[0].ID)
+	if got := stack.Received().Deliveries; len(got) != 1 || got[0].Service != "mail" {
+		t.Errorf("the executions are %v, want one that sends mail", got)
 	}
 }
 

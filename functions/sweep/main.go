@@ -1,5 +1,6 @@
 // Sweep is the Lambda function that runs each minute, whatever its event says. It wakes
-// the records that have no execution, and takes over the alerts whose execution has failed.
+// the records that have no execution, and takes over the alerts and services whose execution
+// has failed.
 package main
 
 import (
@@ -33,7 +34,7 @@ func newHandler(f *serverless.Function) (serverless.Handler[struct{}, scheduler.
 			return scheduler.SweepReport{}, err
 		}
 		report, err := e.Scheduler.Sweep(ctx)
-		f.MeasureSendFailures(report.SendFailures)
+		f.MeasureDelayed(report.Delayed)
 		if err != nil {
 			return report, err
 		}

@@ -41,7 +41,7 @@ func TestSweepSendsAnOverduePageAndDoesNotPing(t *testing.T) {
 	if len(got.Mails) != 1 || got.Mails[0].To != "duty@example.com" || !slices.Equal(got.Requests, []string{"POST /board"}) {
 		t.Errorf("the stand-in received %+v", got)
 	}
-	if !strings.Contains(stack.Log.String(), `"Overdue":1`) {
+	if !strings.Contains(stack.Log.String(), `"Overdue":2`) || !strings.Contains(stack.Log.String(), `"Delayed":2`) {
 		t.Errorf("the log lacks the metric: %s", &stack.Log)
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 // The metrics that the template's alarms watch.
 const (
-	overdueMetric      = "Overdue"
-	sendFailuresMetric = "SendFailures"
+	overdueMetric = "Overdue"
+	delayedMetric = "Delayed"
 )
 
 // newLog writes JSON with the keys by which Lambda filters lines.
@@ -46,10 +46,10 @@ func (f *Function) measure(metric string, count int) {
 	f.Log.Info("metric", "_aws", header, "Stack", f.stack, metric, count)
 }
 
-// MeasureSendFailures leaves out zeros, because a metric is billed for each hour
-// in which it has a value.
-func (f *Function) MeasureSendFailures(count int) {
+// MeasureDelayed reports how many services a sweep found down or behind. It leaves out
+// zeros, because a metric is billed for each hour in which it has a value.
+func (f *Function) MeasureDelayed(count int) {
 	if count > 0 {
-		f.measure(sendFailuresMetric, count)
+		f.measure(delayedMetric, count)
 	}
 }

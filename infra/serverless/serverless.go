@@ -84,7 +84,7 @@ func New(log *slog.Logger) (*Function, error) {
 		PublicURL: setting("ROUSE_PUBLIC_URL"), Fallback: setting("ROUSE_FALLBACK"), Unit: os.Getenv("ROUSE_UNIT"),
 		SyncEvery: syncEvery, Log: log,
 	}
-	machine := setting("ROUSE_MACHINE")
+	machines := stepfunctions.Machines{Escalation: setting("ROUSE_MACHINE"), Delivery: setting("ROUSE_DELIVERY_MACHINE")}
 	f.From, f.ConfigurationSet = setting("ROUSE_FROM"), setting("ROUSE_CONFIGURATION_SET")
 	if len(missing) > 0 {
 		return nil, fmt.Errorf("the environment lacks %s; template.yaml sets them", strings.Join(missing, ", "))
@@ -95,7 +95,7 @@ func New(log *slog.Logger) (*Function, error) {
 		return nil, err
 	}
 	f.Account = account
-	f.Config.Alarm = stepfunctions.NewTimer(account, machine)
+	f.Config.Alarm = stepfunctions.NewTimer(account, machines)
 	client := dynamodb.NewFromConfig(account)
 	f.OpenStore = func(ctx context.Context) (store.Store, error) { return dynamo.Open(ctx, client, table) }
 	return f, nil

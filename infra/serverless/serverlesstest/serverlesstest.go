@@ -54,8 +54,10 @@ type Stack struct {
 
 // Received is what the stand-in has been sent.
 type Received struct {
-	Executions []stepfunctions.Input
-	Mails      []Mail
+	// Escalations and Deliveries are the inputs of the executions that were started.
+	Escalations []stepfunctions.EscalationInput
+	Deliveries  []stepfunctions.DeliveryInput
+	Mails       []Mail
 	// Requests has the method and the path of each call that was not for AWS.
 	Requests []string
 }
@@ -68,7 +70,7 @@ func SetEnvironment(t *testing.T, endpoint string) {
 	for name, value := range map[string]string{
 		"ROUSE_STACK": "rouse", "ROUSE_TABLE": "records", "ROUSE_PUBLIC_URL": "https://{apiId}.example.com", "ROUSE_UNIT": "",
 		"ROUSE_FROM": "rouse@example.com", "ROUSE_FALLBACK": "ops@example.com",
-		"ROUSE_MACHINE": "machine", "ROUSE_CONFIGURATION_SET": "mail",
+		"ROUSE_MACHINE": "escalation", "ROUSE_DELIVERY_MACHINE": "delivery", "ROUSE_CONFIGURATION_SET": "mail",
 		"ROUSE_PING_URL": "", "ROUSE_CLOUDWATCH_SOURCE": "", "ROUSE_CLOUDWATCH_TOPIC": "",
 		"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy", "AWS_REGION": "us-east-1",
 		"AWS_ENDPOINT_URL": endpoint, "AWS_EC2_METADATA_DISABLED": "true", "AWS_PROFILE": "", "AWS_DEFAULTS_MODE": "",
@@ -169,7 +171,7 @@ func (s *Stack) Alert(id string) *alert.Alert {
 func (s *Stack) Received() Received {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Received{slices.Clone(s.received.Executions), slices.Clone(s.received.Mails), slices.Clone(s.received.Requests)}
+	return Received{slices.Clone(s.received.Escalations), slices.Clone(s.received.Deliveries), slices.Clone(s.received.Mails), slices.Clone(s.received.Requests)}
 }
 
 func (s *Stack) receive(w http.ResponseWriter, r *http.Request) {
@@ -177,12 +179,9 @@ func (s *Stack) receive(w http.ResponseWriter, r *http.Request) {
 	defer s.mu.Unlock()
 	switch {
 	case r.Header.Get("X-Amz-Target") == "AWSStepFunctions.StartExecution":
-		var call struct{ Input string }
-		var input stepfunctions.Input
-		if json.NewDecoder(r.Body).Decode(&call) != nil || json.Unmarshal([]byte(call.Input), &input) != nil {
-			s.t.Errorf("an execution was started with %q", call.Input)
+		if err := s.received.addExecution(r.Body); err != nil {
+			s.t.Errorf("an execution's input cannot be read: %v", err)
 		}
-		s.received.Executions = append(s.received.Executions, input)
 		_, _ = io.WriteString(w, "{}")
 	case r.FormValue("Action") == "SendRawEmail":
 		s.received.Mails = append(s.received.Mails, Mail{To: r.FormValue("Destinations.member.1"), Delivery: r.FormValue("Tags.member.2.Value")})
@@ -190,6 +189,24 @@ func (s *Stack) receive(w http.ResponseWriter, r *http.Request) {
 	default:
 		s.received.Requests = append(s.received.Requests, r.Method+" "+r.URL.Path)
 	}
+}
+
+func (r *Received) addExecution(request io.Reader) error {
+	var call struct{ StateMachineArn, Input string }
+	if err := json.NewDecoder(request).Decode(&call); err != nil {
+		return err
+	}
+	if call.StateMachineArn == "delivery" {
+		return appendDecoded(&r.Deliveries, call.Input)
+	}
+	return appendDecoded(&r.Escalations, call.Input)
+}
+
+func appendDecoded[Input any](inputs *[]Input, encoded string) error {
+	var input Input
+	err := json.Unmarshal([]byte(encoded), &input)
+	*inputs = append(*inputs, input)
+	return err
 }
 
 func (s *Stack) must(err error) {

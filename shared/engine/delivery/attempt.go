@@ -73,11 +73,8 @@ func (a *attempt) finish() {
 		a.outcome.Result = q.Finish(a.Attempt, a.outcome.Outcome, now)
 		s.cancels[a.Attempt]()
 		delete(s.cancels, a.Attempt)
-		switch a.outcome.Result {
-		case dispatch.Sent, dispatch.Refused:
+		if a.outcome.Result == dispatch.Sent || a.outcome.Result == dispatch.Refused {
 			a.cancelOthers()
-		case dispatch.Deferred, dispatch.Throttled, dispatch.Outage:
-			s.failures++
 		}
 	})
 	s.wake()

@@ -40,7 +40,6 @@ type sender struct {
 	// unrecorded are attempts whose outcome the store has yet to take. Until it has, they stay
 	// out of the queue, or a full disk would have one mail sent over and over.
 	unrecorded []*attempt
-	failures   int
 	// attempts counts the goroutines that make and record them.
 	attempts sync.WaitGroup
 }

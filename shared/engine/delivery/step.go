@@ -42,8 +42,7 @@ const (
 type Step struct {
 	Outcome Outcome
 	// Wait is the time until it should fire again, if the outcome is Waiting.
-	Wait         time.Duration
-	SendFailures int
+	Wait time.Duration
 }
 
 var errSuperseded = errors.New("a later timer has the service")
@@ -58,7 +57,7 @@ func (svc *Service) Step(ctx context.Context, service string, generation int, ro
 		turn.stopAt, turn.endAt = svc.now().Add(left/2), deadline.Add(-min(endMargin, left/4))
 	}
 	next, err := turn.take(ctx)
-	step := Step{Outcome: Waiting, Wait: max(next.Sub(svc.db.Now()), 0), SendFailures: turn.failures}
+	step := Step{Outcome: Waiting, Wait: max(next.Sub(svc.db.Now()), 0)}
 	switch {
 	case errors.Is(err, errSuperseded):
 		step.Outcome, err = Superseded, nil

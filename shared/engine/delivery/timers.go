@@ -107,25 +107,19 @@ func (svc *Service) setAlarm(ctx context.Context, service string, generation int
 	svc.db.SetAlarm(ctx, records.Wakeup{Key: outbox.Item(service, "timer", time.Time{}).Key, SendAt: svc.db.Now(), Service: service, Generation: generation})
 }
 
-// A Rescue is what a sweep did for a service.
-type Rescue struct {
-	Overdue      bool
-	SendFailures int
-}
-
 // Rescue is a sweep's care for a service with a backlog. It starts a timer if there is none.
 // If one is overdue it sends by itself, since a new timer may fail as the old one did. With
 // distrust it does so for any timer that is due and not running.
-func (svc *Service) Rescue(ctx context.Context, service string, distrust bool) (rescue Rescue, err error) {
+func (svc *Service) Rescue(ctx context.Context, service string, distrust bool) (overdue bool, err error) {
 	sends := false
 	generation, err := svc.renewTimer(ctx, service, func(timer *Timer, now time.Time) bool {
 		due := !timer.DueAt.IsZero() && !timer.DueAt.After(now) && !timer.isRunning(now)
-		rescue.Overdue = due && now.Sub(timer.DueAt) >= records.OverdueAfter
-		sends = rescue.Overdue || due && distrust
+		overdue = due && now.Sub(timer.DueAt) >= records.OverdueAfter
+		sends = overdue || due && distrust
 		return sends || timer.isLost(now)
 	})
 	if generation == 0 {
-		return Rescue{}, err
+		return false, err
 	}
 	step := Step{Outcome: Waiting}
 	if sends {
@@ -134,6 +128,5 @@ func (svc *Service) Rescue(ctx context.Context, service string, distrust bool) (
 	if err != nil || step.Outcome == Waiting {
 		svc.setAlarm(ctx, service, generation)
 	}
-	rescue.SendFailures = step.SendFailures
-	return rescue, err
+	return overdue, err
 }

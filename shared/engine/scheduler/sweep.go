@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
@@ -24,7 +23,6 @@ type SweepReport struct {
 	// Woken counts the records that were woken, and Overdue the alerts and
 	// services whose timer had failed.
 	Woken, Overdue int
-	SendFailures   int
 	// Delayed counts the services that are down or behind with their pages.
 	Delayed int
 	// Well says that nothing was overdue or delayed.
@@ -130,12 +128,11 @@ func (s *sweep) rescueServices(ctx context.Context, distrust bool) error {
 	delays, err := outbox.Delays(s.svc.db.Begin(ctx), backlogs)
 	failures := make([]error, len(backlogs))
 	_ = records.EachIndex(ctx, len(backlogs), func(ctx context.Context, i int) error {
-		var rescue delivery.Rescue
-		rescue, failures[i] = s.svc.owners.Delivery.Rescue(ctx, backlogs[i].Service, distrust)
+		var overdue bool
+		overdue, failures[i] = s.svc.owners.Delivery.Rescue(ctx, backlogs[i].Service, distrust)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.report.SendFailures += rescue.SendFailures
-		if rescue.Overdue {
+		if overdue {
 			s.report.Overdue++
 		}
 		return nil

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -140,11 +139,6 @@ func (f *fleet) keepSyncing(agent *client.Client, session string) error {
 // alert pages two stages, is acknowledged, and is later resolved.
 func (f *fleet) alert() usage {
 	ctx := f.t.Context()
-	awaitExecutions := func() {
-		emulator.Await(f.t, "the executions to end", func() bool {
-			return !slices.ContainsFunc(f.Executions(), func(e emulator.Execution) bool { return e.Status == "RUNNING" })
-		})
-	}
 	return measure(f.Stack, 1, func() {
 		mails := len(f.Mail())
 		alert, err := f.admin.Raise(ctx, protocol.RaiseRequest{Source: "Ops", Summary: "Disk full on db1", Key: "db1/disk"})
@@ -152,9 +146,9 @@ func (f *fleet) alert() usage {
 		f.AwaitMail(mails + 2)
 		_, err = f.admin.Acknowledge(ctx, alert.ID)
 		f.must(err)
-		awaitExecutions()
+		f.AwaitExecutions()
 		_, err = f.admin.Resolve(ctx, alert.ID)
 		f.must(err)
-		awaitExecutions()
+		f.AwaitExecutions()
 	})
 }

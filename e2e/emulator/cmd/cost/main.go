@@ -1,8 +1,9 @@
 // Cost is `make aws-cost`: it counts the calls that an emulated stack makes, and
-// prints the tables of docs/reference/aws.md.
+// prints the tables of docs/reference/aws.md. With -storms it is `make aws-storms`.
 package main
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 
@@ -27,6 +28,14 @@ type item struct {
 }
 
 func main() {
+	storms := flag.Bool("storms", false, "measure storms and an outage, and not a month")
+	backlog := flag.Int("backlog", 5000, "the `alerts` of the largest storms")
+	pending := flag.Int("pending", 20_000, "the `alerts` that wait in the larger outage")
+	flag.Parse()
+	if *storms {
+		printStorms(*backlog, *pending)
+		return
+	}
 	emulator.Main(func(t emulator.T) {
 		f := newFleet(t)
 		idle := f.sweep()

@@ -48,6 +48,13 @@ var services = []struct {
 	{"SES", func(u usage) float64 { return u.mails * perMail }},
 }
 
+func (u usage) price() (dollars float64) {
+	for _, service := range services {
+		dollars += service.price(u)
+	}
+	return dollars
+}
+
 // measure returns the average usage of work that does a thing so many times.
 func measure(stack *emulator.Stack, times int, work func()) usage {
 	calls, requests, logged := len(stack.Calls()), stack.Requests(), logBytes(stack)
@@ -61,6 +68,10 @@ func measure(stack *emulator.Stack, times int, work func()) usage {
 	}
 	for _, call := range stack.Calls()[calls:] {
 		u.add(call, gigabytes[call.Caller], share)
+		if stack.StartedMachine(call) == emulator.Escalation {
+			// It begins with a Wait.
+			u.transitions += share
+		}
 	}
 	return u
 }
@@ -83,15 +94,17 @@ func (u *usage) add(call emulator.Call, gigabytes, share float64) {
 	u.readUnits += share * call.ReadUnits
 	u.writeUnits += share * call.WriteUnits
 	switch call.Action {
-	case "states:StartExecution":
+	case emulator.StartAction:
 		// Into the first state, and out of the last.
 		u.transitions += share * 2
-	case "lambda:InvokeFunction":
+	case emulator.InvokeAction:
 		// The Task, the Choice, and a Wait or a Succeed.
 		u.transitions += share * 3
 		u.invocations += share
-	case "ses:SendRawEmail":
-		u.mails += share
+	case emulator.SendAction:
+		if call.Done {
+			u.mails += share
+		}
 	}
 }
 
