@@ -106,7 +106,7 @@ func (svc *Service) findBacklogs(ctx context.Context, reload bool) error {
 		if !unaware && !all {
 			continue
 		}
-		if _, err := s.load(ctx, all); err != nil {
+		if err := s.load(ctx, all); err != nil {
 			return err
 		}
 	}

@@ -34,6 +34,8 @@ type sender struct {
 	// whole says that the queue has been loaded to its end. news says that something has been
 	// added since the policy was read.
 	whole, news bool
+	// unseen says that a load has added something since the queue was last asked what is next.
+	unseen bool
 	// cancels ends the attempts that are under way. busy also counts those being recorded.
 	cancels map[*dispatch.Attempt]context.CancelFunc
 	busy    int
@@ -130,6 +132,7 @@ func (s *sender) startAttempts(ctx, work context.Context, start func(*attempt)) 
 func (s *sender) next(work context.Context) (a *attempt, last standing) {
 	s.locked(func(q *dispatch.Queue, now time.Time) {
 		var chosen *dispatch.Attempt
+		s.unseen = false
 		switch {
 		case !s.whole && !q.Gate.Down:
 			last.next = now // The rest must be loaded first, or a digest would lack it.
@@ -152,25 +155,27 @@ const (
 	loadPage = 2000
 )
 
-// load reads the service's entries: all, or only the most urgent. It reports whether any was new.
-func (s *sender) load(ctx context.Context, all bool) (added bool, err error) {
+// load reads the service's entries: all, or only the most urgent.
+func (s *sender) load(ctx context.Context, all bool) error {
 	select {
 	case s.loading <- struct{}{}:
 		defer func() { <-s.loading }()
 	case <-ctx.Done():
-		return false, ctx.Err()
+		return ctx.Err()
 	}
 	s.locked(func(q *dispatch.Queue, _ time.Time) { q.BeginLoad() })
 	for paging := (records.Paging{Limit: headPage}); ; paging.Limit = loadPage {
 		page, err := outbox.Read(ctx, s.svc.db, s.service, paging)
 		if err != nil {
-			return added, err
+			return err
 		}
+		added := false
 		s.locked(func(q *dispatch.Queue, now time.Time) {
 			for _, n := range page.Items {
 				isNew := q.Put(*n, now)
 				added = added || isNew
 			}
+			s.unseen = s.unseen || added
 			if page.Next == "" {
 				q.EndLoad(now)
 				s.whole = true
@@ -181,7 +186,7 @@ func (s *sender) load(ctx context.Context, all bool) (added bool, err error) {
 		}
 		paging.After = page.Next
 		if page.Next == "" || !all {
-			return added, nil
+			return nil
 		}
 	}
 }

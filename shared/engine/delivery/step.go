@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"sync"
 	"time"
@@ -11,8 +12,11 @@ import (
 )
 
 const (
-	leaseLasts = 30 * time.Second
-	renewEvery = 10 * time.Second
+	// leaseLasts is how long a sender that has crashed holds up its service.
+	leaseLasts = 15 * time.Second
+	renewEvery = 5 * time.Second
+	// heldWait is the wait of a timer that finds another turn at work.
+	heldWait = 2 * time.Second
 	// A sender waits for its next send if that is this near, since each new notification
 	// would else start a timer. During a pause none would, so it waits less.
 	staysFor       = 30 * time.Second
@@ -45,13 +49,18 @@ type Step struct {
 	Wait time.Duration
 }
 
-var errSuperseded = errors.New("a later timer has the service")
+var (
+	errSuperseded = errors.New("a later timer has the service")
+	errHeld       = errors.New("another turn has the lease")
+)
+
+func lostLease(err error) bool { return errors.Is(err, errSuperseded) || errors.Is(err, errHeld) }
 
 // Step works off a service's backlog, in a runtime that gives each service its own timer. It
 // starts no send in the second half of the time that ctx allows. With rollOver it then hands
 // over to a new timer.
 func (svc *Service) Step(ctx context.Context, service string, generation int, rollOver bool) (Step, error) {
-	turn := &turn{sender: svc.newSender(service), generation: generation}
+	turn := &turn{sender: svc.newSender(service), generation: generation, id: rand.Text()}
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
 		turn.stopAt, turn.endAt = svc.now().Add(left/2), deadline.Add(-min(endMargin, left/4))
@@ -61,6 +70,8 @@ func (svc *Service) Step(ctx context.Context, service string, generation int, ro
 	switch {
 	case errors.Is(err, errSuperseded):
 		step.Outcome, err = Superseded, nil
+	case errors.Is(err, errHeld):
+		step.Wait, err = heldWait, nil
 	case err != nil:
 	case next.IsZero():
 		step.Outcome = Drained
@@ -75,6 +86,7 @@ func (svc *Service) Step(ctx context.Context, service string, generation int, ro
 type turn struct {
 	*sender
 	generation int
+	id         string
 	// No send starts after stopAt, and those under way are cut short at endAt. Both may be zero.
 	stopAt, endAt time.Time
 }
@@ -86,7 +98,7 @@ func (t *turn) take(ctx context.Context) (time.Time, error) {
 			return time.Time{}, err
 		}
 		last, err := t.send(ctx)
-		if !errors.Is(err, errSuperseded) {
+		if !lostLease(err) {
 			err = errors.Join(err, t.release(ctx, last))
 		}
 		now := t.svc.db.Now()
@@ -94,8 +106,8 @@ func (t *turn) take(ctx context.Context) (time.Time, error) {
 			return last.next, err
 		}
 		// Whoever added a notification while the lease was held has left it to this sender.
-		added, err := t.load(ctx, true)
-		if err != nil || !added {
+		// The last poll may have loaded it already, too late for the sender to see.
+		if err := t.load(ctx, true); err != nil || !t.unseen {
 			return last.next, err
 		}
 	}
@@ -165,7 +177,7 @@ func (t *turn) watch(ctx context.Context) error {
 			err := t.holdLease(ctx)
 			if err == nil {
 				renewedAt = now
-			} else if errors.Is(err, errSuperseded) || now.Sub(renewedAt) >= leaseLasts {
+			} else if lostLease(err) || now.Sub(renewedAt) >= leaseLasts {
 				return err
 			}
 		}
@@ -177,7 +189,7 @@ func (t *turn) watch(ctx context.Context) error {
 			continue
 		}
 		// After a failure the next poll tries again, and so does the end of the turn.
-		_, _ = t.load(ctx, all)
+		_ = t.load(ctx, all)
 		if all {
 			reloadAt = clock().Add(reloadShare * clock().Sub(now))
 		}
@@ -215,6 +227,10 @@ func (t *turn) updateTimer(ctx context.Context, change func(*Timer, time.Time)) 
 		if timer.Generation != t.generation {
 			return errSuperseded
 		}
+		if timer.isRunning(tx.Now) && timer.Holder != t.id {
+			return errHeld
+		}
+		timer.Holder = t.id
 		change(timer, tx.Now)
 		records.Put(tx, timerItem(tx, t.service), timer)
 		return nil

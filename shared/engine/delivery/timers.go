@@ -25,6 +25,8 @@ type Timer struct {
 	DueAt time.Time `json:"dueAt,omitzero"`
 	// LeaseEnd is set while its sender runs, and so looks for new notifications by itself.
 	LeaseEnd time.Time `json:"leaseEnd,omitzero"`
+	// Holder names the turn that has the lease. A runtime may fire one timer twice at once.
+	Holder string `json:"holder,omitzero"`
 	// ResumesAt is the end of the service's pause.
 	ResumesAt time.Time `json:"resumesAt,omitzero"`
 }

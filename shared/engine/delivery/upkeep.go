@@ -47,7 +47,7 @@ func (s *sender) keepUp(ctx context.Context) error {
 		s.upkeep.policyAt = now
 	}
 	if !whole && !gate.Down {
-		if _, err := s.load(ctx, true); err != nil {
+		if err := s.load(ctx, true); err != nil {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func (s *sender) open(ctx context.Context) error {
 	s.upkeep.state = *state
 	s.locked(func(q *dispatch.Queue, now time.Time) { q.Restore(state.State, now) })
 	// A probe needs only the most urgent.
-	_, err = s.load(ctx, !state.Gate.Down)
+	err = s.load(ctx, !state.Gate.Down)
 	s.upkeep.opened = err == nil
 	return err
 }
