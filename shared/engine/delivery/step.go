@@ -63,7 +63,7 @@ func (svc *Service) Step(ctx context.Context, service string, generation int, ro
 	turn := &turn{sender: svc.newSender(service), generation: generation, id: rand.Text()}
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
-		turn.stopAt, turn.endAt = svc.now().Add(left/2), deadline.Add(-min(endMargin, left/4))
+		turn.stopAt, turn.endAt = svc.now().Add(left/2), svc.now().Add(left-min(endMargin, left/4))
 	}
 	next, err := turn.take(ctx)
 	step := Step{Outcome: Waiting, Wait: max(next.Sub(svc.db.Now()), 0)}
@@ -118,7 +118,10 @@ func (t *turn) send(ctx context.Context) (standing, error) {
 	work, endWork := context.WithCancel(ctx)
 	defer endWork()
 	if !t.endAt.IsZero() {
-		defer time.AfterFunc(time.Until(t.endAt), endWork).Stop()
+		go func() {
+			t.svc.sleep(work, t.endAt.Sub(t.svc.now()))
+			endWork()
+		}()
 	}
 	sending, stop := context.WithCancelCause(work)
 	watching, endWatch := context.WithCancel(work)
