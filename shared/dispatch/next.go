@@ -119,7 +119,9 @@ func (q *Queue) choose(now time.Time) *Message {
 		}
 		return next == nil && forService
 	})
-	if stuck := q.stuckMessage(probe, now); stuck != nil && (next == nil || stuck.class < next.offer.class) {
+	// A message that hangs is not tried again ahead of a more urgent one that waits for room.
+	stuck := q.stuckMessage(probe, now)
+	if first, waiting := q.ready.Min(); stuck != nil && (!waiting || stuck.class <= first.offer.class) && (next == nil || stuck.class < next.offer.class) {
 		return stuck
 	}
 	if next == nil {
