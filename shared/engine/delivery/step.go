@@ -186,7 +186,8 @@ func (t *turn) watch(ctx context.Context) error {
 		}
 		all := !now.Before(reloadAt)
 		t.locked(func(q *dispatch.Queue, now time.Time) {
-			paused, all = q.Gate.ResumesAt().Sub(now) > 2*pollEvery, all && !q.Gate.Down
+			// The answer to a send that is under way may end the pause at any moment.
+			paused, all = q.Gate.ResumesAt().Sub(now) > 2*pollEvery && len(t.cancels) == 0, all && !q.Gate.Down
 		})
 		if paused {
 			continue
