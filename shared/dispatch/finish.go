@@ -39,6 +39,11 @@ type Outcome struct {
 
 func (m *Message) isOver() bool { return m.result == Sent || m.result == Refused }
 
+// isEmpty reports a message whose notifications have all been removed.
+func (m *Message) isEmpty() bool {
+	return !slices.ContainsFunc(m.items, func(it *item) bool { return it.Slot != Slot{} })
+}
+
 // Finish ends an attempt, and returns the result to record on its notifications, where
 // Withdrawn means none. They stay out of the queue until Release.
 func (q *Queue) Finish(a *Attempt, outcome Outcome, now time.Time) Result {
@@ -70,8 +75,11 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 	gate, current := &q.Gate, a.round == q.round
 	switch result {
 	case Withdrawn:
-		if a.attempts == 1 {
+		if a.attempts == 1 || a.isEmpty() {
 			gate.withdraw(now)
+		}
+		if a.isEmpty() && q.lastBegan.Equal(a.began) {
+			q.lastBegan = a.began.Add(-a.sincePrevious)
 		}
 	case Sent:
 		q.successes++

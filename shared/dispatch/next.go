@@ -60,6 +60,8 @@ type turn struct {
 type Attempt struct {
 	*Message
 	began time.Time
+	// sincePrevious is how long before it the last attempt had begun.
+	sincePrevious time.Duration
 	// round and successes are the queue's, as they were when it began.
 	round     int
 	successes int32
@@ -168,7 +170,7 @@ func (q *Queue) room(d *destination, now time.Time) (forService, forAddress bool
 func (q *Queue) stuckMessage(probe bool, now time.Time) (stuck *Message) {
 	isStuck := func(a *Attempt) bool { return a.repeatable && now.Sub(a.began) >= stuckAfter }
 	for _, a := range q.underWay {
-		if !isStuck(a) || a.isOver() || stuck != nil && stuck.class <= a.class {
+		if !isStuck(a) || a.isOver() || a.isEmpty() || stuck != nil && stuck.class <= a.class {
 			continue
 		}
 		worthTrying := probe || a.attempts == 1 && q.successes > a.successes
@@ -225,7 +227,7 @@ func (q *Queue) begin(m *Message, now time.Time) *Attempt {
 	m.attempts++
 	m.held++
 	// A probe is expected to fail, so the small risk of a second copy is worth the next probe.
-	a := &Attempt{Message: m, began: now, round: q.round, successes: q.successes, repeatable: q.Gate.Down}
+	a := &Attempt{Message: m, began: now, sincePrevious: min(now.Sub(q.lastBegan), time.Hour), round: q.round, successes: q.successes, repeatable: q.Gate.Down}
 	q.underWay, q.lastBegan, q.suspect = append(q.underWay, a), now, nil
 	return a
 }

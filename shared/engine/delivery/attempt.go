@@ -44,6 +44,9 @@ func (a *attempt) run() {
 		a.outcome = outcomeOf(a.ctx, m.send(a.ctx, a))
 	}
 	a.parts = m.parts
+	for _, n := range m.stale {
+		s.apply(dispatch.Change{Notification: n, Removed: true})
+	}
 	a.finish()
 	err = errors.Join(err, s.dropStale(a.work, m.stale))
 	if err != nil && m.send == nil {
