@@ -123,7 +123,7 @@ func (q *Queue) choose(now time.Time) *Message {
 	})
 	// A message that hangs is not tried again ahead of a more urgent one that waits for room.
 	stuck := q.stuckMessage(probe, now)
-	if first, waiting := q.ready.Min(); stuck != nil && (!waiting || stuck.class <= first.offer.class) && (next == nil || stuck.class < next.offer.class) {
+	if first, waiting := q.ready.Min(); stuck != nil && (!waiting || stuck.urgency() <= first.offer.class) && (next == nil || stuck.urgency() < next.offer.class) {
 		return stuck
 	}
 	if next == nil {
@@ -170,7 +170,7 @@ func (q *Queue) room(d *destination, now time.Time) (forService, forAddress bool
 func (q *Queue) stuckMessage(probe bool, now time.Time) (stuck *Message) {
 	isStuck := func(a *Attempt) bool { return a.repeatable && now.Sub(a.began) >= stuckAfter }
 	for _, a := range q.underWay {
-		if !isStuck(a) || a.isOver() || a.isEmpty() || stuck != nil && stuck.class <= a.class {
+		if !isStuck(a) || a.isOver() || a.isEmpty() || stuck != nil && stuck.urgency() <= a.urgency() {
 			continue
 		}
 		worthTrying := probe || a.attempts == 1 && q.successes > a.successes
@@ -179,6 +179,17 @@ func (q *Queue) stuckMessage(probe bool, now time.Time) (stuck *Message) {
 		}
 	}
 	return stuck
+}
+
+// urgency is the class that a message has now. A page may have become a resolution while it hung.
+func (m *Message) urgency() Class {
+	class := Last
+	for _, it := range m.items {
+		if it.Slot != (Slot{}) {
+			class = min(class, it.Class)
+		}
+	}
+	return class
 }
 
 // chooseAnother picks by chance, since any number of the first may be at fault too.
