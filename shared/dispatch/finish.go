@@ -106,7 +106,7 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 		gate.note(outcome.Reason, a.began, now)
 		gate.fail(q.service, q.lastBegan)
 		if gate.Failures >= followUpAfter && !a.isFollowUp {
-			q.suspect = a.Message
+			q.suspect, q.suspectWasAlone = a.Message, false
 		}
 	}
 }

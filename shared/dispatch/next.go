@@ -31,6 +31,8 @@ type sends struct {
 	// suspect is the message that failed as the last probe. Another may be tried at once,
 	// in case the fault lies with the message and not with the service.
 	suspect *Message
+	// suspectWasAlone says that there was no other to try then.
+	suspectWasAlone bool
 }
 
 // A Message is one mail or post. With more than one notification it is a digest.
@@ -207,9 +209,14 @@ func (q *Queue) chooseAnother(now time.Time) *Message {
 		return len(others) < among
 	})
 	if len(others) == 0 {
+		q.suspectWasAlone = true
 		return nil
 	}
 	it := others[scatter(q.service, now, len(others))]
+	if q.suspectWasAlone {
+		// They have all come since, so none has failed yet.
+		it = slices.MinFunc(others, func(a, b *item) int { return compareNotifications(&a.Notification, &b.Notification) })
+	}
 	i := it.to.lanes[it.lane].find(it)
 	return q.take(it.to, offer{lane: it.lane, from: i, to: i + 1, class: it.Class}, now)
 }
