@@ -81,6 +81,12 @@ func (q *Queue) Put(n Notification, now time.Time) bool {
 	return !known
 }
 
+// HasElsewhere reports whether the queue has a notification in another slot.
+func (q *Queue) HasElsewhere(n Notification) bool {
+	it := q.items[n.ID]
+	return it != nil && it.Slot != Slot{} && it.Slot != n.Slot
+}
+
 // Remove takes a notification out, unless it has moved to another slot.
 func (q *Queue) Remove(n Notification, now time.Time) {
 	if it := q.items[n.ID]; it != nil && it.Slot == n.Slot {

@@ -36,6 +36,8 @@ type sender struct {
 	whole, news bool
 	// unseen says that a load has added something since the queue was last asked what is next.
 	unseen bool
+	// doubted says that commits were heard of out of order or in part, so the queue must be loaded again.
+	doubted bool
 	// cancels ends the attempts that are under way. busy also counts those being recorded.
 	cancels map[*dispatch.Attempt]context.CancelFunc
 	busy    int
@@ -73,6 +75,8 @@ func (s *sender) apply(change dispatch.Change) {
 		if change.Removed {
 			q.Remove(change.Notification, now)
 		} else {
+			// A commit removes a notification before it moves it.
+			s.doubted = s.doubted || q.HasElsewhere(change.Notification)
 			q.Put(change.Notification, now)
 			s.news = true
 		}
@@ -134,7 +138,7 @@ func (s *sender) next(work context.Context) (a *attempt, last standing) {
 		var chosen *dispatch.Attempt
 		s.unseen = false
 		switch {
-		case !s.whole && !q.Gate.Down:
+		case s.doubted, !s.whole && !q.Gate.Down:
 			last.next = now // The rest must be loaded first, or a digest would lack it.
 		case s.busy < maxBusy:
 			chosen, last.next = q.Next(now)

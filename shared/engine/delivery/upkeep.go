@@ -31,7 +31,7 @@ func (s *sender) keepUp(ctx context.Context) error {
 		return err
 	}
 	var gate dispatch.Gate
-	var whole, news bool
+	var whole, news, doubted bool
 	var waiting int
 	var trouble string
 	var now time.Time
@@ -46,8 +46,10 @@ func (s *sender) keepUp(ctx context.Context) error {
 		}
 		s.upkeep.policyAt = now
 	}
-	if !whole && !gate.Down {
+	s.locked(func(*dispatch.Queue, time.Time) { doubted, s.doubted = s.doubted, false })
+	if doubted || !whole && !gate.Down {
 		if err := s.load(ctx, true); err != nil {
+			s.locked(func(*dispatch.Queue, time.Time) { s.doubted = s.doubted || doubted })
 			return err
 		}
 	}
