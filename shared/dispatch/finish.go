@@ -75,7 +75,9 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 	gate, current := &q.Gate, a.round == q.round
 	switch result {
 	case Withdrawn:
-		if a.attempts == 1 || a.isEmpty() {
+		if a.isFollowUp {
+			gate.PausedUntil = earlier(gate.PausedUntil, a.pausedUntil)
+		} else if a.attempts == 1 || a.isEmpty() {
 			gate.withdraw(now)
 		}
 		if a.isEmpty() && q.lastBegan.Equal(a.began) {

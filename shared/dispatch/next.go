@@ -70,7 +70,9 @@ type Attempt struct {
 	// repeatable says that the message may be tried again while this attempt hangs.
 	repeatable bool
 	handedOver bool
-	isFollowUp bool
+	// A follow-up is made in a pause, which was to end at pausedUntil.
+	isFollowUp  bool
+	pausedUntil time.Time
 }
 
 // Next returns the attempt to make now. If there is none it returns when to ask again,
@@ -87,8 +89,9 @@ func (q *Queue) Next(now time.Time) (*Attempt, time.Time) {
 	}
 	if q.suspect != nil && !q.Gate.RetryAt.After(now) {
 		if m := q.chooseAnother(now); m != nil {
+			pausedUntil := q.Gate.PausedUntil
 			a := q.begin(m, now)
-			a.isFollowUp = true
+			a.isFollowUp, a.pausedUntil = true, pausedUntil
 			return a, time.Time{}
 		}
 	}
