@@ -1,0 +1,81 @@
+package dispatch_test
+
+import (
+	"testing"
+	"time"
+
+	"rouse/shared/dispatch"
+)
+
+// downChannel has failed one notification for a minute, and has just failed it again.
+func downChannel(class dispatch.Class) (*driver, dispatch.Notification) {
+	d := newDriver("channel:Room", answering(dispatch.Outage, time.Millisecond))
+	n := d.add(1, class, "room", "Ops")
+	d.pass(time.Minute)
+	for failures := len(d.ended); len(d.ended) == failures; {
+		d.pass(time.Second)
+	}
+	return d, n
+}
+
+// nextProbe begins the next attempt, and leaves it hanging.
+func nextProbe(d *driver) *dispatch.Attempt {
+	for {
+		a, next := d.Next(d.now)
+		if a != nil {
+			return a
+		}
+		d.now = next
+	}
+}
+
+func TestLateSecondProbeIsTheMostUrgent(t *testing.T) {
+	d, _ := downChannel(resolved)
+	d.add(9, info, "room", "Ops")
+	want := d.add(1, critical, "room", "Ops")
+	if got := nextProbe(d).Notifications[0]; got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestWithdrawnSecondProbeLeavesThePauseAsItWas(t *testing.T) {
+	d, _ := downChannel(critical)
+	d.pass(5 * time.Second)
+	want := d.Gate.ResumesAt()
+	d.add(1, info, "room", "Ops")
+	d.Finish(nextProbe(d), dispatch.Outcome{}, d.now)
+	if got := d.Gate.ResumesAt(); !got.Equal(want) {
+		t.Errorf("it resumes at %s, want %s", got, want)
+	}
+}
+
+func TestHangingProbeIsRankedAsItIsNow(t *testing.T) {
+	for name, change := range map[string]func(*driver, dispatch.Notification){
+		"acknowledged": func(d *driver, n dispatch.Notification) { d.Remove(n, d.now) },
+		"resolved": func(d *driver, n dispatch.Notification) {
+			n.Class = resolved
+			d.Put(n, d.now)
+		},
+	} {
+		d, hanging := downChannel(critical)
+		nextProbe(d)
+		change(d, hanging)
+		want := d.add(1, info, "room", "Ops")
+		if got := nextProbe(d).Notifications[0]; got != want {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}
+
+func TestHangingMessageIsNotRepeatedAheadOfAPageThatWaitsForRoom(t *testing.T) {
+	d, _ := downChannel(info)
+	nextProbe(d)
+	d.add(5, critical, "room", "Ops")
+	back := nextProbe(d)
+	d.Finish(back, dispatch.Outcome{Result: dispatch.Sent}, d.now)
+	for a, _ := d.Next(d.now); a != nil; a, _ = d.Next(d.now) {
+		if got := a.Notifications[0]; got.Class != critical {
+			t.Errorf("%v went ahead", got)
+		}
+	}
+}
