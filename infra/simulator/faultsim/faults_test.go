@@ -1,6 +1,7 @@
 package faultsim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,7 +11,6 @@ import (
 	"rouse/infra/memory"
 	"rouse/shared/engine"
 	"rouse/shared/engine/records"
-	"rouse/shared/notify"
 	"rouse/shared/store"
 )
 
@@ -22,20 +22,24 @@ var (
 
 // faults holds the probability of each fault. Its zero value has none.
 type faults struct {
-	active                              bool
-	slow, storeError, timeout, race     float64
-	lostWake, repeatedWake, senderError float64
-	storeDownUntil, mailDownUntil       time.Time
+	active                          bool
+	slow, storeError, timeout, race float64
+	lostWake, repeatedWake          float64
+	storeDownUntil                  time.Time
 }
 
 // chooseFaults leaves some faults out of each run, so that they do not hide the others.
 func (sim *simulation) chooseFaults() faults {
-	some := func(p float64) float64 { return pick(sim.interleaver, 0, p/5, p) }
+	if sim.onlyServicesFail {
+		return faults{active: true, race: sim.some(0.2)}
+	}
 	return faults{
-		active: true, slow: some(0.3), storeError: some(0.04), timeout: some(0.2), race: some(0.2),
-		lostWake: some(0.5), repeatedWake: some(0.5), senderError: some(0.5),
+		active: true, slow: sim.some(0.3), storeError: sim.some(0.04), timeout: sim.some(0.2), race: sim.some(0.2),
+		lostWake: sim.some(0.5), repeatedWake: sim.some(0.5),
 	}
 }
+
+func (sim *simulation) some(p float64) float64 { return pick(sim.interleaver, 0, p/5, p) }
 
 func (sim *simulation) latency() time.Duration {
 	if sim.chance(sim.faults.slow) {
@@ -47,14 +51,14 @@ func (sim *simulation) latency() time.Duration {
 // injectOutages causes the faults that last a while.
 func (sim *simulation) injectOutages(ctx context.Context) {
 	for sim.sleep(ctx, sim.upTo(time.Minute)) && sim.faults.active {
-		switch sim.random.IntN(12) {
-		case 0:
+		switch roll := sim.random.IntN(14); {
+		case roll < 4:
+			pick(sim.interleaver, sim.services[0], pick(sim.interleaver, sim.services...)).beginSpell()
+		case sim.onlyServicesFail:
+		case roll < 5:
 			sim.logf("the store goes down")
 			sim.faults.storeDownUntil = sim.now.Add(sim.upTo(90 * time.Second))
-		case 1:
-			sim.logf("mail goes down")
-			sim.faults.mailDownUntil = sim.now.Add(sim.upTo(5 * time.Minute))
-		case 2, 3:
+		case roll < 7:
 			sim.logf("the engine is killed")
 			pick(sim.interleaver, sim.processes...).restart(sim.upTo(pick(sim.interleaver, time.Second, longestRestart)))
 		default:
@@ -72,28 +76,33 @@ type instance struct {
 }
 
 // An engineProcess is one such process, from its start until it is killed. It is also
-// that engine's store, mail service and timer, through which faults are injected.
+// that engine's store, mailer, poster and timer, through which faults are injected.
 type engineProcess struct {
 	*simulation
 	engine *engine.Engine
 	from   time.Time
-	killed bool
+	// life ends when it is killed.
+	life context.Context
+	kill context.CancelFunc
 }
 
 func (sim *simulation) launch() {
-	i := &instance{simulation: sim, current: &engineProcess{}}
+	i := &instance{simulation: sim, current: &engineProcess{kill: func() {}}}
 	sim.processes = append(sim.processes, i)
 	i.restart(0)
 }
 
 func (i *instance) restart(downFor time.Duration) {
-	i.current.killed = true
 	proc := &engineProcess{simulation: i.simulation, from: i.now.Add(downFor)}
+	proc.life, proc.kill = context.WithCancel(i.ctx)
 	config := engine.Config{
-		Store: proc, Mailer: proc, Alarm: proc, Now: func() time.Time { return i.now }, Pulse: i.runtime.pulse(), SyncEvery: 30 * time.Second,
+		Store: proc, Mailer: proc, Poster: proc, Alarm: proc, Now: func() time.Time { return i.now },
+		After: func(d time.Duration) <-chan time.Time { return i.alarm(d + i.broken.timersLate) },
+		Pulse: i.runtime.pulse(), SyncEvery: 30 * time.Second,
 		PublicURL: "https://rouse.invalid", Fallback: "fallback@example.com", Log: slog.New(slog.DiscardHandler),
 	}
-	proc.engine = i.runtime.boot(config)
+	proc.engine = i.runtime.boot(proc, config)
+	i.current.kill()
 	i.current = proc
 }
 
@@ -104,7 +113,7 @@ func (sim *simulation) process() *engineProcess {
 func (sim *simulation) engine() *engine.Engine { return sim.process().engine }
 
 func (proc *engineProcess) down() bool {
-	return proc.killed || proc.now.Before(proc.from) || proc.ctx.Err() != nil
+	return proc.life.Err() != nil || proc.now.Before(proc.from)
 }
 
 // outage draws no random number, and so may be called out of turn.
@@ -118,12 +127,20 @@ func (proc *engineProcess) outage() error {
 	return nil
 }
 
-func (proc *engineProcess) callStore(ctx context.Context, label string) error {
-	proc.networkDelay(ctx, label)
-	if proc.chance(proc.faults.storeError) {
-		return errOutage
+// callStore is the way to the store, for a call about a partition. What has been cancelled
+// fails at once, since it may be running out of turn.
+func (proc *engineProcess) callStore(ctx context.Context, partition, label string) error {
+	if err := cmp.Or(ctx.Err(), proc.life.Err()); err != nil {
+		return err
 	}
-	return proc.outage()
+	began := proc.moment()
+	proc.networkDelay(ctx, partition+" "+label)
+	err := cmp.Or(ctx.Err(), proc.outage())
+	if proc.chance(proc.faults.storeError) {
+		err = errOutage
+	}
+	proc.observeCall(ctx, partition, began, err)
+	return err
 }
 
 func (proc *engineProcess) indexes() *memory.Store {
@@ -133,17 +150,16 @@ func (proc *engineProcess) indexes() *memory.Store {
 	return proc.records
 }
 
-func (proc *engineProcess) read(ctx context.Context, from func() *memory.Store, key store.Key) (store.Item, error) {
-	// The engine reads revisions, and alerts before a send, under a lock, where nobody may wait for a turn.
-	err := proc.outage()
-	switch {
-	case strings.Contains(key.String(), "revision/"):
-	case taskOf(ctx).sends && key.Sort == "alert":
-		proc.mark(key.Partition)
-	default:
-		err = proc.callStore(ctx, key.String())
+func (proc *engineProcess) callToRead(ctx context.Context, partition, label string) error {
+	// The engine reads revisions under a lock, where nobody may wait for a turn.
+	if strings.HasPrefix(partition, "revision/") {
+		return proc.outage()
 	}
-	if err != nil {
+	return proc.callStore(ctx, partition, label)
+}
+
+func (proc *engineProcess) read(ctx context.Context, from func() *memory.Store, key store.Key) (store.Item, error) {
+	if err := proc.callToRead(ctx, key.Partition, key.Sort); err != nil {
 		return store.Item{}, err
 	}
 	return from().Get(ctx, key)
@@ -158,34 +174,36 @@ func (proc *engineProcess) Peek(ctx context.Context, key store.Key) (store.Item,
 }
 
 func (proc *engineProcess) Query(ctx context.Context, partition string, r store.Range) ([]store.Item, error) {
-	err := proc.outage()
-	if !strings.HasPrefix(partition, "revision/") {
-		err = proc.callStore(ctx, partition)
-	}
-	if err != nil {
+	if err := proc.callToRead(ctx, partition, r.Prefix); err != nil {
 		return nil, err
 	}
-	return proc.records.Query(ctx, partition, r)
+	items, err := proc.records.Query(ctx, partition, r)
+	if proc.broken.query != nil {
+		items = proc.broken.query(items)
+	}
+	return items, err
 }
 
 func (proc *engineProcess) List(ctx context.Context, list string, r store.Range) ([]store.Member, error) {
-	if err := proc.callStore(ctx, list); err != nil {
+	if err := proc.callStore(ctx, "list", list); err != nil {
 		return nil, err
 	}
 	return proc.indexes().List(ctx, list, r)
 }
 
 func (proc *engineProcess) Due(ctx context.Context, queue store.Queue, until time.Time, after store.Due, limit int) ([]store.Due, error) {
-	if err := proc.callStore(ctx, "due"); err != nil {
+	if err := proc.callStore(ctx, "due", ""); err != nil {
 		return nil, err
 	}
 	return proc.indexes().Due(ctx, queue, until, after, limit)
 }
 
 func (proc *engineProcess) Commit(ctx context.Context, writes []store.Write) error {
-	if err := proc.callStore(ctx, "commit "+writes[0].Item.Key.String()); err != nil {
+	key := writes[0].Item.Key
+	if err := proc.callStore(ctx, key.Partition, "commit "+key.Sort); err != nil {
 		return err
 	}
+	began := proc.moment()
 	if proc.chance(proc.faults.race) {
 		proc.injectRace(ctx, writes)
 	}
@@ -199,37 +217,22 @@ func (proc *engineProcess) Commit(ctx context.Context, writes []store.Write) err
 			return err
 		}
 	}
-	proc.observeCommit(taskOf(ctx), writes)
-	proc.networkDelay(ctx, "committed "+writes[0].Item.Key.String())
+	c := proc.observeCommit(taskOf(ctx), writes)
+	if proc.chance(proc.faults.race / 2) {
+		proc.injectOvertaking(ctx, writes)
+	}
+	proc.networkDelay(ctx, "committed "+key.String())
+	c.answered = proc.moment()
+	var err error
 	if proc.down() || proc.chance(proc.faults.timeout) {
-		return errTimeout
+		err = errTimeout
 	}
-	return nil
+	proc.observeCall(ctx, key.Partition, began, err)
+	return err
 }
 
-func (proc *engineProcess) Send(ctx context.Context, mail notify.Mail) error {
-	proc.networkDelay(ctx, "send "+mail.Alert+mail.To)
-	switch {
-	case proc.down():
-		return errKilled
-	case proc.now.Before(proc.faults.mailDownUntil), proc.chance(proc.faults.senderError):
-		return errOutage
-	case mail.To == "gone@example.com":
-		return &notify.RefusedError{Reply: "550 no such user"}
-	case !proc.broken.dropsMail:
-		proc.receive(taskOf(ctx), mail)
-	}
-	proc.networkDelay(ctx, "sent "+mail.Alert+mail.To)
-	if proc.chance(proc.faults.timeout) {
-		return errTimeout
-	}
-	return nil
-}
-
-func (*engineProcess) Examine(context.Context, []string) []notify.Finding { return nil }
-
-func (proc *engineProcess) Set(_ context.Context, wakeup records.Wakeup) error {
-	if proc.down() || proc.chance(proc.faults.lostWake) {
+func (proc *engineProcess) Set(ctx context.Context, wakeup records.Wakeup) error {
+	if ctx.Err() != nil || proc.down() || proc.chance(proc.faults.lostWake) {
 		return errOutage
 	}
 	proc.runtime.set(wakeup)

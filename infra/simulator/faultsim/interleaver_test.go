@@ -1,12 +1,13 @@
 package faultsim
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"testing/synctest"
 	"time"
@@ -24,22 +25,50 @@ type interleaver struct {
 	// backingOff says that a goroutine may be waiting on the engine's own timer.
 	backingOff bool
 
+	// turns holds each turn so far, with the newest goroutine that there was before it.
+	turns []turnStart
+
 	mu      sync.Mutex
 	arrived []*pause
-	// marks tell apart the goroutines of one task that arrive with the same call, by
-	// what each read out of turn on its way. reads counts those reads by key.
-	marks map[int]string
-	reads map[string]int
+	// alarms are in the order in which they ring.
+	alarms []alarm
 }
 
-func newInterleaver(seed uint64, now time.Time) *interleaver {
-	return &interleaver{random: rand.New(rand.NewPCG(seed, 0)), now: now, marks: map[int]string{}, reads: map[string]int{}}
+// A moment is a turn, and its time.
+type moment struct {
+	turn int
+	at   time.Time
 }
+
+// never comes after every moment of a run.
+var never = moment{maxTurns * 2, startTime.AddDate(1, 0, 0)}
+
+type turnStart struct {
+	moment
+	goroutine int
+}
+
+// An alarm is a timer that may be abandoned. It rings only while its goroutine waits for it,
+// because a select that finds two cases ready would choose by a chance that is not ours.
+type alarm struct {
+	at        time.Time
+	goroutine int
+	ring      chan time.Time
+}
+
+// abandonedAfter is longer than a goroutine is ever too busy to hear its alarm.
+const abandonedAfter = 5 * time.Minute
+
+func newInterleaver(seed uint64, now time.Time) *interleaver {
+	return &interleaver{random: rand.New(rand.NewPCG(seed, 0)), now: now}
+}
+
+func (s *interleaver) moment() moment { return moment{s.turn, s.now} }
 
 // A task is one actor, or one call of the engine with all its goroutines.
 type task struct {
 	number, began int
-	// sends says that it may deliver, and so read a record under a lock.
+	// sends says that it may run a sender.
 	sends bool
 	// failure names the failure that it reports, and committed says that it wrote.
 	failure   string
@@ -68,9 +97,6 @@ func (s *interleaver) newTask(ctx context.Context) context.Context {
 func (s *interleaver) pause(ctx context.Context, label string, until time.Time) {
 	p := &pause{task: taskOf(ctx).number, label: label, until: until, asked: make(chan struct{})}
 	s.mu.Lock()
-	if len(s.marks) > 0 {
-		p.label += s.marks[goroutine()]
-	}
 	s.arrived = append(s.arrived, p)
 	s.mu.Unlock()
 	for range p.asked {
@@ -78,22 +104,63 @@ func (s *interleaver) pause(ctx context.Context, label string, until time.Time) 
 	}
 }
 
-func (s *interleaver) mark(key string) {
+// alarm is time.After on our clock.
+func (s *interleaver) alarm(d time.Duration) <-chan time.Time {
+	a := alarm{s.now.Add(max(d, 0)), goroutine(), make(chan time.Time)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.reads[key]++
-	s.marks[goroutine()] = fmt.Sprint(" after ", key, s.reads[key])
+	place, _ := slices.BinarySearchFunc(s.alarms, a, func(a, b alarm) int {
+		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.goroutine, b.goroutine))
+	})
+	s.alarms = slices.Insert(s.alarms, place, a)
+	return a.ring
+}
+
+// ringAlarm gives the turn to the first alarm that is due by a time and is heard, if any.
+func (s *interleaver) ringAlarm(by time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for len(s.alarms) > 0 && s.now.Sub(s.alarms[0].at) > abandonedAfter {
+		s.alarms = s.alarms[1:]
+	}
+	for i, a := range s.alarms {
+		if a.at.After(by) {
+			break
+		}
+		if a.at.After(s.now) {
+			s.now = a.at
+		}
+		select {
+		case a.ring <- s.now:
+			s.alarms = slices.Delete(s.alarms, i, i+1)
+			return true
+		default:
+		}
+	}
+	return false
+}
+
+// momentAt returns the first turn from a time on, which is past.
+func (s *interleaver) momentAt(at time.Time) moment {
+	i, _ := slices.BinarySearchFunc(s.turns, at, func(t turnStart, at time.Time) int { return t.at.Compare(at) })
+	return s.turns[i].moment
+}
+
+// began returns the moment at which the caller's goroutine was started, in an earlier turn.
+func (s *interleaver) began() moment {
+	next, _ := slices.BinarySearchFunc(s.turns, goroutine(), func(t turnStart, number int) int { return cmp.Compare(t.goroutine, number) })
+	return s.turns[next-1].moment
 }
 
 // goroutine returns the caller's number, from the head of its stack trace. On one
 // processor, those numbers are in the order in which the goroutines were started.
-func goroutine() (number int) {
+func goroutine() int {
 	var head [32]byte
-	_, _ = fmt.Sscanf(string(head[:runtime.Stack(head[:], false)]), "goroutine %d", &number)
+	number, _ := strconv.Atoi(string(bytes.Fields(head[:runtime.Stack(head[:], false)])[1]))
 	return number
 }
 
-// networkDelay pauses for one leg of a call to the store or the mail service.
+// networkDelay pauses for one leg of a call to the store or a service.
 func (s *interleaver) networkDelay(ctx context.Context, label string) {
 	s.pause(ctx, label, time.Time{})
 }
@@ -102,6 +169,14 @@ func (s *interleaver) networkDelay(ctx context.Context, label string) {
 func (s *interleaver) sleep(ctx context.Context, d time.Duration) bool {
 	s.pause(ctx, "", s.now.Add(max(d, 0)))
 	return ctx.Err() == nil
+}
+
+// wait ends early with ctx, and then out of turn.
+func (s *interleaver) wait(ctx context.Context, d time.Duration) {
+	select {
+	case <-s.alarm(d):
+	case <-ctx.Done():
+	}
 }
 
 // after begins a task later.
@@ -138,17 +213,24 @@ func (s *interleaver) advance(latency func() time.Duration) bool {
 	if len(s.pending) == 0 {
 		return false
 	}
-	next := s.pending[len(s.pending)-1]
-	s.pending, s.now = s.pending[:len(s.pending)-1], next.until
+	newest := make(chan int)
+	go func() { newest <- goroutine() }()
+	start := turnStart{goroutine: <-newest}
 	s.turn++
-	close(next.asked)
+	next := s.pending[len(s.pending)-1]
+	rang := s.ringAlarm(next.until)
+	if !rang {
+		s.pending, s.now = s.pending[:len(s.pending)-1], next.until
+		close(next.asked)
+	}
+	synctest.Wait()
+	start.moment = s.moment()
+	s.turns = append(s.turns, start)
 	return true
 }
 
 // sortArrivals gives them an order that does not depend on which came first.
 func (s *interleaver) sortArrivals() {
-	clear(s.marks)
-	clear(s.reads)
 	for i, p := range s.arrived {
 		for _, other := range s.arrived[:i] {
 			if p.task == other.task && p.label == other.label {

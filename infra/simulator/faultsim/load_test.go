@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/alertevent"
 	"rouse/shared/catalog"
 	"rouse/shared/store"
 )
@@ -18,7 +20,7 @@ var site string
 // generateLoad simulates people and their systems. They act in bursts on one source,
 // since bugs hide in concurrent changes to one alert.
 func (sim *simulation) generateLoad(ctx context.Context) {
-	sources := pick(sim.interleaver, []string{"Plain", "Once", "Nagging", "Storm", "NaggingStorm", "Checks"}, []string{"Storm", "NaggingStorm"}, []string{"Checks"})
+	sources := pick(sim.interleaver, []string{"Plain", "Once", "Nagging", "Storm", "NaggingStorm", "Wide", "Checks"}, []string{"Storm", "NaggingStorm"}, []string{"Checks"})
 	for sim.sleep(ctx, sim.upTo(time.Minute)) && sim.faults.active {
 		source := pick(sim.interleaver, sources...)
 		within := pick(sim.interleaver, 30*time.Millisecond, 200*time.Millisecond, 5*time.Second)
@@ -28,11 +30,74 @@ func (sim *simulation) generateLoad(ctx context.Context) {
 	}
 }
 
+// generateStorms sends bodies of many alerts, which make backlogs and digests, or one large group.
+func (sim *simulation) generateStorms(ctx context.Context) {
+	for storm := 1; sim.sleep(ctx, sim.upTo(faultPhase*2/3)) && sim.faults.active; storm++ {
+		source := pick(sim.interleaver, "Wide", "Wide", "Storm")
+		for wave := range 1 + sim.random.IntN(2) {
+			sim.after(sim.ctx, sim.upTo(20*time.Second), func(ctx context.Context) { sim.sendBody(ctx, source, fmt.Sprint("s", storm, ".", wave)) })
+		}
+		for range sim.random.IntN(8) {
+			sim.after(sim.ctx, sim.upTo(time.Minute), func(ctx context.Context) { sim.act(ctx, source) })
+		}
+	}
+}
+
+func (sim *simulation) sendBody(ctx context.Context, source, name string) {
+	// A group of over twenty takes two commits.
+	events := make([]alertevent.Event, pick(sim.interleaver, 5, 5, 12, 22))
+	for i := range events {
+		severity := pick(sim.interleaver, catalog.Info, catalog.Info, catalog.Warning, catalog.Error, catalog.Critical)
+		events[i] = alertevent.Event{Action: alertevent.Trigger, Content: problem(source, fmt.Sprint(name, ".", i), severity)}
+	}
+	sim.logf("%s sends a body of %d", source, len(events))
+	caller, _ := access.BuiltIn(access.Source(source))
+	if err := sim.engine().Intake.TakeEvents(ctx, caller, events); err == nil {
+		sim.acceptBody(events)
+	}
+}
+
+func problem(source, key string, severity catalog.Severity) alert.Content {
+	return alert.Content{
+		Type: catalog.SourceAdhoc, Source: source, Key: key, Summary: key + " is down", Labels: map[string]string{"team": "db", "host": key}, Severity: severity,
+	}
+}
+
+// answerDigest presses the button behind a digest's link.
+func (sim *simulation) answerDigest(ctx context.Context, m *send) {
+	_, token, found := strings.Cut(m.link, "/a/")
+	if !found || sim.pressed[token] {
+		return
+	}
+	sim.logf("someone acknowledges %s", sim.describeSend(m))
+	sim.pressed[token] = true
+	for _, id := range m.alerts {
+		sim.acknowledging[id] = true
+	}
+	asked := sim.turn
+	if _, err := sim.engine().Links.Acknowledge(ctx, token, 0); err == nil {
+		for _, id := range m.alerts {
+			sim.alerts[id].pressed = asked
+		}
+	}
+}
+
 // injectRace has someone act on a source just as one of its alerts is being written.
 func (sim *simulation) injectRace(ctx context.Context, writes []store.Write) {
 	for _, w := range writes {
-		if a := decodeAlert(w.Item); a != nil && a.Source != "" && a.Source != "Agents" {
+		if a := decodeAlert(w.Item); a != nil && (a.Type == catalog.SourceAdhoc || a.Source == "Checks") {
 			sim.after(sim.ctx, sim.upTo(100*time.Millisecond), func(ctx context.Context) { sim.act(ctx, a.Source) })
+			sim.sleep(ctx, sim.upTo(100*time.Millisecond))
+			return
+		}
+	}
+}
+
+// injectOvertaking makes a new alert critical before its first commit has been answered.
+func (sim *simulation) injectOvertaking(ctx context.Context, writes []store.Write) {
+	for _, w := range writes {
+		if a := decodeAlert(w.Item); a != nil && w.Expected == store.Absent && a.Type == catalog.SourceAdhoc && !a.Group.Leads {
+			sim.after(sim.ctx, 0, func(ctx context.Context) { sim.report(ctx, problem(a.Source, a.Key, catalog.Critical)) })
 			sim.sleep(ctx, sim.upTo(100*time.Millisecond))
 			return
 		}
@@ -87,11 +152,11 @@ func (sim *simulation) raise(ctx context.Context, source string) {
 		return
 	}
 	key := pick(sim.interleaver, "a", "b", "c")
-	content := alert.Content{
-		Type: catalog.SourceAdhoc, Source: source, Key: key, Summary: key + " is down", Labels: map[string]string{"team": "db", "host": key},
-		Severity: pick(sim.interleaver, catalog.Warning, catalog.Warning, catalog.Error, catalog.Critical),
-	}
-	sim.logf("someone raises %s %s as %s", source, key, content.Severity)
+	sim.report(ctx, problem(source, key, pick(sim.interleaver, catalog.Warning, catalog.Warning, catalog.Error, catalog.Critical)))
+}
+
+func (sim *simulation) report(ctx context.Context, content alert.Content) {
+	sim.logf("someone raises %s %s as %s", content.Source, content.Key, content.Severity)
 	if a, err := sim.engine().Alerts.Raise(ctx, sim.admin, content); err == nil {
 		sim.accept(taskOf(ctx), a)
 	}
@@ -126,7 +191,11 @@ func (sim *simulation) standBy(ctx context.Context) {
 func (sim *simulation) apply(ctx context.Context) error {
 	grouping, second := pick(sim.interleaver, "[labels.team]", "[labels.team]", "[]"), sim.random.IntN(2)
 	sim.logf("someone applies groupBy %s and stage Second%d", grouping, second)
-	text := strings.NewReplacer("GROUPING", grouping, "SECOND", fmt.Sprint("Second", second)).Replace(site)
+	digest := "off"
+	if sim.digest.Runs > 0 {
+		digest = fmt.Sprint(sim.digest.Runs, "/1m")
+	}
+	text := strings.NewReplacer("DIGEST", digest, "GROUPING", grouping, "SECOND", fmt.Sprint("Second", second)).Replace(site)
 	if _, err := sim.engine().Definitions.Apply(ctx, sim.admin, []catalog.File{{Name: "site.yaml", Content: text}}, catalog.Prune{}, false); err != nil {
 		return err
 	}

@@ -1,15 +1,19 @@
 package faultsim
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
 
 	"rouse/shared/alert"
+	"rouse/shared/alertevent"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/processes"
+	"rouse/shared/engine/records"
 	"rouse/shared/notify"
 	"rouse/shared/store"
 )
@@ -24,7 +28,12 @@ type observations struct {
 	// failures holds the failure that each process is for, and runs the scripts that were started.
 	failures map[string]string
 	runs     map[string]bool
-	pages    int
+	// pressed holds the links of the digests that someone has acknowledged.
+	pressed        map[string]bool
+	pages, digests int
+	// calls and touches are those of the senders. A touch has the turns at which it was made.
+	calls   []call
+	touches map[touch][]int
 }
 
 type entry struct {
@@ -38,6 +47,11 @@ type entry struct {
 	neededSeverity catalog.Severity
 	// changed is the turn at which it came to its state.
 	changed int
+	// pressed is the turn at which a digest of it was acknowledged, or zero.
+	pressed int
+	// slots holds the places that it has had in the outbox, and reached whom it has paged, by address.
+	slots   map[string][]*slot
+	reached map[string]bool
 	// answer is its acknowledgement, until something may end that.
 	answer *answer
 }
@@ -51,7 +65,8 @@ type answer struct {
 func newObservations() observations {
 	return observations{
 		alerts: map[string]*entry{}, acknowledging: map[string]bool{}, resolving: map[string]bool{},
-		failures: map[string]string{}, runs: map[string]bool{},
+		failures: map[string]string{}, runs: map[string]bool{}, pressed: map[string]bool{},
+		touches: map[touch][]int{},
 	}
 }
 
@@ -66,6 +81,9 @@ func decodeAlert(item store.Item) *alert.Alert {
 	return a
 }
 
+// db reads the store with no faults.
+func (sim *simulation) db() *records.DB { return records.New(records.Config{Store: sim.records}) }
+
 // stored returns an alert as the store has it, or nil.
 func (sim *simulation) stored(id string) *alert.Alert {
 	item, _ := sim.records.Get(sim.ctx, store.Key{Partition: "alert/" + id, Sort: "alert"})
@@ -73,22 +91,25 @@ func (sim *simulation) stored(id string) *alert.Alert {
 }
 
 // observeCommit notes a commit that the store says it has made.
-func (sim *simulation) observeCommit(by *task, writes []store.Write) {
+func (sim *simulation) observeCommit(by *task, writes []store.Write) *commit {
 	by.committed = true
+	c := &commit{stored: sim.moment(), answered: never}
 	for _, w := range writes {
 		if a := decodeAlert(w.Item); a != nil {
 			sim.observeAlert(by, a)
+			sim.observeSlots(sim.alerts[a.ID], c)
 		}
 		if w.Item.Key.Sort == "process" && w.Expected == store.Absent {
 			sim.failures[w.Item.Rank] = by.failure
 		}
 	}
+	return c
 }
 
 func (sim *simulation) observeAlert(by *task, a *alert.Alert) {
 	e := sim.alerts[a.ID]
 	if e == nil {
-		e = &entry{Alert: &alert.Alert{}, number: len(sim.order) + 1}
+		e = &entry{Alert: &alert.Alert{}, number: len(sim.order) + 1, slots: map[string][]*slot{}, reached: map[string]bool{}}
 		sim.alerts[a.ID], sim.order = e, append(sim.order, a.ID)
 	}
 	was := e.Alert
@@ -158,17 +179,41 @@ func (sim *simulation) accept(by *task, a *alert.Alert) {
 	}
 }
 
-// receive is a mail arriving. One that was on its way at the acknowledgement cannot be called back.
-func (sim *simulation) receive(by *task, mail notify.Mail) {
-	sim.logf("%s gets %s about %s", mail.To, strings.Fields(mail.Subject)[0], sim.name(mail.Alert))
-	if strings.HasPrefix(mail.Subject, "[RESOLVED]") {
+// acceptBody is a sender being told that all its events, which have new keys, are stored.
+func (sim *simulation) acceptBody(events []alertevent.Event) {
+	for _, event := range events {
+		i := slices.IndexFunc(sim.order, func(id string) bool { return sim.alerts[id].Key == event.Key && !sim.alerts[id].Group.Leads })
+		if i < 0 {
+			sim.violate(noneLost, "%s was accepted in a body, and has no alert", event.Key)
+			continue
+		}
+		sim.alerts[sim.order[i]].accepted = true
+	}
+}
+
+// receive is a message arriving. One that was on its way at the acknowledgement cannot be called back.
+func (sim *simulation) receive(m *send) {
+	if m.address == webhook && m.event != notify.EventPage && m.event != notify.EventResolution {
+		sim.violate(programsGetEachAlert, "%s is sent", sim.describeSend(m))
+	}
+	if m.resolves {
 		return
 	}
-	e := sim.alerts[mail.Alert]
-	e.pagedAt = sim.now
-	sim.pages++
-	if e.answer != nil && by.began > e.answer.turn {
-		sim.violate(noneAfterAcknowledgement, "%s is paged for %s, which was acknowledged", mail.To, sim.name(e.ID))
+	for _, id := range m.alerts {
+		e := sim.alerts[id]
+		if m.event != notify.EventUpdate {
+			e.pagedAt, e.reached[m.address] = sim.now, true
+			sim.pages++
+		}
+		if e.answer != nil && m.chosen.turn > e.answer.turn {
+			sim.violate(noneAfterAcknowledgement, "%s is paged for %s, which was acknowledged", m.address, sim.name(id))
+		}
+	}
+	if m.event == notify.EventDigest {
+		sim.digests++
+		if sim.faults.active && sim.chance(0.3) {
+			sim.after(sim.ctx, sim.upTo(time.Minute), func(ctx context.Context) { sim.answerDigest(ctx, m) })
+		}
 	}
 }
 

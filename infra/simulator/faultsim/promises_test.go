@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rouse/shared/alert"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/store"
 )
 
@@ -15,6 +16,9 @@ const (
 	noneAfterAcknowledgement = "nothing is sent after an acknowledgement"
 	noneTwice                = "no reaction is started twice for one failure"
 	nothingStaysDue          = "nothing stays due for ever"
+	worstFirst               = "no page waits behind a less severe one"
+	programsGetEachAlert     = "a program gets each alert by itself, and nothing else"
+	paceIsKept               = "a service gets the probes and the pauses that it is due"
 )
 
 // These go with testdata/site.yaml.
@@ -45,6 +49,9 @@ func (sim *simulation) findProblem(e *entry) string {
 		}
 		return ""
 	}
+	if e.changed < e.pressed && a.State != alert.Acknowledged {
+		return "its digest was acknowledged"
+	}
 	paging := e
 	if a.Group.In {
 		paging = sim.alerts[a.Group.ID]
@@ -65,9 +72,13 @@ func (sim *simulation) findProblem(e *entry) string {
 		return "nobody was paged"
 	case a.Source != "Once" && sim.now.Sub(paging.pagedAt) > loopsEvery+time.Minute:
 		return "its loop has stopped"
+	case a.Source == "Wide" && !e.reached[webhook] && slices.ContainsFunc(a.Recipients, awaitsWebhook):
+		return "the webhook never got it"
 	}
 	return ""
 }
+
+func awaitsWebhook(r alert.Recipient) bool { return r.Address == webhook && r.Refusals == 0 }
 
 func (sim *simulation) someoneAcknowledged(paging *entry) bool {
 	return sim.acknowledging[paging.ID] || paging.Group.Leads && slices.ContainsFunc(sim.order, func(id string) bool {
@@ -93,6 +104,10 @@ func (sim *simulation) checkNothingIsLeft() {
 		if due.Key.Sort != "session" {
 			sim.violate(nothingStaysDue, "all is resolved, yet %s is due at %s", due.Key, due.At.Format(time.TimeOnly))
 		}
+	}
+	left, _ := outbox.First(sim.ctx, sim.db(), 1)
+	for _, n := range left {
+		sim.violate(nothingStaysDue, "all is resolved, yet the outbox has %s for %s", sim.name(n.Owner), n.Address)
 	}
 	for _, id := range sim.order {
 		if a := sim.alerts[id]; a.State != alert.Resolved {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rouse/shared/engine"
+	"rouse/shared/engine/delivery"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/scheduler"
 	"rouse/shared/store"
@@ -13,12 +14,14 @@ import (
 // A driver is one of the two ways to drive the engine.
 type driver interface {
 	start()
-	boot(engine.Config) *engine.Engine
+	boot(*engineProcess, engine.Config) *engine.Engine
 	pulse() time.Duration
 	set(records.Wakeup)
+	// polls says that senders learn of notifications by reading the outbox, and not from each commit.
+	polls() bool
 }
 
-// standaloneDriver calls Wake and Deliver, when a timer fires or a poll finds something due.
+// standaloneDriver runs the senders, and calls Wake when a timer fires or a poll finds something due.
 type standaloneDriver struct {
 	*simulation
 	// timers counts those that are set, so that they do not multiply.
@@ -32,10 +35,16 @@ type timer struct {
 
 func (*standaloneDriver) pulse() time.Duration { return 10 * time.Second }
 
-func (*standaloneDriver) boot(config engine.Config) *engine.Engine {
+func (*standaloneDriver) polls() bool { return false }
+
+func (q *standaloneDriver) boot(proc *engineProcess, config engine.Config) *engine.Engine {
 	config.LongRunning = true
 	e := engine.New(config)
 	e.Scheduler.Tick()
+	q.after(proc.life, proc.from.Sub(q.now), func(ctx context.Context) {
+		taskOf(ctx).sends = true
+		e.Delivery.Run(ctx, ctx)
+	})
 	return e
 }
 
@@ -77,27 +86,30 @@ func (q *standaloneDriver) schedule(a timer) {
 	q.after(q.ctx, a.due.At.Sub(q.now), func(ctx context.Context) {
 		// What fails stays due, and the next poll finds it.
 		q.timers[a]--
-		switch {
-		case proc.down():
-		case a.queue == store.Wakes:
+		if !proc.down() {
 			proc.engine.Scheduler.Tick()
 			_ = proc.engine.Scheduler.Wake(ctx, a.due.Key)
-		default:
-			taskOf(ctx).sends = true
-			_, _ = proc.engine.Delivery.Deliver(ctx, a.due.Key)
 		}
 	})
 }
 
-// serverlessDriver has two processes, an execution for each alert that calls Step, and Sweep.
+// serverlessDriver has two processes, an execution for each alert and each service that calls Step, and Sweep.
 type serverlessDriver struct{ *simulation }
 
-// stepAttempts is how often an execution tries a step before it leaves the alert to the sweep.
-const stepAttempts = 3
+const (
+	// stepAttempts is how often an execution tries a step before it leaves the work to the sweep.
+	stepAttempts = 3
+	sweepTimeout = 55 * time.Second
+	stepTimeout  = 10 * time.Minute
+)
+
+func (*serverlessDriver) polls() bool { return true }
 
 func (*serverlessDriver) pulse() time.Duration { return time.Minute }
 
-func (*serverlessDriver) boot(config engine.Config) *engine.Engine { return engine.New(config) }
+func (*serverlessDriver) boot(_ *engineProcess, config engine.Config) *engine.Engine {
+	return engine.New(config)
+}
 
 func (c *serverlessDriver) start() {
 	c.launch()
@@ -115,13 +127,38 @@ func (c *serverlessDriver) start() {
 	})
 }
 
-func (c *serverlessDriver) sweep(ctx context.Context) {
+// An invocation is the context of a function, whose time runs out by our clock.
+type invocation struct {
+	context.Context
+	timeout time.Duration
+}
+
+// Deadline is right only at first, which is when the engine asks.
+func (i invocation) Deadline() (time.Time, bool) { return time.Now().Add(i.timeout), true }
+
+// invoke runs a function in one of the processes.
+func (c *serverlessDriver) invoke(timeout time.Duration, function func(context.Context, *engine.Engine)) {
+	proc := c.process()
+	ctx, cancel := context.WithCancel(c.newTask(proc.life))
 	taskOf(ctx).sends = true
-	report, err := c.engine().Scheduler.Sweep(ctx)
+	go func() {
+		c.wait(ctx, timeout)
+		cancel()
+	}()
+	function(invocation{ctx, timeout}, proc.engine)
+	cancel()
+	// If it was cut short, it has ended out of turn.
+	c.sleep(ctx, 0)
+}
+
+func (c *serverlessDriver) sweep(context.Context) {
+	var report scheduler.SweepReport
+	var err error
+	c.invoke(sweepTimeout, func(ctx context.Context, e *engine.Engine) { report, err = e.Scheduler.Sweep(ctx) })
 	// A timer that the last fault stopped is missed only when its alert is next due.
 	recoveredAt := startTime.Add(faultPhase + longestRestart + loopsEvery + 3*time.Minute)
 	if c.now.After(recoveredAt) && c.ctx.Err() == nil && (err != nil || report.Overdue > 0) {
-		c.violate(nothingStaysDue, "long after the faults, a sweep finds %d alerts without a timer (error: %v)", report.Overdue, err)
+		c.violate(nothingStaysDue, "long after the faults, a sweep finds %d alerts or services without a timer (error: %v)", report.Overdue, err)
 	}
 }
 
@@ -133,21 +170,35 @@ func (c *serverlessDriver) set(wakeup records.Wakeup) {
 
 func (c *serverlessDriver) execute(ctx context.Context, wakeup records.Wakeup) {
 	for failures := 0; failures < stepAttempts; {
-		call := c.newTask(ctx)
-		taskOf(call).sends = true
-		step, err := c.engine().Scheduler.Step(call, wakeup.Alert, wakeup.Generation, c.chance(0.05))
+		wait, goesOn, err := c.step(wakeup)
 		switch {
 		case err != nil:
 			failures++
-			step.Wait = c.upTo(4 * time.Second)
-		case step.Outcome != scheduler.Waiting, c.chance(c.faults.lostWake / 5):
+			wait = c.upTo(4 * time.Second)
+		case !goesOn, c.chance(c.faults.lostWake / 5):
 			return
 		default:
 			failures = 0
 		}
-		running := c.sleep(ctx, (step.Wait + time.Second - 1).Truncate(time.Second))
+		running := c.sleep(ctx, (wait + time.Second - 1).Truncate(time.Second))
 		if !running {
 			return
 		}
 	}
+}
+
+func (c *serverlessDriver) step(wakeup records.Wakeup) (wait time.Duration, goesOn bool, err error) {
+	rollOver := c.chance(0.05)
+	c.invoke(stepTimeout, func(ctx context.Context, e *engine.Engine) {
+		if wakeup.Service != "" {
+			var step delivery.Step
+			step, err = e.Delivery.Step(ctx, wakeup.Service, wakeup.Generation, rollOver)
+			wait, goesOn = step.Wait, step.Outcome == delivery.Waiting
+			return
+		}
+		var step scheduler.Step
+		step, err = e.Scheduler.Step(ctx, wakeup.Alert, wakeup.Generation, rollOver)
+		wait, goesOn = step.Wait, step.Outcome == scheduler.Waiting
+	})
+	return wait, goesOn, err
 }

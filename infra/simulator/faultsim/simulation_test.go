@@ -12,6 +12,7 @@ import (
 	"rouse/infra/memory"
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/catalog"
 	"rouse/shared/check"
 )
 
@@ -26,6 +27,8 @@ const (
 	// maxTurns is many times what a run takes, unless something spins.
 	maxTurns = 500_000
 )
+
+const clockFormat = "15:04:05.000"
 
 var startTime = time.Date(2030, time.March, 1, 22, 0, 0, 0, time.UTC)
 
@@ -42,6 +45,12 @@ type simulation struct {
 	runtime        driver
 	processes      []*instance
 	checks         []*probe
+	// services has mail first.
+	services []*service
+	// digest is the limit in the Settings.
+	digest catalog.Limit
+	// onlyServicesFail says that the store, the timers and the processes are sound in this run.
+	onlyServicesFail bool
 
 	observations
 	eventLog   []string
@@ -71,7 +80,6 @@ func simulate(t *testing.T, seed uint64, broken brokenDependency) (sim *simulati
 			}
 		})
 		for sim.advance(sim.latency) {
-			synctest.Wait()
 			if sim.turn == maxTurns {
 				sim.violate(nothingStaysDue, "the engine never comes to rest")
 			}
@@ -84,14 +92,19 @@ func simulate(t *testing.T, seed uint64, broken brokenDependency) (sim *simulati
 }
 
 func (sim *simulation) runPhases(ctx context.Context) error {
+	sim.onlyServicesFail = sim.chance(0.3) || sim.broken.promise == paceIsKept
+	sim.digest = catalog.Limit{Runs: pick(sim.interleaver, 0, 2, 2, 5), Per: time.Minute}
+	sim.startServices()
 	sim.runtime.start()
 	if err := sim.apply(ctx); err != nil {
 		return err
 	}
 	sim.startAgents()
 	sim.faults = sim.chooseFaults()
+	sim.logf("the faults begin: %+v; the digest limit is %d", sim.faults, sim.digest.Runs)
 	sim.after(sim.ctx, 0, sim.injectOutages)
 	sim.after(sim.ctx, 0, sim.generateLoad)
+	sim.after(sim.ctx, 0, sim.generateStorms)
 	sim.sleep(ctx, faultPhase)
 
 	sim.faults, sim.stale = faults{}, nil
@@ -121,12 +134,13 @@ func (sim *simulation) runPhases(ctx context.Context) error {
 	running = sim.sleep(ctx, drainPhase)
 	if running {
 		sim.checkNothingIsLeft()
+		sim.checkSends()
 	}
 	return nil
 }
 
 func (sim *simulation) logf(format string, args ...any) {
-	sim.eventLog = append(sim.eventLog, sim.now.Format("15:04:05.000 ")+fmt.Sprintf(format, args...))
+	sim.eventLog = append(sim.eventLog, sim.now.Format(clockFormat)+" "+fmt.Sprintf(format, args...))
 }
 
 func (sim *simulation) violate(promise, format string, args ...any) {

@@ -1,12 +1,24 @@
-# An apply changes GROUPING and the name of stage SECOND.
+# Each run has its DIGEST. An apply changes GROUPING and the name of stage SECOND.
 # The checks of db1 claim to run often, so that they seldom count as flapping.
+{kind: Settings, name: default, digest: DIGEST}
+---
+{kind: Channel, name: Phone, url: "ntfy://ntfy.invalid/pager"}
+---
+{kind: Channel, name: Room, url: "ntfy://ntfy.invalid/room"}
+---
+{kind: Channel, name: Tickets, webhook: "https://tickets.invalid/rouse"}
+---
+{kind: User, name: duty, email: duty@example.com, channels: [Phone]}
+---
+{kind: AlertSource, name: Wide, escalation: Everyone}
+---
 {kind: AlertSource, name: Plain, escalation: First}
 ---
 {kind: AlertSource, name: Once, escalation: Only}
 ---
 {kind: AlertSource, name: Nagging, escalation: First, ackTimeout: 4m}
 ---
-{kind: AlertSource, name: Storm, escalation: First, groupBy: GROUPING}
+{kind: AlertSource, name: Storm, escalation: Everyone, groupBy: GROUPING}
 ---
 {kind: AlertSource, name: NaggingStorm, escalation: First, groupBy: [labels.team], ackTimeout: 4m}
 ---
@@ -14,7 +26,9 @@
 ---
 {kind: AlertSource, name: Agents, type: server, escalation: Only}
 ---
-{kind: AlertEscalation, name: First, address: [duty@example.com, gone@example.com], delay: 2m, next: SECOND}
+{kind: AlertEscalation, name: Everyone, address: ["user:duty", "channel:Room", "channel:Tickets"], delay: 2m, next: SECOND}
+---
+{kind: AlertEscalation, name: First, address: ["user:duty", gone@example.com], delay: 2m, next: SECOND}
 ---
 {kind: AlertEscalation, name: SECOND, address: backup@example.com, delay: 8m, next: SECOND}
 ---
