@@ -133,7 +133,7 @@ func (q *Queue) Release(a *Attempt, now time.Time) {
 			q.endRetry(a.Message, now)
 		}
 		for i, it := range a.items {
-			q.giveBack(it, a.Message, a.Notifications[i], now)
+			q.giveBack(it, a.Message, a.Message.Notifications[i], now)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -61,7 +62,9 @@ type turn struct {
 // An Attempt is one try at sending a message.
 type Attempt struct {
 	*Message
-	began time.Time
+	// Notifications are those of the message, in the slots that they had when it began.
+	Notifications []Notification
+	began         time.Time
 	// sincePrevious is how long before it the last attempt had begun.
 	sincePrevious time.Duration
 	// round and successes are the queue's, as they were when it began.
@@ -249,6 +252,13 @@ func (q *Queue) begin(m *Message, now time.Time) *Attempt {
 	m.held++
 	// A probe is expected to fail, so the small risk of a second copy is worth the next probe.
 	a := &Attempt{Message: m, began: now, sincePrevious: min(now.Sub(q.lastBegan), time.Hour), round: q.round, successes: q.successes, repeatable: q.Gate.Down}
+	a.Notifications = m.Notifications
+	if m.attempts > 1 {
+		a.Notifications = slices.Clone(m.Notifications)
+		for i, it := range m.items {
+			a.Notifications[i].Slot = cmp.Or(it.Slot, a.Notifications[i].Slot)
+		}
+	}
 	q.underWay, q.lastBegan, q.suspect = append(q.underWay, a), now, nil
 	return a
 }
