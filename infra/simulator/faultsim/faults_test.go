@@ -134,7 +134,11 @@ func (proc *engineProcess) callStore(ctx context.Context, partition, label strin
 		return err
 	}
 	began := proc.moment()
-	proc.networkDelay(ctx, partition+" "+label)
+	// A digest's id is a hash of random ids, and so must not decide an order.
+	if !strings.HasPrefix(partition, "digest/") {
+		label = partition + " " + label
+	}
+	proc.networkDelay(ctx, label)
 	err := cmp.Or(ctx.Err(), proc.outage())
 	if proc.chance(proc.faults.storeError) {
 		err = errOutage
