@@ -58,8 +58,8 @@ func (q *Queue) SetDigest(limit catalog.Limit, now time.Time) {
 	}
 }
 
-// Put adds a notification, or moves the one with its ID. It reports whether it is new.
-func (q *Queue) Put(n Notification, now time.Time) bool {
+// Put adds a notification, or moves the one with its ID.
+func (q *Queue) Put(n Notification, now time.Time) {
 	it, known := q.items[n.ID]
 	if !known {
 		it = &item{to: q.destination(n.Address), lane: taken}
@@ -78,7 +78,6 @@ func (q *Queue) Put(n Notification, now time.Time) bool {
 			q.enter(it, n.Deferred, now)
 		})
 	}
-	return !known
 }
 
 // HasElsewhere reports whether the queue has a notification in another slot.
@@ -94,10 +93,21 @@ func (q *Queue) Remove(n Notification, now time.Time) {
 	}
 }
 
-// BeginLoad is called before the store is read and all its notifications are Put.
+// BeginLoad is called before the store is read and each notification is given to Load.
 func (q *Queue) BeginLoad() { q.loads++ }
 
-// EndLoad drops the notifications that have not been Put since BeginLoad.
+// Load is Put, unless a Put since BeginLoad has newer news. It reports whether the queue changed.
+func (q *Queue) Load(n Notification, now time.Time) bool {
+	it, known := q.items[n.ID]
+	if known && it.load == q.loads {
+		return false
+	}
+	changed := !known || it.Slot != n.Slot
+	q.Put(n, now)
+	return changed
+}
+
+// EndLoad drops the notifications that have been neither loaded nor Put since BeginLoad.
 func (q *Queue) EndLoad(now time.Time) {
 	for _, it := range q.items {
 		if it.load != q.loads && it.lane != taken {

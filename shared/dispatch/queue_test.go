@@ -248,14 +248,17 @@ func TestStateCarriesThePauseAndTheLimitThroughAClockSetBack(t *testing.T) {
 	}
 }
 
-func TestLoadDropsOnlyWhatTheStoreLacks(t *testing.T) {
+func TestLoadDropsWhatTheStoreLacksAndUndoesNoCommit(t *testing.T) {
 	d := newDriver(dispatch.Mail, nil)
 	kept := d.add(2, info, "%d", "Ops")
 	d.BeginLoad()
-	d.Put(kept, d.now)
-	d.add(1, info, "%d", "Ops")
+	d.Load(kept, d.now)
+	// A commit makes it critical after the load has read it.
+	risen := d.add(1, critical, "%d", "Ops")
+	risen.Class = info
+	d.Load(risen, d.now)
 	d.EndLoad(d.now)
-	if got := strings.Join(oneByOne(d), " "); got != "2 3" {
+	if got := strings.Join(oneByOne(d), " "); got != "3 2" {
 		t.Errorf("the queue has %s", got)
 	}
 }

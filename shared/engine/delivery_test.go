@@ -197,3 +197,12 @@ func TestBounceEndsTheWaitOnlyIfNobodyElseWasReached(t *testing.T) {
 		n.ExpectIn(n.Timeline(id), "a@example.com bounced: 550 gone")
 	}, threeStages)
 }
+
+func TestPageOfACommitWhoseAnswerIsLostGoesAtOnce(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.Pass(time.Second)
+		n.store.losesAnswer.Store(true)
+		n.ExpectRefusal(failure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "disk full"})), http.StatusServiceUnavailable)
+		n.ExpectMail(duty)
+	}, threeStages)
+}

@@ -142,6 +142,8 @@ type flakyStore struct {
 	// groupsAreBusy fails each read of a group's members, and membersRead runs after the next.
 	groupsAreBusy atomic.Bool
 	membersRead   atomic.Pointer[func()]
+	// losesAnswer makes the next commit, which is stored, return an error.
+	losesAnswer atomic.Bool
 	// committing runs before each commit.
 	committing atomic.Pointer[func([]store.Write)]
 	// stale, if set, is what Peek returns for its key.
@@ -189,7 +191,12 @@ func (s *flakyStore) Commit(ctx context.Context, writes []store.Write) error {
 		(*first)(writes)
 	}
 	s.commits.Add(1)
-	return s.Store.Commit(ctx, writes)
+	err := s.Store.Commit(ctx, writes)
+	lost := s.losesAnswer.Swap(false)
+	if lost {
+		return errors.New("no answer came")
+	}
+	return err
 }
 
 // Post takes a post as if it were mail to its channel. Its ID is the targets that are done.

@@ -34,7 +34,7 @@ type sender struct {
 	// whole says that the queue has been loaded to its end. news says that something has been
 	// added since the policy was read.
 	whole, news bool
-	// unseen says that a load has added something since the queue was last asked what is next.
+	// unseen says that a load has added or moved something since the queue was last asked what is next.
 	unseen bool
 	// doubted says that commits were heard of out of order or in part, so the queue must be loaded again.
 	doubted bool
@@ -176,8 +176,8 @@ func (s *sender) load(ctx context.Context, all bool) error {
 		added := false
 		s.locked(func(q *dispatch.Queue, now time.Time) {
 			for _, n := range page.Items {
-				isNew := q.Put(*n, now)
-				added = added || isNew
+				changed := q.Load(*n, now)
+				added = added || changed
 			}
 			s.unseen = s.unseen || added
 			if page.Next == "" {

@@ -30,8 +30,8 @@ func New(db *records.DB, mailer notify.Mailer, poster notify.Poster, after func(
 func (svc *Service) OutboxChanged(ctx context.Context, changes []dispatch.Change, certain bool) {
 	if svc.db.LongRunning {
 		svc.tellSenders(changes, certain)
-	} else if certain {
-		svc.startTimers(ctx, changes)
+	} else {
+		svc.startTimers(ctx, changes, certain)
 	}
 }
 

@@ -65,16 +65,24 @@ func withSender(ctx context.Context, s *sender) context.Context {
 }
 
 // startTimers sees to it that each service with a new notification has a timer. In a storm
-// that is one read, and no write.
-func (svc *Service) startTimers(ctx context.Context, changes []dispatch.Change) {
+// that is one read, and no write. A commit that may have failed gets its timers too, since the
+// sender's retry would find its alerts stored and add nothing.
+func (svc *Service) startTimers(ctx context.Context, changes []dispatch.Change, certain bool) {
 	own, _ := ctx.Value(senderKey{}).(*sender)
 	var services []string
 	for _, change := range changes {
-		if own != nil && own.service == change.Service {
+		switch isOwn := own != nil && own.service == change.Service; {
+		case isOwn && certain:
 			own.apply(change)
-		} else if !change.Removed && !slices.Contains(services, change.Service) {
+		case !isOwn && !change.Removed && !slices.Contains(services, change.Service):
 			services = append(services, change.Service)
 		}
+	}
+	if !certain {
+		// The store is probably down, and a request waits for its error.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Second)
+		defer cancel()
 	}
 	_ = records.Each(ctx, services, func(ctx context.Context, service string) error {
 		if err := svc.startTimer(ctx, service, (*Timer).missesNews); err != nil {
