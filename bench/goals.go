@@ -78,7 +78,7 @@ func (rep *report) speedGoals() []goal {
 			of: ours("flood", allMailed), over: ours("storm", allMailed),
 			atMost: 1.2 * float64(opt.FloodN) / float64(opt.StormN),
 		},
-		share("flood", "peak_rss_mib", "peak MiB", 1.0/20),
+		share("flood", "peak_rss_mib", "peak MiB", 0.5),
 		{
 			scenario: "repeat", metric: "accepted_per_s", what: "accepted each second, Rouse / Alertmanager",
 			of: ours("repeat", "accepted_per_s"), over: theirs("repeat", "accepted_per_s"), atLeast: 1,

@@ -59,8 +59,8 @@ bench-manual: bench-build ## Measure the simulator, the console, schedules and l
 # The parts of a page's way, none inside another.
 PROFILED := \
 	'net/http.(*conn).serve' 'rouse/infra/sqlite.(*Store).write' \
-	'rouse/shared/engine/delivery.(*outbox).claim' 'rouse/shared/notify.Compose' 'rouse/infra/mimemessage.Compose' \
-	'rouse/infra/smtp.(*Mailer).withConn' 'rouse/shared/engine/delivery.(*Service).recordSend' \
+	'rouse/shared/engine/delivery.(*Service).compose' 'rouse/infra/mimemessage.Compose' \
+	'rouse/infra/smtp.(*Mailer).withConn' 'rouse/shared/engine/delivery.(*attempt).record' \
 	'runtime.gcBgMarkWorker' 'runtime.mcall'
 
 bench-profile: bench-build ## Show where the processor's time goes; needs perf
