@@ -171,7 +171,9 @@ func (q *Queue) giveBack(it *item, m *Message, was Notification, now time.Time) 
 // or "".
 func (q *Queue) Trouble(now time.Time) string {
 	gate := &q.Gate
-	if gate.IsFailing() && q.Len() > 0 && now.Sub(gate.FailingSince) >= reportAfter && now.Sub(later(gate.FailedAt, gate.ResumesAt())) <= forgetFailureAfter {
+	// Failures that were followed by silence, with nothing to send, do not show that it lasted.
+	lasted := now.Sub(gate.FailingSince) >= reportAfter && later(gate.FailedAt, gate.RetryAt).Sub(gate.FailingSince) >= reportAfter/2
+	if gate.IsFailing() && q.Len() > 0 && lasted && now.Sub(later(gate.FailedAt, gate.ResumesAt())) <= forgetFailureAfter {
 		return gate.Reason
 	}
 	hangs := func(a *Attempt) bool {

@@ -139,3 +139,28 @@ func TestRestoreSendsWhatWaitedEvenIfTheScanMissedItsEntry(t *testing.T) {
 		expect(n, "the health", n.engine.Health.Check(n.ctx), nil)
 	}, eachToTheirOwn)
 }
+
+func TestOldFailureRaisesNoOutageAlert(t *testing.T) {
+	for name, fault := range map[string]func(context.Context, notify.Mail) error{
+		"a short outage":          down,
+		"three unknown addresses": refusing("a@example.com", "b@example.com", "c@example.com"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothRuntimes(t, func(n *harness) {
+				n.StageOnePages(`a@example.com, b@example.com, c@example.com, "channel:Room"`)
+				n.mailer.setFault(mailFails(fault))
+				id := n.Page("disk full")
+				n.Pass(2 * time.Second)
+				n.Ack(id)
+				n.mailer.setFault(nil)
+				n.Pass(2 * time.Minute)
+				n.ExpectMail(room)
+
+				n.StageOnePages(duty)
+				n.Page("disk full again")
+				n.Pass(time.Minute)
+				n.ExpectMail(duty)
+			}, threeStages)
+		})
+	}
+}
