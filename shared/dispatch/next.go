@@ -169,7 +169,8 @@ func (q *Queue) room(d *destination, now time.Time) (forService, forAddress bool
 		}
 	}
 	passes := asUrgent < width/4
-	return busy < width || passes, toAddress < width || passes
+	// Half of maxUnderWay is kept for probes and for what is more urgent.
+	return busy < width && len(q.underWay) < maxUnderWay/2 || passes, toAddress < width || passes
 }
 
 // stuckMessage returns the most urgent message that hangs and may be tried again, or nil.

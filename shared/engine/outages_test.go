@@ -164,3 +164,23 @@ func TestOldFailureRaisesNoOutageAlert(t *testing.T) {
 		})
 	}
 }
+
+func TestProbesGoOnWhenAStormHangs(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.mailer.setFault(hanging)
+		for range 10 {
+			n.PageEach(8, "error")
+			n.PageEach(6, "warning")
+		}
+		n.Pass(time.Minute)
+		for range 8 {
+			before := n.mailer.tried()
+			n.Pass(15 * time.Second)
+			expect(n, "whether there was a probe", n.mailer.tried() > before, true)
+		}
+		n.mailer.setFault(nil)
+		n.PageTo(duty, "critical")
+		n.Pass(15 * time.Second)
+		expect(n, "whether the critical is sent", slices.ContainsFunc(n.mailer.take(), func(m notify.Mail) bool { return m.To == duty }), true)
+	}, eachToTheirOwn)
+}
