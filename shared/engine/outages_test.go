@@ -184,3 +184,16 @@ func TestProbesGoOnWhenAStormHangs(t *testing.T) {
 		expect(n, "whether the critical is sent", slices.ContainsFunc(n.mailer.take(), func(m notify.Mail) bool { return m.To == duty }), true)
 	}, eachToTheirOwn)
 }
+
+func TestLongOutageAlsoStaysQuietOnceResolvedByHand(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.StageOnePages(duty)
+		n.mailer.setFault(mailFails(down))
+		n.Page("disk full")
+		n.Pass(65 * time.Minute)
+		n.ExpectMail(phone)
+		sure(n.Resolve(n.ctx, sure(n.Alerts(n.ctx, "OPEN", firstPage))(n).Items[0].ID))(n)
+		n.Pass(5 * time.Minute)
+		n.ExpectIn(n.ExpectMail(phone)[0].Subject, "[RESOLVED]")
+	}, threeStages)
+}

@@ -65,9 +65,7 @@ func raiseOutage(t *records.Tx, service, reason string, known outbox.Outage, cer
 	if err != nil {
 		return known, err
 	}
-	if a.ID != known.Alert {
-		known = outbox.Outage{Alert: a.ID, ReportedAt: t.Now}
-	}
+	known = outbox.Outage{Alert: a.ID, ReportedAt: t.Now}
 	paging, err := lifecycle.PagingAlert(t, a)
 	if err != nil || paging.State != alert.Open {
 		return known, err
