@@ -162,6 +162,8 @@ func (q *Queue) giveBack(it *item, m *Message, was Notification, now time.Time) 
 		if !it.to.RetryAt.After(now) {
 			it.to.backOff(now)
 		}
+	case m.from == gathered && q.digest.Runs == 0:
+		it.joinLane(single)
 	default:
 		it.joinLane(m.from)
 	}

@@ -171,3 +171,21 @@ func TestBounceOfADigestMovesItsAlertsOn(t *testing.T) {
 		n.ExpectMail(slices.Repeat([]string{backupOperator}, 5)...)
 	}, threeStages)
 }
+
+func TestDigestThatFailsIsSplitIfItsChannelNowFeedsAProgram(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.StageOnePages(`"channel:DutyPhone"`)
+		sure(n.SetSecret(n.ctx, "phone", "ntfy://example.com/topic"))(n)
+		for i := range 15 {
+			n.Page(fmt.Sprint("disk ", i))
+		}
+		n.Pass(time.Second)
+		n.ExpectMail(slices.Repeat([]string{phone}, 10)...)
+		n.mailer.setFault(hanging)
+		n.Pass(25 * time.Second)
+		sure(n.SetSecret(n.ctx, "phone", "https://example.com/hook"))(n)
+		n.mailer.setFault(nil)
+		n.Pass(2 * time.Minute)
+		n.ExpectMail(slices.Repeat([]string{phone}, 5)...)
+	}, threeStages)
+}
