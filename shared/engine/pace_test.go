@@ -237,3 +237,42 @@ func TestMoreRecipientsThanACommitHoldsAreAllPagedAndWithdrawn(t *testing.T) {
 		n.ExpectMetrics("notifications_pending 0")
 	}, eachToTheirOwn)
 }
+
+// greetingAfter is a mail server that takes a while to get ready for each message.
+func greetingAfter(wait time.Duration) func(context.Context, notify.Mail) error {
+	return func(ctx context.Context, mail notify.Mail) error {
+		mail.Handover.Prepare()
+		sleep(ctx, wait)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return mail.Handover.Begin()
+	}
+}
+
+func TestSlowServerGetsNoPageOfAnAlertThatIsResolvedMeanwhile(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.Define("{kind: AlertEscalation, name: StageTwo, address: " + duty + "}")
+		id := n.Page("disk full")
+		n.ExpectMail(duty)
+		n.mailer.setFault(greetingAfter(10 * time.Second))
+		sure(n.Escalate(n.ctx, id))(n)
+		n.Pass(2 * time.Second)
+		sure(n.Resolve(n.ctx, id))(n)
+		n.Pass(time.Minute)
+		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[RESOLVED]")
+	}, threeStages)
+}
+
+func TestSlowServerGetsNoDigestOfAlertsThatAreAcknowledgedMeanwhile(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		ids := n.Flood(15, "critical")
+		n.mailer.setFault(greetingAfter(10 * time.Second))
+		n.Pass(21 * time.Second)
+		for _, id := range ids {
+			n.Ack(id)
+		}
+		n.Pass(time.Minute)
+		n.ExpectNoMail()
+	}, threeStages)
+}

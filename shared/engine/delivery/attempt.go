@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"rouse/shared/dispatch"
@@ -100,11 +101,8 @@ func (a *attempt) Prepare() {
 // Begin implements notify.Handover.
 func (a *attempt) Begin() error {
 	s := a.sender
-	if len(a.Notifications) == 1 && s.svc.now().Sub(a.began) >= rereadAfter {
-		// If the store fails now, the earlier read stands.
-		if o, err := loadOwner(s.svc.db.Begin(a.ctx), a.Notifications[0]); err == nil && !o.isPending(a.Notifications[0]) {
-			return errWithdrawn
-		}
+	if s.svc.now().Sub(a.began) >= rereadAfter && !slices.ContainsFunc(a.Notifications, a.isStillDue) {
+		return errWithdrawn
 	}
 	err := errWithdrawn
 	s.locked(func(q *dispatch.Queue, _ time.Time) {
@@ -115,6 +113,13 @@ func (a *attempt) Begin() error {
 		}
 	})
 	return err
+}
+
+// isStillDue is false for a page that has become a resolution. If the store fails, the
+// earlier read stands.
+func (a *attempt) isStillDue(n dispatch.Notification) bool {
+	o, err := loadOwner(a.sender.svc.db.Begin(a.ctx), n)
+	return err != nil || o.isPending(n) && o.place(n).Class.IsPage() == n.Class.IsPage()
 }
 
 // ResultOf says what the error of a send means, given the context that it had.
