@@ -51,6 +51,8 @@ func (q *Queue) Restore(state State, now time.Time) {
 	for _, history := range state.Destinations {
 		d := q.destination(history.Address)
 		q.change(d, now, func() { d.History = history })
+		// It looks spent until its notifications are loaded, but must keep its turn.
+		q.destinations[d.Address] = d
 	}
 }
 

@@ -197,3 +197,23 @@ func TestLongOutageAlsoStaysQuietOnceResolvedByHand(t *testing.T) {
 		n.ExpectIn(n.ExpectMail(phone)[0].Subject, "[RESOLVED]")
 	}, threeStages)
 }
+
+func TestProbesGoRoundTheAddressesOfAServiceThatOnlyThrottles(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.mailer.setFault(throttlingFor(duty))
+		n.PageTo(duty, "critical")
+		n.Pass(time.Second)
+		n.PageTo(manager, "critical")
+		n.Pass(3 * time.Minute)
+		expect(n, "whether the other is mailed", slices.ContainsFunc(n.mailer.take(), func(m notify.Mail) bool { return m.To == manager }), true)
+	}, eachToTheirOwn)
+}
+
+func throttlingFor(address string) func(context.Context, notify.Mail) error {
+	return func(_ context.Context, mail notify.Mail) error {
+		if mail.To == address {
+			return &notify.ThrottledError{Reply: "451 4.7.1 Try again later"}
+		}
+		return nil
+	}
+}
