@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -17,10 +18,13 @@ import (
 	"time"
 
 	"rouse/infra/sqlite"
+	"rouse/shared/alert"
 	"rouse/shared/archive"
 	"rouse/shared/catalog"
 	"rouse/shared/dispatch"
 	"rouse/shared/engine"
+	"rouse/shared/engine/lifecycle"
+	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/notify"
 	"rouse/shared/protocol"
@@ -190,4 +194,34 @@ func (n *harness) goOnFrom(known facts, format int) {
 	n.Pass(time.Hour)
 	n.ExpectState(known.Alert, "ACKNOWLEDGED")
 	expect(n, "the engine's health", n.engine.Health.Check(n.ctx), nil)
+}
+
+func TestRetryThatFormat1LeftIsSent(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.mailer.setFault(down)
+		n.PageTo(duty, "critical")
+		n.Pass(time.Second)
+		n.Stop()
+		// Format 1 had no outbox, and kept an alert in the queue of sends until its next attempt.
+		var writes []store.Write
+		expect(n, "the scan's error", sqlite.Snapshot(n.path)(n.ctx, func(item store.Item) error {
+			if kind := records.KindOf(item.Key); kind == outbox.Kind || kind == outbox.ServiceKind {
+				writes = append(writes, store.Write{Op: store.Delete, Item: store.Item{Key: item.Key}, Expected: store.Any})
+			} else if item.Key.Sort == lifecycle.AlertSort {
+				a := sure(records.Decode[alert.Alert](item))(n)
+				a.Recipients[0].Delivery.DueAt = time.Now().Add(30 * time.Second).UTC()
+				item.SendAt = outbox.Forget(a.Places())
+				item.Value, item.Version = records.Encode(a), store.NewVersion()
+				writes = append(writes, store.Write{Op: store.Put, Item: item, Expected: store.Any})
+			}
+			return nil
+		}), nil)
+		stored := sure(sqlite.Open(n.path))(n)
+		expect(n, "the commit's error", errors.Join(stored.Commit(n.ctx, writes), stored.Close()), nil)
+		n.mailer.setFault(nil)
+		n.Start()
+		n.Pass(3 * time.Minute)
+		n.ExpectMail(duty)
+		expect(n, "the health", n.engine.Health.Check(n.ctx), nil)
+	}, eachToTheirOwn)
 }
