@@ -276,3 +276,18 @@ func TestSlowServerGetsNoDigestOfAlertsThatAreAcknowledgedMeanwhile(t *testing.T
 		n.ExpectNoMail()
 	}, threeStages)
 }
+
+func TestAddressThatIsAlwaysThrottledHoldsUpNoOther(t *testing.T) {
+	for _, severity := range []string{"critical", "error"} {
+		t.Run(severity, func(t *testing.T) {
+			inBothRuntimes(t, func(n *harness) {
+				n.mailer.setFault(throttlingFor(duty))
+				n.PageTo(duty, "critical")
+				n.Pass(time.Second)
+				n.PageTo(manager, severity)
+				n.Pass(30 * time.Second)
+				n.ExpectMail(manager)
+			}, eachToTheirOwn)
+		})
+	}
+}
