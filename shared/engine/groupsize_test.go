@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
 	"rouse/shared/notify"
+	"rouse/shared/protocol"
 	"rouse/shared/store"
 )
 
@@ -98,5 +100,21 @@ func TestProgramGetsAnUpdateOnlyIfItAsks(t *testing.T) {
 		n.Member("b", "")
 		n.Pass(time.Minute)
 		n.ExpectMail("channel:Asks", phone)
+	}, threeStages)
+}
+
+func TestUpdateInAStormComesWithin30Seconds(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.Define(grouping)
+		n.Define("{kind: AlertSource, name: Plain, escalation: StageOne}")
+		for i := range 11 {
+			sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Plain", Summary: fmt.Sprint("disk ", i), Severity: "error"}))(n)
+		}
+		n.Member("a", "error")
+		n.Pass(21 * time.Second)
+		n.ExpectMail(slices.Repeat([]string{duty}, 11)...)
+		n.Member("b", "error")
+		n.Pass(30 * time.Second)
+		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "Update: a is down (and 1 more)")
 	}, threeStages)
 }
