@@ -189,3 +189,22 @@ func TestDigestThatFailsIsSplitIfItsChannelNowFeedsAProgram(t *testing.T) {
 		n.ExpectMail(slices.Repeat([]string{phone}, 5)...)
 	}, threeStages)
 }
+
+func TestDigestAcknowledgesNoGroupThatOneOfItsAlertsHasJoinedSince(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		raise := func(key, severity string) string {
+			return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "down", Key: key, Severity: severity}))(n).ID
+		}
+		for i := range 12 {
+			raise(fmt.Sprint("disk", i), "warning")
+		}
+		n.Pass(30 * time.Second)
+		digest := n.ExpectMail(slices.Repeat([]string{duty}, 11)...)[10]
+		n.Define("{kind: AlertSource, name: Ops, escalation: StageOne, groupBy: [summary]}")
+		other := raise("database", "critical")
+		raise("disk11", "error")
+		n.Send(http.MethodPost, linkIn(digest), "", "")
+		n.Pass(time.Second)
+		n.ExpectState(other, "OPEN")
+	}, threeStages)
+}
