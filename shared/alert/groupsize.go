@@ -5,6 +5,9 @@ import "time"
 const (
 	// countAfter leaves a third of the 30 seconds that the manual promises to send the update.
 	countAfter = 20 * time.Second
+	// updateHeadStart is how much of that wait counts towards the wait for a digest. The two
+	// then end within 30 seconds, and updates still have time to be gathered.
+	updateHeadStart = 14 * time.Second
 	// After its first update, a group is updated when it has grown by updateFactor.
 	updateFactor = 10
 	// longestHold is how late a group pages if the body that it waits for is never finished.
@@ -59,7 +62,7 @@ func (a *Alert) Count(size int, renamed bool, wanted func(Target) bool, now time
 		// A page that is still unsent will have the size as it is then.
 		paged := r.Reached && !r.Refused && !r.Delivery.Pending() && r.Delivery.ID > a.Chain.Earlier
 		if outgrown && paged && wanted(r.Target) {
-			a.queue(r, Update, now)
+			a.queue(r, Update, now.Add(-updateHeadStart))
 		}
 	}
 }

@@ -2,13 +2,17 @@ package dispatch
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
 const (
 	// followUpAfter is how many failures in a row make a probe's message a suspect.
 	followUpAfter = 3
+	// followUpThrottledFor is how long they must also have lasted, if they are for going too fast.
+	followUpThrottledFor = time.Second / 2
 	// A refusal this soon after a success only sets the pace, and is not worth a record.
+	// Nor is one of a digest, which would take a record for each of its alerts.
 	pacingWithin = 2 * time.Second
 	// reportAfter is how long a service fails before people are told.
 	reportAfter = time.Minute
@@ -52,14 +56,16 @@ func (q *Queue) Finish(a *Attempt, outcome Outcome, now time.Time) Result {
 	if a.isOver() {
 		return Withdrawn
 	}
-	if result == Outage && q.isAtFault(a) {
+	if result == Outage && q.isAtFault(a) || result == Throttled && slices.Contains(q.Gate.ThrottledAlone, a.to.Address) {
 		result = Deferred
 	}
+	// Others can see the gate's reason, and may have no right to know who else is paged.
+	outcome.Reason = strings.ReplaceAll(outcome.Reason, a.Notifications[0].Address, "the recipient")
 	q.learn(a, result, outcome, now)
 	if result != Withdrawn {
 		a.result = result
 	}
-	if result == Throttled && now.Sub(q.Gate.TakenAt) < pacingWithin {
+	if result == Throttled && (now.Sub(q.Gate.TakenAt) < pacingWithin || len(a.items) > 1) {
 		return Withdrawn
 	}
 	return result
@@ -75,7 +81,7 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 	gate, current := &q.Gate, a.round == q.round
 	switch result {
 	case Withdrawn:
-		if a.isFollowUp {
+		if a.followsUp != nil {
 			gate.PausedUntil = earlier(gate.PausedUntil, a.pausedUntil)
 		} else if a.attempts == 1 || a.isEmpty() {
 			gate.withdraw(now)
@@ -85,8 +91,11 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 		}
 	case Sent:
 		q.successes++
+		if current && a.followsUp != nil && a.followsUp.result == Throttled {
+			gate.blame(a.followsUp.to.Address, now)
+		}
 		gate.answer(a.began, current)
-		gate.take(now)
+		gate.succeed(now)
 	case Refused, Deferred:
 		gate.answer(a.began, current)
 		gate.note(outcome.Reason, a.began, now)
@@ -94,9 +103,16 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 	case Throttled:
 		gate.note(outcome.Reason, a.began, now)
 		gate.retryAfter(outcome.RetryAfter, now)
-		if current {
+		if current && a.followsUp != nil && a.followsUp.result == Throttled {
+			// It confirms what the last refusal said, and must not double the pause again.
+			gate.PausedUntil, gate.Pace.NextAt = a.pausedUntil, now
+		} else if current {
 			q.round++
 			gate.throttle(q.service, now)
+			// A busy service refuses many times in a row, but not for long.
+			if outcome.RetryAfter == 0 && a.began.Sub(gate.ThrottledSince) >= followUpThrottledFor {
+				q.suspectIfFailing(a)
+			}
 		}
 	case Outage:
 		a.items[0].failedAt = q.successes + 1
@@ -107,9 +123,13 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 		q.round++
 		gate.note(outcome.Reason, a.began, now)
 		gate.fail(q.service, q.lastBegan)
-		if gate.Failures >= followUpAfter && !a.isFollowUp {
-			q.suspect, q.suspectWasAlone = a.Message, false
-		}
+		q.suspectIfFailing(a)
+	}
+}
+
+func (q *Queue) suspectIfFailing(a *Attempt) {
+	if q.Gate.Failures >= followUpAfter && a.followsUp == nil {
+		q.suspect, q.suspectWasAlone = a.Message, false
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	forgetFailureAfter = 5 * time.Minute
 	// deferringIsDown is how many addresses in a row must be deferred to suspect the service.
 	deferringIsDown = 3
+	// maxThrottledAlone bounds Gate.ThrottledAlone.
+	maxThrottledAlone = 64
 )
 
 // A Gate is the one pace and the one pause of a service.
@@ -36,6 +38,9 @@ type Gate struct {
 	Down bool `json:"down,omitzero"`
 	// Deferring holds the first addresses that it has deferred since it last took anything.
 	Deferring []string `json:"deferring,omitzero"`
+	// ThrottledAlone holds the addresses that it throttled while it took mail for another.
+	// That is a deferral, unless it turns out to have a limit after all.
+	ThrottledAlone []string `json:"throttledAlone,omitzero"`
 	// FailingSince is zero if it took the last send. Reason is that of the last failure.
 	FailingSince time.Time `json:"failingSince,omitzero"`
 	Reason       string    `json:"reason,omitzero"`
@@ -80,7 +85,7 @@ func (g *Gate) answer(began time.Time, current bool) {
 		} else {
 			g.Pace.endCycle(g.Failures, began)
 		}
-		g.Failures, g.Down, g.PausedUntil = 0, false, time.Time{}
+		g.Failures, g.Down, g.PausedUntil, g.ThrottledAlone = 0, false, time.Time{}, nil
 	}
 	g.Pace.accept()
 	if g.Failures == 1 && !g.Down {
@@ -89,7 +94,14 @@ func (g *Gate) answer(began time.Time, current bool) {
 	}
 }
 
-func (g *Gate) take(now time.Time) {
+// blame ends a run of refusals that were about one address, and so teach no pace.
+func (g *Gate) blame(address string, now time.Time) {
+	g.Failures, g.Down, g.PausedUntil = 0, false, time.Time{}
+	g.Pace.CycleStart, g.Pace.Accepted = now, 0
+	g.ThrottledAlone = append([]string{address}, g.ThrottledAlone[:min(len(g.ThrottledAlone), maxThrottledAlone-1)]...)
+}
+
+func (g *Gate) succeed(now time.Time) {
 	g.TakenAt = now
 	if g.Failures == 0 {
 		g.recover()

@@ -73,8 +73,8 @@ type Attempt struct {
 	// repeatable says that the message may be tried again while this attempt hangs.
 	repeatable bool
 	handedOver bool
-	// A follow-up is made in a pause, which was to end at pausedUntil.
-	isFollowUp  bool
+	// followsUp is the suspect, if this is made in the pause after it. That was to end at pausedUntil.
+	followsUp   *Message
 	pausedUntil time.Time
 }
 
@@ -92,9 +92,9 @@ func (q *Queue) Next(now time.Time) (*Attempt, time.Time) {
 	}
 	if q.suspect != nil && !q.Gate.RetryAt.After(now) {
 		if m := q.chooseAnother(now); m != nil {
-			pausedUntil := q.Gate.PausedUntil
+			suspect, pausedUntil := q.suspect, q.Gate.PausedUntil
 			a := q.begin(m, now)
-			a.isFollowUp, a.pausedUntil = true, pausedUntil
+			a.followsUp, a.pausedUntil = suspect, pausedUntil
 			return a, time.Time{}
 		}
 	}
@@ -208,7 +208,8 @@ func (q *Queue) chooseAnother(now time.Time) *Message {
 	q.ready.Ascend(func(d *destination) bool {
 		for _, l := range d.lanes[:deferred] {
 			for _, it := range l[:min(len(l), among/10)] {
-				if it != q.suspect.items[0] {
+				// What a service throttles is an address, and never a message.
+				if it != q.suspect.items[0] && (d != q.suspect.to || q.suspect.result != Throttled) {
 					others = append(others, it)
 				}
 			}
@@ -217,6 +218,9 @@ func (q *Queue) chooseAnother(now time.Time) *Message {
 	})
 	if len(others) == 0 {
 		q.suspectWasAlone = true
+		if q.suspect.result == Throttled {
+			q.suspect = nil // That a later one is taken would only show that time has passed.
+		}
 		return nil
 	}
 	it := others[scatter(q.service, now, len(others))]

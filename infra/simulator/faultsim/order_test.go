@@ -163,13 +163,21 @@ func (s *service) wasTriedBy(m, page *send, w wait) bool {
 	})
 }
 
+// mayBeAtFault reports a failure that could lie with the message or its address.
+func (m *send) mayBeAtFault() bool {
+	return m.metOutage() || m.throttle() != nil && m.throttle().RetryAfter == 0
+}
+
 // isSecondProbe reports whether the send with an index is the first after a failure. It must come
 // at once, unless it only passes the page that failed.
 func (s *service) isSecondProbe(index int, w wait) bool {
 	m := s.sends[index]
 	own := slices.DeleteFunc(slices.Clone(s.sends[:index]), func(other *send) bool { return other.by != m.by })
 	return slices.ContainsFunc(own, func(failed *send) bool {
-		if !failed.metOutage() || own[len(own)-1].chosen.turn >= failed.ended.turn || failed.ended.turn > m.chosen.turn {
+		if !failed.mayBeAtFault() || own[len(own)-1].chosen.turn >= failed.ended.turn || failed.ended.turn > m.chosen.turn {
+			return false
+		}
+		if !failed.metOutage() && (m.address == failed.address || s.failuresSinceSuccess(m.chosen) < 3) {
 			return false
 		}
 		// Its sender saves what it has learnt first, and so may be held up by the store.
@@ -182,6 +190,22 @@ func (s *service) isSecondProbe(index int, w wait) bool {
 func (s *service) failuresBefore(index int) (failures int) {
 	for failures < index && s.sends[index-1-failures].metOutage() {
 		failures++
+	}
+	return failures
+}
+
+// failuresSinceSuccess counts the failures that had come back by a moment, since the last success began.
+func (s *service) failuresSinceSuccess(then moment) (failures int) {
+	since := 0
+	for _, m := range s.sends {
+		if m.err == nil && m.ended.turn <= then.turn {
+			since = max(since, m.chosen.turn)
+		}
+	}
+	for _, m := range s.sends {
+		if m.err != nil && since < m.ended.turn && m.ended.turn <= then.turn {
+			failures++
+		}
 	}
 	return failures
 }

@@ -126,7 +126,9 @@ func (t *turn) send(ctx context.Context) (standing, error) {
 	sending, stop := context.WithCancelCause(work)
 	watching, endWatch := context.WithCancel(work)
 	var watcher sync.WaitGroup
-	watcher.Go(func() { stop(t.watch(watching)) })
+	// Apart, since a load can take longer than the lease lasts.
+	watcher.Go(func() { stop(t.keepLease(watching)) })
+	watcher.Go(func() { t.poll(watching) })
 
 	last := t.run(sending, work, t.isDone)
 	if !last.idle || sending.Err() != nil {
@@ -170,20 +172,28 @@ func (t *turn) awaitAttempts(work context.Context) {
 	}
 }
 
-// watch looks for new notifications and renews the lease. It returns an error if the sender must stop.
-func (t *turn) watch(ctx context.Context) error {
-	clock := t.svc.now
-	renewedAt, reloadAt := clock(), clock()
-	for t.svc.sleep(ctx, pollEvery) {
-		now, paused := clock(), false
-		if now.Sub(renewedAt) >= renewEvery {
-			err := t.holdLease(ctx)
-			if err == nil {
-				renewedAt = now
-			} else if lostLease(err) || now.Sub(renewedAt) >= leaseLasts {
-				return err
-			}
+// keepLease returns an error if the sender must stop.
+func (t *turn) keepLease(ctx context.Context) error {
+	renewedAt := t.svc.now()
+	for wait := renewEvery; t.svc.sleep(ctx, wait); {
+		now := t.svc.now()
+		switch err := t.holdLease(ctx); {
+		case err == nil:
+			renewedAt, wait = now, renewEvery
+		case lostLease(err) || now.Sub(renewedAt) >= leaseLasts:
+			return err
+		default:
+			wait = pollEvery
 		}
+	}
+	return nil
+}
+
+// poll looks for new notifications.
+func (t *turn) poll(ctx context.Context) {
+	clock := t.svc.now
+	for reloadAt := clock(); t.svc.sleep(ctx, pollEvery); {
+		now, paused := clock(), false
 		all := !now.Before(reloadAt)
 		t.locked(func(q *dispatch.Queue, now time.Time) {
 			// The answer to a send that is under way may end the pause at any moment.
@@ -198,7 +208,6 @@ func (t *turn) watch(ctx context.Context) error {
 			reloadAt = clock().Add(reloadShare * clock().Sub(now))
 		}
 	}
-	return nil
 }
 
 func (t *turn) holdLease(ctx context.Context) error {

@@ -33,9 +33,15 @@ func viewDigest(t *records.Tx, digest *Digest, from int) (Page, error) {
 		list.Title = fmt.Sprintf("Numbers %d to %d, the worst first", from+1, to)
 	}
 	var lines []string
+	var grouped bool
 	for _, a := range alerts {
-		lines = append(lines, fmt.Sprintf("[%s] %s: %s (alert %s)", a.Severity, a.State, notify.DigestLine(a, 0), a.ID))
-		notice.Answerable = notice.Answerable || a.State != alert.Acknowledged && a.State != alert.Resolved
+		line := fmt.Sprintf("[%s] %s: %s (alert %s)", a.Severity, a.State, notify.DigestLine(a, 0), a.ID)
+		if a.Group.In && a.State == alert.Open {
+			line += ". It has since joined a group, and is acknowledged from that group's page."
+			grouped = true
+		}
+		lines = append(lines, line)
+		notice.Answerable = notice.Answerable || a.State != alert.Acknowledged && a.State != alert.Resolved && !a.Group.In
 	}
 	list.Output = strings.Join(lines, "\n")
 	notice.Sections = []notify.Section{list}
@@ -50,6 +56,8 @@ func viewDigest(t *records.Tx, digest *Digest, from int) (Page, error) {
 		notice.Status = fmt.Sprintf("They are being acknowledged, and %d are done. The rest follow within two minutes.", digest.Acknowledged)
 	case notice.Answerable || unseen:
 		notice.Answerable, notice.Status = true, fmt.Sprintf("The button acknowledges these %d alerts, and no others.", digest.Count)
+	case grouped:
+		notice.Status = "All of these are acknowledged or resolved, or have joined a group."
 	default:
 		notice.Tag, notice.Status = "acknowledged", "All of these are acknowledged or resolved."
 	}
@@ -113,7 +121,8 @@ func (svc *Service) WakeDigest(ctx context.Context, key store.Key) error {
 func (svc *Service) acknowledgeMember(ctx context.Context, member Member) error {
 	return svc.db.Update(ctx, func(t *records.Tx) error {
 		a, err := lifecycle.UnresolvedAlert(t, member.Alert)
-		if a == nil || member.Recipient >= len(a.Recipients) {
+		// One that has joined a group since would take the whole group with it.
+		if a == nil || a.Group.In || member.Recipient >= len(a.Recipients) {
 			return err
 		}
 		return lifecycle.Acknowledge(t, a, a.Recipients[member.Recipient].String())
