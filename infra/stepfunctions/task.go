@@ -57,8 +57,8 @@ type DeliveryInput struct {
 // A DeliveryOutput is the Task's answer, which the machine hands back as the next input.
 type DeliveryOutput struct {
 	DeliveryInput
-	Outcome     delivery.Outcome `json:"outcome"`
-	WaitSeconds int              `json:"waitSeconds"`
+	Outcome     delivery.StepOutcome `json:"outcome"`
+	WaitSeconds int                  `json:"waitSeconds"`
 }
 
 // MustRollOver reports whether the service has to move to a new execution.

@@ -3,6 +3,7 @@ package dispatch_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,5 +98,24 @@ func TestChanceRefusalsDoNotSlowAFastService(t *testing.T) {
 		if took := d.sentAfter(last); took < 0 || took > time.Minute {
 			t.Errorf("seed %d: 2,000 took %s", seed, took)
 		}
+	}
+}
+
+func TestAddressesThatAreAlwaysThrottledSlowNoStorm(t *testing.T) {
+	d := newDriver(dispatch.Mail, func(a *dispatch.Attempt, _ time.Time) (dispatch.Outcome, time.Duration) {
+		if address := a.Notifications[0].Address; strings.HasPrefix(address, "bad") {
+			return dispatch.Outcome{Result: dispatch.Throttled, Reason: "451 <" + address + "> try later"}, 20 * time.Millisecond
+		}
+		return dispatch.Outcome{Result: dispatch.Sent}, 20 * time.Millisecond
+	})
+	d.add(3, critical, "bad%d@example.com", "Ops")
+	d.pass(time.Second)
+	if want := "451 <the recipient> try later"; d.Gate.Reason != want {
+		t.Errorf("the service's reason is %q, want %q", d.Gate.Reason, want)
+	}
+	d.add(2000, info, "%d@example.com", "Ops")
+	d.pass(15 * time.Second)
+	if sent := len(d.with(dispatch.Sent)); sent != 2000 {
+		t.Errorf("%d were sent, want 2000", sent)
 	}
 }

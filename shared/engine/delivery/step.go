@@ -31,20 +31,20 @@ const (
 	endMargin = 3 * time.Second
 )
 
-// An Outcome says whether a service's timer goes on, or why it ends.
-type Outcome string
+// A StepOutcome says whether a service's timer goes on, or why it ends.
+type StepOutcome string
 
 // The outcomes.
 const (
-	Waiting    Outcome = "Waiting"
-	Drained    Outcome = "Drained"
-	Superseded Outcome = "Superseded"
-	RolledOver Outcome = "RolledOver"
+	Waiting    StepOutcome = "Waiting"
+	Drained    StepOutcome = "Drained"
+	Superseded StepOutcome = "Superseded"
+	RolledOver StepOutcome = "RolledOver"
 )
 
 // A Step is the answer to a service's timer.
 type Step struct {
-	Outcome Outcome
+	Outcome StepOutcome
 	// Wait is the time until it should fire again, if the outcome is Waiting.
 	Wait time.Duration
 }
