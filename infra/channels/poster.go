@@ -18,8 +18,9 @@ import (
 const (
 	// connectTimeout is short, because nothing has been sent yet. safehttp gives TLS as long.
 	connectTimeout = 10 * time.Second
-	// postTimeout is long, because a service that answers too late may get the post twice.
-	postTimeout = 30 * time.Second
+	// postTimeout is long, because a service that answers too late gets the post again.
+	// The usual proxies and load balancers wait no longer than this either.
+	postTimeout = time.Minute
 )
 
 // A Poster is a notify.Poster. It keeps nothing between posts but connections.

@@ -38,7 +38,7 @@ func (s slowService) post(t *testing.T, address string) error {
 func TestASlowAnswerIsWaitedFor(t *testing.T) {
 	test := func(t *testing.T, e example) {
 		synctest.Test(t, func(t *testing.T) {
-			slow := slowService{answer: e.answer, delay: func(*http.Request) time.Duration { return 29 * time.Second }}
+			slow := slowService{answer: e.answer, delay: func(*http.Request) time.Duration { return 59 * time.Second }}
 			expect(t, "error", slow.post(t, e.url), nil)
 		})
 	}
@@ -56,7 +56,7 @@ func TestTargetsThatHangDelayNoOther(t *testing.T) {
 		}}
 		start := time.Now()
 		err := slow.post(t, severalTargets["telegram"])
-		expect(t, "time", time.Since(start), 30*time.Second)
+		expect(t, "time", time.Since(start), time.Minute)
 		expect(t, "error", kindOf(err), "deferred")
 		expect(t, "done", len(doneOf(err)), 1)
 	})

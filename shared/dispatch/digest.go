@@ -45,11 +45,30 @@ func (d *destination) gathers(n *Notification, limit catalog.Limit, now time.Tim
 	}
 	from, to := d.lanes[single].span(n.Class, n.Class+1)
 	for _, waiting := range d.lanes[single][from:to] {
-		if !waiting.Alone {
+		counted := func(use Use) bool { return use.Class == n.Class && use.Alert == waiting.Owner }
+		if !waiting.Alone && !slices.ContainsFunc(d.Recent, counted) {
 			used, knownSource = used+1, knownSource || waiting.Source == n.Source
 		}
 	}
 	return used >= limit.Runs && (knownSource || n.Class != criticalPage)
+}
+
+// withUnsentSingles adds to a digest those of its storm that still wait to go by themselves.
+// They would only come after it, and hold up news from another source.
+func (d *destination) withUnsentSingles(digest []*item) []*item {
+	storms := map[Use]bool{}
+	for _, it := range digest {
+		storms[Use{Class: it.Class, Source: it.Source}] = true
+	}
+	var singles []*item
+	d.lanes[single] = slices.DeleteFunc(d.lanes[single], func(it *item) bool {
+		joins := !it.Alone && storms[Use{Class: it.Class, Source: it.Source}] && len(singles)+len(digest) < MaxDigest
+		if joins {
+			singles = append(singles, it)
+		}
+		return joins
+	})
+	return append(singles, digest...)
 }
 
 func (d *destination) forget(limit catalog.Limit, now time.Time) {

@@ -91,6 +91,9 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 		}
 	case Sent:
 		q.successes++
+		for _, other := range q.underWay {
+			other.overtaken = other.overtaken || a.began.Sub(other.began) >= slowAfter
+		}
 		if current && a.followsUp != nil && a.followsUp.result == Throttled {
 			gate.blame(a.followsUp.to.Address, now)
 		}

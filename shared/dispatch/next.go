@@ -73,6 +73,8 @@ type Attempt struct {
 	// repeatable says that the message may be tried again while this attempt hangs.
 	repeatable bool
 	handedOver bool
+	// overtaken says that the service took a send that began well after it.
+	overtaken bool
 	// followsUp is the suspect, if this is made in the pause after it. That was to end at pausedUntil.
 	followsUp   *Message
 	pausedUntil time.Time
@@ -122,13 +124,17 @@ func (q *Queue) choose(now time.Time) *Message {
 	// A probe needs no room.
 	probe := q.Gate.Down || now.Sub(q.lastBegan) >= stuckAfter
 	var next *destination
+	var crowded bool
 	q.ready.Ascend(func(d *destination) bool {
 		forService, forAddress := q.room(d, now)
 		if probe || forService && forAddress {
-			next = d
+			next, crowded = d, !forService
 		}
 		return next == nil && forService
 	})
+	if crowded && !q.Gate.Down {
+		next = q.newestBeside(next)
+	}
 	// A message that hangs is not tried again ahead of a more urgent one that waits for room.
 	stuck := q.stuckMessage(probe, now)
 	if first, waiting := q.ready.Min(); stuck != nil && (!waiting || stuck.urgency() <= first.offer.class) && (next == nil || stuck.urgency() < next.offer.class) {
@@ -156,7 +162,8 @@ func (q *Queue) room(d *destination, now time.Time) (forService, forAddress bool
 			toAddress++
 		}
 		if now.Sub(a.began) >= slowAfter && a.to != d {
-			if slices.Contains(slow, a.to) {
+			// One that a later send has overtaken is slow for a reason of its own.
+			if a.overtaken || slices.Contains(slow, a.to) {
 				continue
 			}
 			slow = append(slow, a.to)
@@ -201,43 +208,15 @@ func (m *Message) urgency() Class {
 	return class
 }
 
-// chooseAnother picks by chance, since any number of the first may be at fault too.
-func (q *Queue) chooseAnother(now time.Time) *Message {
-	const among = 100
-	var others []*item
-	q.ready.Ascend(func(d *destination) bool {
-		for _, l := range d.lanes[:deferred] {
-			for _, it := range l[:min(len(l), among/10)] {
-				// What a service throttles is an address, and never a message.
-				if it != q.suspect.items[0] && (d != q.suspect.to || q.suspect.result != Throttled) {
-					others = append(others, it)
-				}
-			}
-		}
-		return len(others) < among
-	})
-	if len(others) == 0 {
-		q.suspectWasAlone = true
-		if q.suspect.result == Throttled {
-			q.suspect = nil // That a later one is taken would only show that time has passed.
-		}
-		return nil
-	}
-	it := others[scatter(q.service, now, len(others))]
-	if q.suspectWasAlone {
-		// They have all come since, so none has failed yet.
-		it = slices.MinFunc(others, func(a, b *item) int { return compareNotifications(&a.Notification, &b.Notification) })
-	}
-	i := it.to.lanes[it.lane].find(it)
-	return q.take(it.to, offer{lane: it.lane, from: i, to: i + 1, class: it.Class}, now)
-}
-
 func (q *Queue) take(d *destination, o offer, now time.Time) *Message {
 	q.messages++
 	m := &Message{to: d, class: o.class, number: q.messages, from: o.lane, turn: turn{d.ServedAt, d.served}, items: slices.Clone(d.lanes[o.lane][o.from:o.to])}
-	m.Notifications = make([]Notification, len(m.items))
 	q.change(d, now, func() {
 		d.lanes[o.lane].cut(o.from, o.to)
+		if len(m.items) > 1 {
+			m.items = d.withUnsentSingles(m.items)
+		}
+		m.Notifications = make([]Notification, len(m.items))
 		for i, it := range m.items {
 			it.lane, m.Notifications[i] = taken, it.Notification
 		}

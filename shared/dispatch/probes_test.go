@@ -79,3 +79,57 @@ func TestHangingMessageIsNotRepeatedAheadOfAPageThatWaitsForRoom(t *testing.T) {
 		}
 	}
 }
+
+func TestGoodMessageIsFoundBehindManyThatFail(t *testing.T) {
+	for _, bad := range []int{3, 12, 500} {
+		d := newDriver("channel:Room", func(a *dispatch.Attempt, _ time.Time) (dispatch.Outcome, time.Duration) {
+			if a.Notifications[0].Source == "Bad" {
+				return dispatch.Outcome{Result: dispatch.Outage}, 10 * time.Millisecond
+			}
+			return dispatch.Outcome{Result: dispatch.Sent}, 10 * time.Millisecond
+		})
+		d.add(bad, critical, "room", "Bad")
+		d.pass(20 * time.Second)
+		good := d.add(1, critical, "room", "Good")
+		d.pass(time.Minute)
+		if after := d.sentAfter(good); after < 0 || after > 30*time.Second {
+			t.Errorf("behind %d it was sent after %s", bad, after)
+		}
+	}
+}
+
+func TestManySlowAddressesHoldUpNoOther(t *testing.T) {
+	d := newDriver(dispatch.Mail, func(a *dispatch.Attempt, _ time.Time) (dispatch.Outcome, time.Duration) {
+		if a.Notifications[0].Source == "Slow" {
+			return dispatch.Outcome{Result: dispatch.Sent}, 100 * time.Second
+		}
+		return dispatch.Outcome{Result: dispatch.Sent}, 10 * time.Millisecond
+	})
+	d.add(60, critical, "%d@slow.example.com", "Slow")
+	for range 3 {
+		d.pass(3 * time.Second)
+		quick := d.add(1, critical, "%d@example.com", "Quick")
+		d.pass(13 * time.Second)
+		if d.sentAfter(quick) < 0 {
+			t.Fatalf("%s was not sent", quick.Address)
+		}
+	}
+}
+
+func TestDigestTakesAlongItsStormsUnsentSingles(t *testing.T) {
+	var free time.Time
+	d := newDriver("channel:Phone", func(_ *dispatch.Attempt, now time.Time) (dispatch.Outcome, time.Duration) {
+		if now.Before(free) {
+			return dispatch.Outcome{Result: dispatch.Throttled, RetryAfter: free.Sub(now)}, time.Millisecond
+		}
+		free = now.Add(5 * time.Second)
+		return dispatch.Outcome{Result: dispatch.Sent}, time.Millisecond
+	}).withDigests()
+	d.add(500, critical, "phone", "Storm")
+	d.pass(3 * time.Second)
+	other := d.add(1, critical, "phone", "Other")
+	d.pass(time.Minute)
+	if after := d.sentAfter(other); after < 0 || after > 30*time.Second || d.Len() > 0 {
+		t.Errorf("the other source's page was sent after %s, and %d wait", after, d.Len())
+	}
+}

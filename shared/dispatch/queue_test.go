@@ -132,7 +132,7 @@ func TestSlowServiceStillReachesTheDigestLimit(t *testing.T) {
 		last = d.add(50, info, fmt.Sprint(person), "Ops")
 	}
 	d.pass(time.Hour)
-	if sent, took := len(d.with(dispatch.Sent)), d.sentAfter(last); sent != 1100 || took > 30*time.Second {
+	if sent, took := len(d.with(dispatch.Sent)), d.sentAfter(last); sent > 400 || d.Len() > 0 || took > 30*time.Second {
 		t.Errorf("there were %d messages, and the last digest took %s", sent, took)
 	}
 }
@@ -260,5 +260,17 @@ func TestLoadDropsWhatTheStoreLacksAndUndoesNoCommit(t *testing.T) {
 	d.EndLoad(d.now)
 	if got := strings.Join(oneByOne(d), " "); got != "3 2" {
 		t.Errorf("the queue has %s", got)
+	}
+}
+
+func TestWaitingRepeatCountsOnceTowardsTheDigestLimit(t *testing.T) {
+	d := newDriver(dispatch.Mail, answering(dispatch.Sent, 0)).withDigests()
+	ninth := d.add(9, info, "ann", "Ops")
+	d.pass(time.Second)
+	d.Put(ninth, d.now)
+	tenth := d.add(1, info, "ann", "Ops")
+	d.pass(time.Minute)
+	if took := d.sentAfter(tenth); took != 0 {
+		t.Errorf("it took %s", took)
 	}
 }

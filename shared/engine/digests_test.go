@@ -138,9 +138,9 @@ func TestDigestSurvivesARestartAndAFullDisk(t *testing.T) {
 		n.store.full.Store(true)
 		n.mailer.setFault(nil)
 		n.Pass(time.Minute)
-		mails := n.ExpectMail(slices.Repeat([]string{duty}, 11)...)
+		mails := n.ExpectMail(duty, duty) // The probe, and then all the rest.
 		digest := mails[slices.IndexFunc(mails, func(m notify.Mail) bool { return m.Digest != "" })]
-		n.ExpectIn(digest.Subject+digest.Text, "30 more alerts", publicURL+"/alerts")
+		n.ExpectIn(digest.Subject+digest.Text, "39 more alerts", publicURL+"/alerts")
 		n.store.full.Store(false)
 		n.Pass(time.Minute)
 		n.ExpectNoMail()
