@@ -3,6 +3,7 @@ package engine_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +56,28 @@ func TestDigestCarriesTheRestAndAcknowledgesExactlyThose(t *testing.T) {
 		for _, id := range []string{lesser[0], worse[9], later} {
 			n.ExpectState(id, "OPEN")
 		}
+	}, threeStages)
+}
+
+func TestDigestListsEachProblemBeforeASecondOfAny(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.Define("{kind: AlertSource, name: Other, escalation: StageOne}")
+		n.Flood(120, "error")
+		n.Flood(11, "warning")
+		for _, request := range []protocol.RaiseRequest{
+			{Source: "Ops", Summary: "Disk is full", Severity: "warning"},
+			{Source: "Ops", Summary: "Database is corrupt", Severity: "error"},
+			{Source: "Other", Summary: "Host is down", Severity: "error", Labels: map[string]string{"instance": "other"}},
+		} {
+			sure(n.Raise(n.ctx, request))(n)
+		}
+		n.Pass(28 * time.Second)
+		digest := n.ExpectMail(duty)[0]
+		_, page := n.Send(http.MethodGet, linkIn(digest), "", "")
+		telling := regexp.MustCompile(`=error1[01]\)|=other|Database|Disk`)
+		_, list, _ := strings.Cut(digest.Text, "The worst first")
+		expect(n, "the mail's order", strings.Join(telling.FindAllString(list, -1), " "), "=error10) Database =other =error11)")
+		expect(n, "the page's order", strings.Join(telling.FindAllString(page, -1), " "), "=error10) Database =other =error11) Disk")
 	}, threeStages)
 }
 

@@ -87,8 +87,30 @@ func (svc *Service) mailing(mail notify.Mail) func(context.Context, notify.Hando
 // A digestEntry is a notification that is still due, with what a digest needs of its alert.
 type digestEntry struct {
 	dispatch.Notification
-	part *alertPart
-	line string
+	part    *alertPart
+	line    string
+	problem problem
+	// repeat is how many earlier entries have its problem.
+	repeat int
+}
+
+// A problem is what alerts have in common if a digest's reader would take them to be alike.
+type problem struct {
+	class           dispatch.Class
+	source, summary string
+}
+
+// sortDigest puts the worst first. Within a severity the problems take turns, so that a rare
+// one is listed before the second alert of a storm.
+func sortDigest(entries []digestEntry) {
+	seen := map[problem]int{}
+	for i := range entries {
+		entries[i].repeat = seen[entries[i].problem]
+		seen[entries[i].problem]++
+	}
+	slices.SortStableFunc(entries, func(a, b digestEntry) int {
+		return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.repeat, b.repeat))
+	})
 }
 
 func (svc *Service) readDigest(ctx context.Context, notifications []dispatch.Notification) (entries []digestEntry, stale []dispatch.Notification, err error) {
@@ -112,7 +134,7 @@ func (svc *Service) readDigest(ctx context.Context, notifications []dispatch.Not
 			entries = append(entries, entry)
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b digestEntry) int { return cmp.Compare(a.Class, b.Class) })
+	sortDigest(entries)
 	return entries, stale, err
 }
 
@@ -125,7 +147,11 @@ func readEntry(t *records.Tx, n dispatch.Notification) (digestEntry, error) {
 	if a.State != alert.Resolved {
 		_, members, err = lifecycle.GroupMembers(t, a)
 	}
-	return digestEntry{o.place(n).Notification, &alertPart{a.ID, a.Recipients[n.Recipient], alert.Receipt{Members: members}}, notify.DigestLine(a, members)}, err
+	current := o.place(n).Notification
+	return digestEntry{
+		Notification: current, part: &alertPart{a.ID, a.Recipients[n.Recipient], alert.Receipt{Members: members}},
+		line: notify.DigestLine(a, members), problem: problem{current.Class, a.Source, a.Summary},
+	}, err
 }
 
 func (svc *Service) composeDigest(ctx context.Context, entries []digestEntry) (message, error) {
