@@ -10,7 +10,7 @@ import (
 
 var (
 	// A digest of Rouse's counts alerts that no other mail has told of.
-	digestSubject = regexp.MustCompile(`^\[\w+\] (\d+) more alerts?: `)
+	digestSubject = regexp.MustCompile(`^\[\w+\] Digest of (\d+) alerts(?: \([^)]*\))?: `)
 	// A group's mail from Alertmanager counts all that are firing.
 	groupSubject = regexp.MustCompile(`^(\d+) alerts are firing$`)
 )

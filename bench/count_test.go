@@ -12,8 +12,8 @@ func TestSubjectsAreCounted(t *testing.T) {
 	}{
 		{"single pages", []string{"[CRITICAL] pb0x", "[CRITICAL] pb1x"}, 2, 2},
 		{"a second copy", []string{"pb0x", "pb0x"}, 1, 1},
-		{"a digest quotes its worst", []string{"pb0x", "[CRITICAL] 4990 more alerts: pb1x disk is nearly full"}, 4991, 1},
-		{"digests add up", []string{"[INFO] 20 more alerts: pb0x", "[INFO] 1 more alert: pb1x"}, 21, 0},
+		{"a digest quotes its worst", []string{"pb0x", "[CRITICAL] Digest of 4990 alerts: pb1x disk is nearly full"}, 4991, 1},
+		{"digests add up", []string{"[INFO] Digest of 20 alerts: pb0x", "[ERROR] Digest of 9 alerts (4 error, 5 info): pb1x"}, 29, 0},
 		{"a group states its total", []string{"3 alerts are firing", "5000 alerts are firing"}, 5000, 0},
 		{"other mail", []string{"Mail is down"}, 0, 0},
 	} {

@@ -30,7 +30,7 @@ func TestDigestsPageShowsALongListAndAcknowledgesIt(t *testing.T) {
 		testutil.Must(t, err)
 		last = raised.ID
 	}
-	link := fixture.LinkIn(t, f.AwaitMail("duty", "503 more alerts"))
+	link := fixture.LinkIn(t, f.AwaitMail("duty", "Digest of 503 alerts"))
 
 	c := newCrawler(f)
 	c.examine(link)

@@ -127,7 +127,7 @@ func awaitDigest(t *testing.T, s emulator.Storm) (digest emulator.Mail, single, 
 			digest = m
 		}
 	}
-	expectIn(t, digest.Subject, fmt.Sprint(alerts-limit, " more alerts"))
+	expectIn(t, digest.Subject, fmt.Sprintf("Digest of %d alerts", alerts-limit))
 	return digest, single, slices.DeleteFunc(gathered, func(id string) bool { return slices.Contains(single, id) })
 }
 

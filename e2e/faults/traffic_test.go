@@ -143,7 +143,7 @@ func (tr *traffic) verify() {
 	}
 	tr.T.Logf("%d alerts accepted, %d raises unanswered; %d acknowledged, %d of them in the first stage; %d pages, %d digests, and %d repeats",
 		len(tr.accepted), tr.unanswered.Load(), len(tr.acknowledgedIn), stoppedEarly, len(duty)+len(backup),
-		len(tr.MailsTo("duty", "more alerts"))+len(tr.MailsTo("backup", "more alerts")), repeats(duty)+repeats(backup))
+		len(tr.MailsTo("duty", "Digest of"))+len(tr.MailsTo("backup", "Digest of")), repeats(duty)+repeats(backup))
 }
 
 // unpaged leaves out what is acknowledged, which withdraws a page that is unsent.

@@ -23,8 +23,8 @@ func TestPagesPastTheLimitComeInADigestWhoseLinkAcknowledgesThem(t *testing.T) {
 	}
 	single = append(single, f.Raise("the worst", "--severity", "critical").ID)
 
-	digest := f.AwaitMail("duty", "more alerts")
-	f.WantText("the subject", digest.Subject, "[WARNING] 3 more alerts: gathered 0")
+	digest := f.AwaitMail("duty", "Digest of")
+	f.WantText("the subject", digest.Subject, "[WARNING] Digest of 3 alerts: gathered 0")
 	f.WantMails("duty", "single", 10)
 	f.WantMails("duty", "the worst", 1)
 	if mails := f.MailsTo("duty", ""); len(mails) != 12 || !fixture.IsDigest(mails[11]) {

@@ -34,7 +34,7 @@ func TestDigestCarriesTheRestAndAcknowledgesExactlyThose(t *testing.T) {
 		n.Ack(lesser[20])
 		n.Pass(28 * time.Second)
 		digest := n.ExpectMail(duty)[0]
-		expect(n, "the subject", digest.Subject, "[ERROR] 592 more alerts: Host is down (instance=error10)")
+		expect(n, "the subject", digest.Subject, "[ERROR] Digest of 592 alerts (3 error, 589 warning): Host is down (instance=error10)")
 		n.ExpectIn(digest.Text, "3 error, 589 warning", "[error] Host is down (instance=error12)\n    [warning] Host is down (instance=warning10)", "and 492 more")
 		n.ExpectIn(n.Timeline(lesser[599]), "Mailed "+duty+", in digest "+digest.Digest+" of 592 alerts")
 
@@ -102,7 +102,7 @@ func TestCriticalPassesItsPersonsDigest(t *testing.T) {
 		n.Pass(time.Second)
 		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "first of another source")
 		n.Pass(time.Minute)
-		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[CRITICAL] 41 more alerts")
+		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[CRITICAL] Digest of 41 alerts (21 critical, 20 info): ")
 	}, threeStages)
 }
 
@@ -116,7 +116,7 @@ func TestResolutionsAreGatheredToo(t *testing.T) {
 		}
 		n.Pass(30 * time.Second)
 		digest := n.ExpectMail(slices.Repeat([]string{duty}, 11)...)[10]
-		n.ExpectIn(digest.Subject, "[RESOLVED] 20 more alerts")
+		n.ExpectIn(digest.Subject, "[RESOLVED] Digest of 20 alerts: Host is down")
 		_, page := n.Send(http.MethodGet, linkIn(digest), "", "")
 		expect(n, "whether its page has a button", strings.Contains(page, "<button"), false)
 	}, threeStages)
@@ -163,7 +163,7 @@ func TestDigestSurvivesARestartAndAFullDisk(t *testing.T) {
 		n.Pass(time.Minute)
 		mails := n.ExpectMail(duty, duty) // The probe, and then all the rest.
 		digest := mails[slices.IndexFunc(mails, func(m notify.Mail) bool { return m.Digest != "" })]
-		n.ExpectIn(digest.Subject+digest.Text, "39 more alerts", publicURL+"/alerts")
+		n.ExpectIn(digest.Subject+digest.Text, "Digest of 39 alerts", publicURL+"/alerts")
 		n.store.full.Store(false)
 		n.Pass(time.Minute)
 		n.ExpectNoMail()

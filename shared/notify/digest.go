@@ -42,9 +42,8 @@ type DigestedAlert struct {
 }
 
 func (d Digest) notice(lines int) Notice {
-	worst := d.Alerts[0]
 	notice := Notice{
-		Tag: string(worst.Severity), Headline: fmt.Sprintf("%d more alerts: %s", len(d.Alerts), worst.Line),
+		Tag: string(d.Alerts[0].Severity), Headline: d.headline(),
 		Link: d.Link, Answerable: !d.Resolves, Digest: true,
 		Status: d.tally() + ". They were gathered because so many came at once. Each goes on escalating until it is acknowledged, and the link acknowledges them all.",
 	}
@@ -60,6 +59,16 @@ func (d Digest) notice(lines int) Notice {
 	}
 	notice.Sections = []Section{{Title: "The worst first", Output: strings.Join(list, "\n")}}
 	return notice
+}
+
+// headline does not call the alerts new, since a looping stage sends the same ones again.
+func (d Digest) headline() string {
+	worst, least := d.Alerts[0], d.Alerts[len(d.Alerts)-1]
+	size := fmt.Sprintf("Digest of %d alerts", len(d.Alerts))
+	if least.Severity != worst.Severity {
+		size += " (" + d.tally() + ")"
+	}
+	return size + ": " + worst.Line
 }
 
 // tally counts the alerts by severity, as in "3 critical, 20 warning".
