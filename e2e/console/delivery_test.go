@@ -43,7 +43,7 @@ func TestDigestsPageShowsALongListAndAcknowledgesIt(t *testing.T) {
 		t.Errorf("the last part has more than its own:\n%s", text)
 	}
 
-	c.press("Acknowledge them all")
+	c.press("Acknowledge these 503 alerts")
 	f.AwaitTimeline(last, "Acknowledged by duty")
 	c.examine(link)
 	c.want("ACKNOWLEDGED: fire 000")

@@ -34,7 +34,7 @@ func TestPagesPastTheLimitComeInADigestWhoseLinkAcknowledgesThem(t *testing.T) {
 	page := testutil.Open(t, http.MethodGet, link)
 	for i, id := range gathered {
 		f.WantToldOnce("duty", fmt.Sprintf("gathered %d", i))
-		f.WantText("the digest's page", page, fmt.Sprintf("OPEN: gathered %d (alert %s)", i, id))
+		f.WantText("the digest's page", page, fmt.Sprintf(`<a href="/alerts/%s">[warning] OPEN: gathered %d</a>`, id, i))
 		f.AwaitTimeline(id, "Mailed duty-{id}@example.com, in digest ")
 		awaitState(f, id, "OPEN") // A mail scanner's visit changes nothing.
 	}

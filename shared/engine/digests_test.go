@@ -29,6 +29,7 @@ func (n *harness) Flood(count int, severity string) (ids []string) {
 
 func TestDigestCarriesTheRestAndAcknowledgesExactlyThose(t *testing.T) {
 	inBothRuntimes(t, func(n *harness) {
+		const notIncluded = "sent by themselves, are not included"
 		lesser := n.Flood(600, "warning")
 		worse := n.Flood(13, "error")
 		n.Ack(lesser[20])
@@ -36,12 +37,13 @@ func TestDigestCarriesTheRestAndAcknowledgesExactlyThose(t *testing.T) {
 		digest := n.ExpectMail(duty)[0]
 		expect(n, "the subject", digest.Subject, "[ERROR] Digest of 592 alerts (3 error, 589 warning): Host is down (instance=error10)")
 		n.ExpectIn(digest.Text, "3 error, 589 warning", "[error] Host is down (instance=error12)\n    [warning] Host is down (instance=warning10)", "and 492 more")
+		n.ExpectIn(digest.Text, "The link acknowledges these 592 alerts.", notIncluded)
 		n.ExpectIn(n.Timeline(lesser[599]), "Mailed "+duty+", in digest "+digest.Digest+" of 592 alerts")
 
 		later := n.Page("after the digest")
 		n.ExpectMail(duty)
 		_, page := n.Send(http.MethodGet, linkIn(digest), "", "")
-		n.ExpectIn(page, "592 alerts", "Acknowledge them all", worse[10], `href="?from=500"`)
+		n.ExpectIn(page, "592 alerts", "Acknowledge these 592 alerts", notIncluded, worse[10], `href="?from=500"`)
 		_, page = n.Send(http.MethodGet, linkIn(digest)+"?from=500", "", "")
 		n.ExpectIn(page, lesser[599])
 		expect(n, "the acknowledged after a look", n.Count("ACKNOWLEDGED"), 1)
@@ -50,7 +52,7 @@ func TestDigestCarriesTheRestAndAcknowledgesExactlyThose(t *testing.T) {
 
 		sure(n.Resolve(n.ctx, lesser[30]))(n)
 		_, page = n.Send(http.MethodPost, linkIn(digest), "", "")
-		n.ExpectIn(page, "All of these are acknowledged or resolved")
+		n.ExpectIn(page, "All of these are acknowledged or resolved", notIncluded)
 		expect(n, "the acknowledged", n.Count("ACKNOWLEDGED"), 592)
 		expect(n, "who acknowledged", n.ExpectState(worse[12], "ACKNOWLEDGED").AcknowledgedBy, duty)
 		for _, id := range []string{lesser[0], worse[9], later} {
@@ -78,6 +80,20 @@ func TestDigestListsEachProblemBeforeASecondOfAny(t *testing.T) {
 		_, list, _ := strings.Cut(digest.Text, "The worst first")
 		expect(n, "the mail's order", strings.Join(telling.FindAllString(list, -1), " "), "=error10) Database =other =error11)")
 		expect(n, "the page's order", strings.Join(telling.FindAllString(page, -1), " "), "=error10) Database =other =error11) Disk")
+	}, threeStages)
+}
+
+func TestDigestsPageLinksToEachAlertInTheConsole(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		gathered := n.Flood(11, "critical")[10]
+		marked := n.Page("<b>bold</b>")
+		n.Pass(28 * time.Second)
+		_, page := n.Send(http.MethodGet, linkIn(n.ExpectMail(duty)[0]), "", "")
+		n.ExpectIn(page,
+			`<a href="/alerts/`+gathered+`">[critical] OPEN: Host is down (instance=critical10)</a>`,
+			`<a href="/alerts/`+marked+`">[critical] OPEN: &lt;b&gt;bold&lt;/b&gt;</a>`)
+		expect(n, "the sources", strings.Count(page, "Source: Ops"), 2)
+		expect(n, "whether it has a link that acknowledges", strings.Contains(page, "/a/"), false)
 	}, threeStages)
 }
 
@@ -226,7 +242,8 @@ func TestDigestAcknowledgesNoGroupThatOneOfItsAlertsHasJoinedSince(t *testing.T)
 		n.Define("{kind: AlertSource, name: Ops, escalation: StageOne, groupBy: [summary]}")
 		other := raise("database", "critical")
 		raise("disk11", "error")
-		n.Send(http.MethodPost, linkIn(digest), "", "")
+		_, page := n.Send(http.MethodPost, linkIn(digest), "", "")
+		n.ExpectIn(page, "It has since joined a group")
 		n.Pass(time.Second)
 		n.ExpectState(other, "OPEN")
 	}, threeStages)

@@ -40,9 +40,6 @@ type Notice struct {
 	MemberCount int
 	// Answerable says that the alert can still be acknowledged.
 	Answerable bool
-	// Digest says that it is about several alerts. More is where the next part of its list starts.
-	Digest bool
-	More   int
 }
 
 // A Fact is one line about an alert.

@@ -15,6 +15,9 @@ const (
 	digestLineChars = 200
 )
 
+// NotInDigest is said wherever a digest can be acknowledged, and after it has been.
+const NotInDigest = "Other alerts, such as those that were sent by themselves, are not included and must be acknowledged separately."
+
 // DigestLine names an alert in a list of many. members is the size of a group, or zero.
 func DigestLine(a *alert.Alert, members int) string {
 	line := text.CutChars(text.OneLine(a.Headline()), digestLineChars)
@@ -44,8 +47,9 @@ type DigestedAlert struct {
 func (d Digest) notice(lines int) Notice {
 	notice := Notice{
 		Tag: string(d.Alerts[0].Severity), Headline: d.headline(),
-		Link: d.Link, Answerable: !d.Resolves, Digest: true,
-		Status: d.tally() + ". They were gathered because so many came at once. Each goes on escalating until it is acknowledged, and the link acknowledges them all.",
+		Link: d.Link, Answerable: !d.Resolves,
+		Status: d.tally() + ". They were gathered because so many came at once. Each goes on escalating until it is acknowledged. " +
+			fmt.Sprintf("The link acknowledges these %d alerts. %s", len(d.Alerts), NotInDigest),
 	}
 	if d.Resolves {
 		notice.Tag, notice.Status = "resolved", d.tally()+". All of these are resolved."

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"rouse/shared/alert"
 	"rouse/shared/engine/lifecycle"
@@ -15,6 +14,21 @@ import (
 
 // digestPart is how many of a digest's alerts are shown, or acknowledged, at a time.
 const digestPart = 500
+
+// A DigestList is the part of a digest that one page shows.
+type DigestList struct {
+	Title  string
+	Alerts []ListedAlert
+	// Count is the size of the whole digest. Next is where its next part starts, or zero.
+	Count, Next int
+}
+
+// A ListedAlert is one row of a DigestList. It has no secret: its own page needs a sign-in.
+type ListedAlert struct {
+	ID, Source, Line string
+	// Grouped says that it is open in a group, which the digest's button leaves alone.
+	Grouped bool
+}
 
 func viewDigest(t *records.Tx, digest *Digest, from int) (Page, error) {
 	members, err := DigestMembers(t.Ctx, t.DB, digest.ID)
@@ -27,26 +41,22 @@ func viewDigest(t *records.Tx, digest *Digest, from int) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	notice := notify.Notice{Tag: "digest", Headline: fmt.Sprintf("%d alerts in one digest", digest.Count), Digest: true}
-	list := notify.Section{Title: "The worst first"}
+	notice := notify.Notice{Tag: "digest", Headline: fmt.Sprintf("%d alerts in one digest", digest.Count)}
+	list := &DigestList{Title: "The worst first", Count: digest.Count}
 	if to-from < len(members) {
 		list.Title = fmt.Sprintf("Numbers %d to %d, the worst first", from+1, to)
 	}
-	var lines []string
 	var grouped bool
 	for _, a := range alerts {
-		line := fmt.Sprintf("[%s] %s: %s (alert %s)", a.Severity, a.State, notify.DigestLine(a, 0), a.ID)
-		if a.Group.In && a.State == alert.Open {
-			line += ". It has since joined a group, and is acknowledged from that group's page."
-			grouped = true
+		listed := ListedAlert{
+			ID: a.ID, Source: a.Source, Line: fmt.Sprintf("[%s] %s: %s", a.Severity, a.State, notify.DigestLine(a, 0)),
+			Grouped: a.Group.In && a.State == alert.Open,
 		}
-		lines = append(lines, line)
+		list.Alerts, grouped = append(list.Alerts, listed), grouped || listed.Grouped
 		notice.Answerable = notice.Answerable || a.State != alert.Acknowledged && a.State != alert.Resolved && !a.Group.In
 	}
-	list.Output = strings.Join(lines, "\n")
-	notice.Sections = []notify.Section{list}
 	if to < len(members) {
-		notice.More = to
+		list.Next = to
 	}
 	switch unseen := to-from < len(members) && digest.AskedAt.IsZero(); {
 	case digest.Resolves:
@@ -55,13 +65,16 @@ func viewDigest(t *records.Tx, digest *Digest, from int) (Page, error) {
 		notice.Answerable = false
 		notice.Status = fmt.Sprintf("They are being acknowledged, and %d are done. The rest follow within two minutes.", digest.Acknowledged)
 	case notice.Answerable || unseen:
-		notice.Answerable, notice.Status = true, fmt.Sprintf("The button acknowledges these %d alerts, and no others.", digest.Count)
+		notice.Answerable, notice.Status = true, fmt.Sprintf("The button acknowledges these %d alerts.", digest.Count)
 	case grouped:
 		notice.Status = "All of these are acknowledged or resolved, or have joined a group."
 	default:
 		notice.Tag, notice.Status = "acknowledged", "All of these are acknowledged or resolved."
 	}
-	return Page{Notice: notice}, nil
+	if !digest.Resolves {
+		notice.Status += " " + notify.NotInDigest
+	}
+	return Page{Notice: notice, Digest: list}, nil
 }
 
 // loadMembers leaves out the alerts that are no longer kept.

@@ -28,6 +28,8 @@ type Page struct {
 	// Giving one needs more than the link.
 	Alert   string
 	Replies []string
+	// Digest is nil unless the link is a digest's.
+	Digest *DigestList
 }
 
 // View returns what a link shows. It changes nothing, because mail scanners open links. A
