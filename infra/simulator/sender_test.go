@@ -75,7 +75,7 @@ next: Two
 	want(t, pagesOf(result, 13),
 		"0s One channel:Hook user= digest=0", "0s One channel:HiddenHook user= digest=0",
 		"20s One ann@example.com user=ann digest=1", "20s One channel:Phone user=ann digest=2", "25s Two two@example.com user= digest=3")
-	want(t, texts(result, "digest 3"), slices.Repeat([]string{"25s Mailed two@example.com, in digest 3 of 3 alerts"}, 3)...)
+	want(t, texts(result, "digest 3"), slices.Repeat([]string{"25s Mailed two@example.com, in digest 3 (3 alerts)"}, 3)...)
 	if again := run(t, s, storm(13)); !reflect.DeepEqual(result, again) {
 		t.Errorf("first %+v\nthen %+v", result, again)
 	}
@@ -98,7 +98,7 @@ func TestAPageThatWaitsForADigest(t *testing.T) {
 		scenario.Events = append(scenario.Events, event(5*time.Minute, simulator.Resolve, ""))
 		result := run(t, s, scenario)
 		want(t, pagesOf(result, 13), "20s One ann@example.com user= digest=1")
-		want(t, texts(result, "digest 2"), slices.Repeat([]string{"5m20s Told ann@example.com that it is resolved, in digest 2 of 3 alerts"}, 3)...)
+		want(t, texts(result, "digest 2"), slices.Repeat([]string{"5m20s Told ann@example.com that it is resolved, in digest 2 (3 alerts)"}, 3)...)
 	})
 	t.Run("is in the outlook", func(t *testing.T) {
 		scenario := storm(13)

@@ -20,4 +20,4 @@ expect:
   - {told: channel:Hook, at: 0s, times: 3}
   - {told: ann@example.com, at: 0s, times: 1}
   - {told: ann@example.com, at: 20s, stage: One, times: 2}
-  - {timeline: in digest 1 of 2 alerts, times: 2}
+  - {timeline: in digest 1 (2 alerts), times: 2}
