@@ -28,19 +28,20 @@ func sendToEach(targets, done []string, send func(target string) error) error {
 	if len(targets) == 1 {
 		return failures[0]
 	}
-	var reached, places []string
+	var reached []string
+	var failed bool
 	for i, target := range targets {
 		switch {
 		case failures[i] != nil && !errors.Is(failures[i], errDryRun):
-			places = append(places, fmt.Sprint(i+1))
+			failed = true
 		case slices.Index(targets, target) == i:
 			reached = append(reached, shortHash(target))
 		}
 	}
-	if len(places) == 0 {
+	if !failed {
 		return nil
 	}
-	err := combine(failures, fmt.Sprintf("target %s of %d", strings.Join(places, ", "), len(targets)), len(reached) > 0)
+	err := combine(failures, len(reached) > 0)
 	if len(reached) == 0 {
 		return err
 	}
@@ -49,7 +50,7 @@ func sendToEach(targets, done []string, send func(target string) error) error {
 
 // combine returns the one error that says when to try again: the longest wait that a
 // target asks for, or else a failure that may pass, and a refusal only if all refused.
-func combine(failures []error, which string, someReached bool) error {
+func combine(failures []error, someReached bool) error {
 	var throttled *notify.ThrottledError
 	var temporary, refused error
 	for _, err := range failures {
@@ -68,14 +69,43 @@ func combine(failures []error, which string, someReached bool) error {
 	}
 	switch {
 	case throttled != nil:
-		return &notify.ThrottledError{Reply: which + ": " + throttled.Reply, RetryAfter: throttled.RetryAfter}
+		return &notify.ThrottledError{Reply: describeFailures(failures, throttled), RetryAfter: throttled.RetryAfter}
 	case temporary == nil:
-		return refusal("%s: %v", which, refused)
+		return refusal("%s", describeFailures(failures, refused))
 	case someReached && !errors.Is(temporary, context.Canceled):
 		// The service works for others, so this is no outage of the channel.
-		return &notify.DeferredError{Reply: which + ": " + temporary.Error()}
+		return &notify.DeferredError{Reply: describeFailures(failures, temporary)}
 	}
-	return fmt.Errorf("%s: %w", which, temporary)
+	return fmt.Errorf("%s: %w%s", targetsWith(failures, temporary), temporary, otherFailures(failures, temporary))
+}
+
+// describeFailures gives each answer with the targets that gave it. The one that decides
+// comes first, since a long reply is cut.
+func describeFailures(failures []error, deciding error) string {
+	return targetsWith(failures, deciding) + ": " + deciding.Error() + otherFailures(failures, deciding)
+}
+
+func otherFailures(failures []error, deciding error) string {
+	var others strings.Builder
+	said := []string{deciding.Error()}
+	for _, err := range failures {
+		if err != nil && !errors.Is(err, errDryRun) && !slices.Contains(said, err.Error()) {
+			said = append(said, err.Error())
+			fmt.Fprintf(&others, "; %s: %v", targetsWith(failures, err), err)
+		}
+	}
+	return others.String()
+}
+
+// targetsWith names the targets that failed in the same words, as in "target 2, 3 of 4".
+func targetsWith(failures []error, same error) string {
+	var places []string
+	for i, err := range failures {
+		if err != nil && err.Error() == same.Error() {
+			places = append(places, fmt.Sprint(i+1))
+		}
+	}
+	return fmt.Sprintf("target %s of %d", strings.Join(places, ", "), len(failures))
 }
 
 func shortHash(s string) string {

@@ -81,6 +81,22 @@ func TestTheFailuresOfTargetsBecomeOne(t *testing.T) {
 	}
 }
 
+func TestEachAnswerIsGivenWithItsOwnTargets(t *testing.T) {
+	outcomes := map[string]error{
+		"blocked": refusal("403"), "banned": refusal("403"), "gone": refusal("404"),
+		"down": errors.New("502"), "busy": &notify.ThrottledError{Reply: "429"},
+	}
+	for targets, want := range map[string]string{
+		"a blocked busy b":    "target 3 of 4: 429; target 2 of 4: 403",
+		"blocked gone banned": "target 1, 3 of 3: 403; target 2 of 3: 404",
+		"blocked a down":      "target 3 of 3: 502; target 1 of 3: 403",
+		"blocked banned down": "target 3 of 3: 502; target 1, 2 of 3: 403",
+	} {
+		err := sendToEach(strings.Fields(targets), nil, func(target string) error { return outcomes[target] })
+		expect(t, targets, fmt.Sprint(err), want)
+	}
+}
+
 func TestCheckLooksAtEveryTarget(t *testing.T) {
 	for _, address := range severalTargets {
 		expect(t, address, New().Check(address), nil)
