@@ -41,7 +41,8 @@ type Source struct {
 	// Sources are tried from the lowest priority to the highest, and then by name. The first
 	// one that matches takes the alert.
 	Priority *int `json:"priority,omitempty" default:"100"`
-	// The subject of the mail. By default it is the alert's summary.
+	// The subject of the mail. By default it is the alert's summary, followed by the labels that
+	// identify the alert.
 	Message expression.Text `json:"message,omitzero"`
 	// The first stage. An alert that gets no stage is kept as UNROUTED, and nobody is paged.
 	Escalation string `json:"escalation,omitempty" names:"AlertEscalation"`

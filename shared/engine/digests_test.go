@@ -131,7 +131,9 @@ func TestResolutionsAreGatheredToo(t *testing.T) {
 			sure(n.Resolve(n.ctx, id))(n)
 		}
 		n.Pass(30 * time.Second)
-		digest := n.ExpectMail(slices.Repeat([]string{duty}, 11)...)[10]
+		mails := n.ExpectMail(slices.Repeat([]string{duty}, 11)...)
+		n.ExpectIn(mails[0].Subject, "[RESOLVED] Host is down (instance=critical")
+		digest := mails[10]
 		n.ExpectIn(digest.Subject, "[RESOLVED] Digest of 20 alerts: Host is down")
 		_, page := n.Send(http.MethodGet, linkIn(digest), "", "")
 		expect(n, "whether its page has a button", strings.Contains(page, "<button"), false)

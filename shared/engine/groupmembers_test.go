@@ -97,7 +97,7 @@ func TestGroupPagesAboutAMemberThatIsStillDown(t *testing.T) {
 		expect(n, "the subject", n.ExpectMail(backupOperator)[0].Subject, "[CRITICAL] b is down (and 1 more)")
 		sure(n.Resolve(n.ctx, b.ID))(n)
 		sure(n.Escalate(n.ctx, c.ID))(n)
-		expect(n, "the subject", n.ExpectMail(manager)[0].Subject, "[CRITICAL] c is down")
+		expect(n, "the subject", n.ExpectMail(manager)[0].Subject, "[CRITICAL] c is down (host=c)")
 	}, threeStages)
 }
 

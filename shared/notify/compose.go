@@ -95,10 +95,15 @@ func (n *Notice) MakeUpdate(told int) {
 func (n Notice) title() string { return "[" + strings.ToUpper(n.Tag) + "] " + n.Headline }
 
 // Compose returns the mail of a recipient's delivery.
-func Compose(notice Notice, alertID string, to alert.Recipient) (Mail, error) {
+func Compose(notice Notice, a *alert.Alert, to alert.Recipient) (Mail, error) {
 	mail, err := notice.mail(to.Address)
-	mail.ID, mail.InReplyTo = alertID+"."+strconv.Itoa(to.Delivery.ID), to.FirstMail
-	mail.Alert, mail.Delivery = alertID, to.Delivery.ID
+	// A source's message is the subject as its author wants it, and one member's labels do
+	// not identify a group of several.
+	if a.Message == "" && (!a.Group.Leads || notice.MemberCount == 1) {
+		mail.Subject = withLabels(mail.Subject, a)
+	}
+	mail.ID, mail.InReplyTo = a.ID+"."+strconv.Itoa(to.Delivery.ID), to.FirstMail
+	mail.Alert, mail.Delivery = a.ID, to.Delivery.ID
 	return mail, err
 }
 

@@ -66,6 +66,14 @@ func IdentifyingLabels(a *alert.Alert) string {
 	return line
 }
 
+// withLabels adds the alert's identifying labels to a line, if it has any.
+func withLabels(line string, a *alert.Alert) string {
+	if labels := IdentifyingLabels(a); labels != "" {
+		return line + " (" + labels + ")"
+	}
+	return line
+}
+
 func labelRank(name string) int {
 	if rank := slices.Index(labelOrder, strings.ToLower(name)); rank >= 0 {
 		return rank

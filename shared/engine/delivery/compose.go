@@ -69,7 +69,7 @@ func (svc *Service) composeSingle(t *records.Tx, n dispatch.Notification) (messa
 		post.Done = to.Delivery.Done
 		return svc.posting(t, channel, post, []part{p})
 	}
-	mail, err := notify.Compose(notice, a.ID, to)
+	mail, err := notify.Compose(notice, a, to)
 	if err != nil {
 		return message{}, err
 	}
