@@ -203,11 +203,7 @@ type numbering struct {
 
 var namedID = regexp.MustCompile(`\b(alert|digest|group|process|silence) ([0-9A-Z]{26})\b`)
 
-// With a number for its id, "digest 1 of 3 alerts" would read as the first of three.
-var digestSize = regexp.MustCompile(`\b(digest [0-9A-Z]{26}) of (\d+ alerts)`)
-
 func (n numbering) replaceIDs(sentence string) string {
-	sentence = digestSize.ReplaceAllString(sentence, "$1 ($2)")
 	return namedID.ReplaceAllStringFunc(sentence, func(named string) string {
 		match := namedID.FindStringSubmatch(named)
 		noun, id := match[1], match[2]

@@ -65,7 +65,7 @@ func describeSend(to Recipient, receipt Receipt) string {
 		sentence = "Posted to " + to.Address
 	}
 	if receipt.Digest != "" {
-		sentence += fmt.Sprintf(", in digest %s of %d alerts", receipt.Digest, receipt.DigestSize)
+		sentence += fmt.Sprintf(", in digest %s (%d alerts)", receipt.Digest, receipt.DigestSize)
 	}
 	if to.Delivery.Failures > 0 {
 		sentence += fmt.Sprintf(", at attempt %d", to.Delivery.Failures+1)

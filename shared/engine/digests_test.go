@@ -38,7 +38,7 @@ func TestDigestCarriesTheRestAndAcknowledgesExactlyThose(t *testing.T) {
 		expect(n, "the subject", digest.Subject, "[ERROR] Digest of 592 alerts (3 error, 589 warning): Host is down (instance=error10)")
 		n.ExpectIn(digest.Text, "3 error, 589 warning", "[error] Host is down (instance=error12)\n    [warning] Host is down (instance=warning10)", "and 492 more")
 		n.ExpectIn(digest.Text, "The link acknowledges these 592 alerts.", notIncluded)
-		n.ExpectIn(n.Timeline(lesser[599]), "Mailed "+duty+", in digest "+digest.Digest+" of 592 alerts")
+		n.ExpectIn(n.Timeline(lesser[599]), "Mailed "+duty+", in digest "+digest.Digest+" (592 alerts)")
 
 		later := n.Page("after the digest")
 		n.ExpectMail(duty)

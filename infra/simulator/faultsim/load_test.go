@@ -77,7 +77,10 @@ func (sim *simulation) answerDigest(ctx context.Context, m *send) {
 	asked := sim.turn
 	if _, err := sim.engine().Links.Acknowledge(ctx, token, 0); err == nil {
 		for _, id := range m.alerts {
-			sim.alerts[id].pressed = asked
+			// One that has joined a group since is left to that group.
+			if e := sim.alerts[id]; !e.Group.In {
+				e.pressed = asked
+			}
 		}
 	}
 }

@@ -17,7 +17,8 @@ const (
 	// mailWidth is how many mails the manual says are under way at once.
 	mailWidth = 16
 	// atOnce leaves time for a few prompt calls to the store.
-	atOnce = 250 * time.Millisecond
+	atOnce  = 250 * time.Millisecond
+	oneRead = 10 * time.Millisecond
 )
 
 // A wait is the time for which a page could have been sent, before it was.
@@ -46,14 +47,17 @@ func (s *service) checkOrder() {
 // isExcused reports whether the send with an index could rightly go ahead of a page.
 func (s *service) isExcused(index int, page *send, w wait) bool {
 	m := s.sends[index]
-	return !s.knew(m, w.slot) || s.isSecondProbe(index, w) || s.wasTriedBy(m, page, w) || m.address != page.address && s.isFull(page.address, m.chosen)
+	return !s.knew(m, w.slot) || s.isSecondProbe(index, w) || s.wasTriedBy(m, page, w) || m.address != page.address && s.isFull(page, m.chosen)
 }
 
 // isFull reports an address that waits for its own sends under way. Other addresses go on meanwhile.
-func (s *service) isFull(address string, then moment) bool {
+func (s *service) isFull(page *send, then moment) bool {
 	underWay := 0
+	if page.chosen.at.Sub(then.at) < oneRead {
+		underWay++ // An attempt that finds its notification withdrawn takes room, and is never seen.
+	}
 	for _, m := range s.sends {
-		if m.address == address && m.chosen.turn <= then.turn && then.turn < m.ended.turn {
+		if m.address == page.address && m.chosen.turn <= then.turn && then.turn < m.ended.turn {
 			underWay++
 		}
 	}
