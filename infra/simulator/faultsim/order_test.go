@@ -47,17 +47,16 @@ func (s *service) checkOrder() {
 // isExcused reports whether the send with an index could rightly go ahead of a page.
 func (s *service) isExcused(index int, page *send, w wait) bool {
 	m := s.sends[index]
-	return !s.knew(m, w.slot) || s.isSecondProbe(index, w) || s.wasTriedBy(m, page, w) || m.address != page.address && s.isFull(page, m.chosen)
+	return !s.knew(m, w.slot) || s.isSecondProbe(index, w) || s.wasTriedBy(m, page, w) || m.address != page.address && s.isFull(page.address, m.chosen)
 }
 
 // isFull reports an address that waits for its own sends under way. Other addresses go on meanwhile.
-func (s *service) isFull(page *send, then moment) bool {
+func (s *service) isFull(address string, then moment) bool {
 	underWay := 0
-	if page.chosen.at.Sub(then.at) < oneRead {
-		underWay++ // An attempt that finds its notification withdrawn takes room, and is never seen.
-	}
 	for _, m := range s.sends {
-		if m.address == page.address && m.chosen.turn <= then.turn && then.turn < m.ended.turn {
+		// An attempt that finds its notification withdrawn is never seen, but the next takes its room.
+		replaces := m.chosen.at.After(then.at) && m.chosen.at.Sub(then.at) < oneRead
+		if m.address == address && (m.chosen.turn <= then.turn && then.turn < m.ended.turn || replaces) {
 			underWay++
 		}
 	}
