@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"rouse/shared/catalog"
@@ -168,52 +167,6 @@ func (a *Alert) enterNextStage(world World, now time.Time) {
 		return
 	}
 	a.enterStage(next, world, now)
-}
-
-// skipIfUnreachable skips the delay of a stage that can reach nobody. If no later
-// stage can reach anyone either, it pages the fallback address, unless the chain has
-// simply ended after reaching someone. A loop that reaches nobody keeps its delays, so
-// that it does not spin.
-func (a *Alert) skipIfUnreachable(world World, now time.Time) {
-	mayBeReached := func(r Recipient) bool { return r.StageEntry == a.Chain.StageEntries && !r.Refused }
-	if a.State != Open || slices.ContainsFunc(a.Recipients, mayBeReached) {
-		return
-	}
-	reaches, loops := a.lookAhead(world, now)
-	if (reaches || !loops) && a.Chain.NextAt.After(now) {
-		a.record(now, EntryStage, "Stage %s reached nobody, so its delay is skipped", a.Chain.Stage)
-		a.enterNextStage(world, now)
-	}
-	// Pages from before an acknowledgement, a silence or a rise in severity do not count,
-	// since their recipients do not know that the alert is escalating again.
-	paged := func(r *Recipient) bool { return r != nil && r.Delivery.ID > a.Chain.Earlier }
-	notified := slices.ContainsFunc(a.Recipients, func(r Recipient) bool { return paged(&r) && !r.unreachable() })
-	if !reaches && (loops || !notified) && !paged(a.recipient(world.Fallback)) {
-		a.PageFallback("No stage from here on can reach anyone", world, now)
-	}
-}
-
-// PageFallback pages the address of last resort.
-func (a *Alert) PageFallback(because string, world World, now time.Time) {
-	a.record(now, EntryStage, "%s, so the fallback address %s is paged", because, world.Fallback)
-	a.pageOutsideStages(Target{Address: world.Fallback}, now)
-}
-
-// lookAhead walks the chain from the current stage. It reports whether a stage can
-// reach someone and, if none can, whether the chain loops.
-func (a *Alert) lookAhead(world World, now time.Time) (reaches, loops bool) {
-	worthTrying := func(t Target) bool { return a.recipient(t.Address) == nil || !a.recipient(t.Address).unreachable() }
-	seen := map[string]bool{}
-	for stage := world.stage(a.Chain.Stage); stage != nil; stage, _ = a.after(stage, world, now) {
-		if seen[stage.Name] {
-			return false, true
-		}
-		seen[stage.Name] = true
-		if targets, _ := a.Targets(stage, world, now); slices.ContainsFunc(targets, worthTrying) {
-			return true, false
-		}
-	}
-	return false, false
 }
 
 // TargetsAhead returns whom the current stage and those after it would page.

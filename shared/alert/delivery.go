@@ -44,11 +44,12 @@ func (a *Alert) Sent(to Recipient, receipt Receipt, now time.Time) {
 	}
 	r.Refused, r.FirstMail = r.Refused && !current, cmp.Or(r.FirstMail, receipt.Mail)
 	a.told(r, to.Delivery.Purpose, receipt.Members, now)
-	a.reach(r, now)
+	a.recheckRefused(to, now)
+	a.reach(r, to.Delivery, now)
 }
 
-func (a *Alert) reach(r *Recipient, now time.Time) {
-	r.Reached = true
+func (a *Alert) reach(r *Recipient, by Delivery, now time.Time) {
+	r.Reached, r.LastSent = true, max(r.LastSent, by.ID)
 	if a.State == Resolved && r.Delivery.Purpose != Resolution {
 		a.queue(r, Resolution, now)
 	}
@@ -86,10 +87,16 @@ type Failure struct {
 }
 
 // Failed records a failure, and reports whether its reason is a new one.
-func (a *Alert) Failed(to Recipient, failure Failure, now time.Time) bool {
+func (a *Alert) Failed(to Recipient, failure Failure, world World, now time.Time) bool {
+	news := a.noteFailure(to, failure, now)
+	a.pageNewTargets(world, now)
+	return news
+}
+
+func (a *Alert) noteFailure(to Recipient, failure Failure, now time.Time) bool {
 	r := a.recipient(to.Address)
 	if len(failure.Done) > 0 && to.Delivery.Purpose != Resolution {
-		a.reach(r, now)
+		a.reach(r, to.Delivery, now)
 	}
 	delivery := &r.Delivery
 	if delivery.ID != to.Delivery.ID || !delivery.Pending() {
@@ -140,8 +147,14 @@ func (a *Alert) Refused(to Recipient, reply string, world World, now time.Time) 
 	r, reply := a.recipient(to.Address), text.CutChars(reply, retry.MaxReplyChars)
 	current := r.Delivery.ID == to.Delivery.ID
 	if current && r.Refused {
-		if !r.Delivery.Pending() || a.reachesNobody() {
+		if !r.Delivery.Pending() {
 			return false
+		}
+		if a.reachesNobody() {
+			// The definitions may have been corrected since.
+			a.pageNewTargets(world, now)
+			a.skipIfUnreachable(world, now)
+			return a.HasNewEntries()
 		}
 		r.Delivery.DueAt = time.Time{}
 		a.record(now, EntryNotSent, "The service refused %s again, so it is tried no more: %s", to.Address, reply)
@@ -182,30 +195,7 @@ func (a *Alert) giveUpOn(r *Recipient, world World, now time.Time) {
 	r.Refused = true
 	r.Refusals++
 	a.releaseScripts(now)
+	a.pageNewTargets(world, now)
 	a.skipIfUnreachable(world, now)
 	a.retryRefused(now)
-}
-
-// reachesNobody reports an OPEN alert whose every page has been turned away.
-func (a *Alert) reachesNobody() bool {
-	return a.State == Open && !slices.ContainsFunc(a.Recipients, func(r Recipient) bool { return r.Delivery.ID > a.Chain.Earlier && !r.Refused })
-}
-
-// retryRefused doubts the refusals once there is nobody else, since a service whose
-// directory is down refuses everyone. A bounce is not repeated: services punish that.
-func (a *Alert) retryRefused(now time.Time) {
-	if !a.reachesNobody() {
-		return
-	}
-	var retried []Target
-	for i := range a.Recipients {
-		if r := &a.Recipients[i]; r.Delivery.ID > a.Chain.Earlier && !r.Bounced && !r.Delivery.Pending() {
-			r.Delivery.DueAt, r.Delivery.Deferred = now, true
-			r.Delivery.Failures++
-			retried = append(retried, r.Target)
-		}
-	}
-	if len(retried) > 0 {
-		a.record(now, EntryNotSent, "Nobody has been reached, so it keeps trying %s", text.Cut(List(retried), text.MaxOutputBytes))
-	}
 }

@@ -27,6 +27,8 @@ type Recipient struct {
 	// Refusals counts such pages. Reached says that one was sent.
 	Refusals int  `json:"refusals,omitzero"`
 	Reached  bool `json:"reached,omitzero"`
+	// LastSent is the id of the last page or update that was sent.
+	LastSent int `json:"lastSent,omitzero"`
 	// FirstMail is the id of the first mail that they got, to which later ones reply.
 	FirstMail string `json:"firstMail,omitzero"`
 	// Told is the size of the group as they last heard it. Updated says that this was in an update.
@@ -78,11 +80,13 @@ func (a *Alert) HasPending() bool {
 // Places returns where in the outbox each recipient's notification is, and belongs.
 func (a *Alert) Places() iter.Seq[dispatch.Place] {
 	return func(yield func(dispatch.Place) bool) {
+		reached := slices.ContainsFunc(a.Recipients, a.HasReached)
 		for i := range a.Recipients {
 			r := &a.Recipients[i]
 			n := dispatch.Notification{ID: dispatch.ID{Owner: a.ID, Recipient: i}, Service: r.Service(), Address: r.Address, Source: a.Source}
 			if r.Delivery.Pending() {
 				n.Slot = dispatch.Slot{Since: r.Delivery.DueAt.UnixMilli(), Class: dispatch.PageClass(a.Severity), Deferred: r.Delivery.Deferred}
+				n.Redundant = n.Deferred && reached
 				if r.Delivery.Purpose == Resolution {
 					n.Class = dispatch.ResolutionClass(a.Severity)
 				}
@@ -108,11 +112,14 @@ func (a *Alert) LinkOwner(secret string) (string, bool) {
 	return "", false
 }
 
+// HasPaged reports whether the target has been paged since the chain was started or resumed.
+func (a *Alert) HasPaged(target Target) bool { return a.wasPaged(a.recipient(target.Address)) }
+
 // PageAlso pages those of the targets who have not been paged, beside the chain.
 func (a *Alert) PageAlso(targets []Target, because string, now time.Time) {
 	var paged []Target
 	for _, target := range targets {
-		if r := a.recipient(target.Address); a.State == Open && (r == nil || r.Delivery.ID <= a.Chain.Earlier) {
+		if a.State == Open && !a.HasPaged(target) {
 			a.pageOutsideStages(target, now)
 			paged = append(paged, target)
 		}

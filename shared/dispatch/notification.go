@@ -54,6 +54,8 @@ type Slot struct {
 	Class Class `json:"class"`
 	// Deferred says that it has failed for a reason of its own, and awaits its retry.
 	Deferred bool `json:"deferred,omitempty"`
+	// Redundant says that it is deferred, and that its alert has reached someone all the same.
+	Redundant bool `json:"redundant,omitempty"`
 }
 
 // DueSince is Since as a time.

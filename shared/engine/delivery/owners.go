@@ -103,7 +103,7 @@ func (p *alertPart) record(t *records.Tx, o outcome) (news bool, err error) {
 			if o.partial != nil {
 				failure.Done = o.partial.Done
 			}
-			news = a.Failed(p.to, failure, now)
+			news = a.Failed(p.to, failure, world, now)
 		}
 		return true
 	})

@@ -97,6 +97,8 @@ func (s *sender) readPolicy(ctx context.Context) error {
 		q.SetDigest(p.digest, now)
 		if p.url != s.upkeep.state.URL {
 			q.Gate, s.upkeep.state.URL = dispatch.Gate{}, p.url
+			// That the old URL's outage was resolved by hand is no reason to keep quiet about this one.
+			s.upkeep.state.Outage.ReportedAt = time.Time{}
 		}
 	})
 	return nil

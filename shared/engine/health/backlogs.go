@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"rouse/shared/access"
@@ -38,20 +39,34 @@ func (svc *Service) examineBacklogs(ctx context.Context, caller access.Caller, d
 	t := svc.db.Begin(ctx)
 	backlogs, delays, err := loadDelays(t)
 	for _, delay := range delays[:min(len(delays), delaysListed)] {
-		name := delay.Service
-		if ref, isChannel := outbox.ChannelOf(name); isChannel && (definitions.Get(ref) == nil || !caller.MayView(definitions.Get(ref))) {
-			name = "a channel"
-		}
+		name := nameFor(caller, delay.Service, definitions)
 		findings = append(findings, notify.Finding{Subject: subject, Verdict: notify.Failing, Detail: describeDelay(delay, name, t.Now)})
 	}
 	if len(findings) > 0 {
 		return findings
 	}
 	detail := "no page is waiting"
+	if slices.ContainsFunc(backlogs, func(b outbox.Backlog) bool { return b.Oldest.Redundant }) {
+		detail = "some are deferred, but their alerts have reached someone"
+	}
 	if age := outbox.OldestAge(backlogs, t.Now); age > 0 {
 		detail = "the oldest unsent page has waited " + duration.Rounded(age)
 	}
 	return []notify.Finding{notify.NewFinding(subject, err, detail)}
+}
+
+// nameFor names a service as far as the caller may know it.
+func nameFor(caller access.Caller, service string, definitions *catalog.Catalog) string {
+	ref, isChannel := outbox.ChannelOf(service)
+	switch channel := definitions.Get(ref); {
+	case !isChannel, channel != nil && caller.MayView(channel):
+		return service
+	case channel != nil:
+		return "a channel"
+	case caller.ViewsAll():
+		return service + ", which has been deleted,"
+	}
+	return "a deleted channel"
 }
 
 func describeDelay(delay outbox.Delay, name string, now time.Time) string {

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"rouse/shared/alert"
 	"rouse/shared/dispatch"
-	"rouse/shared/duration"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
 )
@@ -17,15 +15,13 @@ const (
 	// BehindAfter is how long a page may wait before delivery counts as behind. A digest
 	// takes half as long at most.
 	BehindAfter = time.Minute
-	// mentionAfter is a wait that someone who reads an alert may wonder about.
-	mentionAfter = 2 * time.Second
-	headsPage    = 50
+	headsPage   = 50
 )
 
 // A Backlog is a service that has something to send.
 type Backlog struct {
 	Service string
-	// Oldest is its oldest page or, if it has none, its first resolution.
+	// Oldest is its oldest page or, if it has none, its first resolution. It is redundant only if all are.
 	Oldest dispatch.Notification
 }
 
@@ -41,7 +37,7 @@ func Backlogs(ctx context.Context, db *records.DB) (backlogs []Backlog, err erro
 				last := len(backlogs) - 1
 				if last < 0 || backlogs[last].Service != n.Service {
 					backlogs = append(backlogs, Backlog{n.Service, *n})
-				} else if n.Class.IsPage() && n.Since < backlogs[last].Oldest.Since {
+				} else if replaces(*n, backlogs[last].Oldest) {
 					backlogs[last].Oldest = *n
 				}
 			}
@@ -55,9 +51,14 @@ func Backlogs(ctx context.Context, db *records.DB) (backlogs []Backlog, err erro
 	return backlogs, nil
 }
 
-// Age is how long its oldest page has waited, or zero if it has none.
+// replaces reports whether n, which sorts after the oldest so far, is a better Backlog.Oldest.
+func replaces(n, oldest dispatch.Notification) bool {
+	return !n.Redundant && (oldest.Redundant || n.Class.IsPage() && n.Since < oldest.Since)
+}
+
+// Age is how long its oldest page has waited, or zero if it has none but redundant ones.
 func (b Backlog) Age(now time.Time) time.Duration {
-	if !b.Oldest.Class.IsPage() {
+	if !b.Oldest.Class.IsPage() || b.Oldest.Redundant {
 		return 0
 	}
 	return max(now.Sub(b.Oldest.DueSince()), 0)
@@ -85,7 +86,9 @@ func Delays(t *records.Tx, backlogs []Backlog) (delays []Delay, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if failing := state.Gate.IsFailing(); failing || b.Age(t.Now) > BehindAfter {
+		// A few full mailboxes look like a service that defers everyone.
+		failing := state.Gate.Down || state.Gate.IsFailing() && !b.Oldest.Redundant
+		if failing || b.Age(t.Now) > BehindAfter {
 			delays = append(delays, Delay{b, failing})
 		}
 	}
@@ -93,34 +96,29 @@ func Delays(t *records.Tx, backlogs []Backlog) (delays []Delay, err error) {
 	return delays, nil
 }
 
-// Waits returns a sentence for each service at which an alert's notifications are waiting.
-// They are not on its timeline, since nothing is written for a backlog.
-func Waits(t *records.Tx, a *alert.Alert) (sentences []string, err error) {
-	waiting, services := map[string][]alert.Target{}, []string{}
-	for _, r := range a.Recipients {
-		if r.Delivery.Pending() && t.Now.Sub(r.Delivery.DueAt) >= mentionAfter && !r.Delivery.Deferred {
-			if waiting[r.Service()] == nil {
-				services = append(services, r.Service())
-			}
-			waiting[r.Service()] = append(waiting[r.Service()], r.Target)
-		}
-	}
-	for _, service := range services {
-		state, err := LoadState(t, service)
-		if err != nil {
-			return nil, err
-		}
-		sentences = append(sentences, fmt.Sprintf("Not sent to %s yet: %s", alert.List(waiting[service]), whyWaiting(service, state.Gate, t.Now)))
-	}
-	return sentences, nil
+// maxCounted bounds what ReadHead reads.
+const maxCounted = 1000
+
+// A Head is the start of a service's queue, the most urgent first.
+type Head []*dispatch.Notification
+
+// ReadHead returns as much of a service's queue as is worth counting.
+func ReadHead(t *records.Tx, service string) (Head, error) {
+	page, err := Read(t.Ctx, t.DB, service, records.Paging{Limit: maxCounted})
+	return page.Items, err
 }
 
-func whyWaiting(service string, gate dispatch.Gate, now time.Time) string {
-	switch {
-	case gate.RetryAt.After(now):
-		return fmt.Sprintf("%s has asked Rouse to wait another %s: %s", service, duration.Rounded(gate.RetryAt.Sub(now)), gate.Reason)
-	case gate.Down:
-		return fmt.Sprintf("%s has been down for %s: %s", service, duration.Rounded(now.Sub(gate.FailingSince)), gate.Reason)
+// Pages says how many pages there are, as in "3 pages are waiting".
+func (h Head) Pages() string {
+	pages := slices.IndexFunc(h, func(n *dispatch.Notification) bool { return !n.Class.IsPage() })
+	if pages < 0 {
+		pages = len(h)
 	}
-	return "it waits for its turn, for a digest or for the service's answer"
+	switch pages {
+	case 1:
+		return "1 page is waiting"
+	case maxCounted:
+		return fmt.Sprintf("%d or more pages are waiting", pages)
+	}
+	return fmt.Sprintf("%d pages are waiting", pages)
 }

@@ -32,7 +32,13 @@ func partitionOf(service string) string {
 	return channelPartition
 }
 
-func classPrefix(n dispatch.Notification) string { return fmt.Sprintf("%s/%d/", n.Service, n.Class) }
+// classPrefix sets the redundant apart, so that no number of them hides a page that is late.
+func classPrefix(n dispatch.Notification) string {
+	if n.Redundant {
+		return fmt.Sprintf("%s/%dr/", n.Service, n.Class)
+	}
+	return fmt.Sprintf("%s/%d/", n.Service, n.Class)
+}
 
 // Key is where a notification waits. A service's entries sort by class and then by age.
 func Key(n dispatch.Notification) store.Key {

@@ -28,7 +28,9 @@ type State struct {
 // An Outage is the system alert about a service that is down.
 type Outage struct {
 	// Alert is empty once the service is back.
-	Alert      string    `json:"alert,omitzero"`
+	Alert string `json:"alert,omitzero"`
+	// Since is when the service began to fail.
+	Since      time.Time `json:"since,omitzero"`
 	ReportedAt time.Time `json:"reportedAt"`
 	// TakenAt is the gate's, as it was then. The outage is over when that has changed.
 	TakenAt time.Time `json:"takenAt,omitzero"`
@@ -55,4 +57,14 @@ func SaveState(t *records.Tx, service string, state *State) {
 func ChannelOf(service string) (catalog.Ref, bool) {
 	name, isChannel := alert.Target{Address: service}.Channel()
 	return catalog.Ref{Kind: catalog.KindChannel, Name: name}, isChannel
+}
+
+// IsDeleted reports whether a service is a channel that no longer exists.
+func IsDeleted(t *records.Tx, service string) (bool, error) {
+	channel, isChannel := ChannelOf(service)
+	if !isChannel {
+		return false, nil
+	}
+	current, err := t.Catalog()
+	return err == nil && current.Get(channel) == nil, err
 }

@@ -92,7 +92,7 @@ func (t *Tx) NeedOnline() error {
 }
 
 // PlacesChanged returns the servers, queues and heartbeats that only one catalog
-// has, and the heartbeats that differ.
+// has, the heartbeats that differ, and the channels that were deleted.
 func PlacesChanged(before, after *catalog.Catalog) []catalog.Ref {
 	var places []catalog.Ref
 	for _, pair := range [][2]*catalog.Catalog{{before, after}, {after, before}} {
@@ -105,6 +105,11 @@ func PlacesChanged(before, after *catalog.Catalog) []catalog.Ref {
 	for _, now := range after.OfKind(catalog.KindHeartbeat) {
 		if was := before.Get(now.Head().Ref()); was != nil && was != now && catalog.YAML(was) != catalog.YAML(now) {
 			places = append(places, now.Head().Ref())
+		}
+	}
+	for _, channel := range before.OfKind(catalog.KindChannel) {
+		if ref := channel.Head().Ref(); after.Get(ref) == nil {
+			places = append(places, ref)
 		}
 	}
 	return places

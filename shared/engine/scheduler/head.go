@@ -8,6 +8,7 @@ import (
 
 	"rouse/shared/catalog"
 	"rouse/shared/engine/heartbeats"
+	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/sessions"
 )
@@ -85,6 +86,9 @@ func (svc *Service) updatePlace(ctx context.Context, place catalog.Ref, gone boo
 			_, err := heartbeats.Watch(t, place.Name)
 			return err
 		})
+	}
+	if place.Kind == catalog.KindChannel {
+		return svc.db.Update(ctx, func(t *records.Tx) error { return lifecycle.ResolveOutageIfDeleted(t, place.Name) })
 	}
 	if gone {
 		if err := svc.owners.Processes.AbortOffers(ctx, place); err != nil {
