@@ -153,7 +153,9 @@ func (a *Alert) Refused(to Recipient, reply string, world World, now time.Time) 
 		if a.reachesNobody() {
 			// The definitions may have been corrected since.
 			a.pageNewTargets(world, now)
-			a.skipIfUnreachable(world, now)
+			if a.Chain.NextAt.IsZero() {
+				a.skipIfUnreachable(world, now)
+			}
 			return a.HasNewEntries()
 		}
 		r.Delivery.DueAt = time.Time{}

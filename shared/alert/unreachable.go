@@ -15,15 +15,15 @@ func (a *Alert) wasPaged(r *Recipient) bool { return r != nil && r.Delivery.ID >
 func (a *Alert) HasReached(r Recipient) bool { return r.Reached && r.LastSent > a.Chain.Earlier }
 
 // pageNewTargets pages those whom the stage has gained since it was entered, unless it has
-// reached someone. It reports whether there were any.
-func (a *Alert) pageNewTargets(world World, now time.Time) bool {
+// reached someone.
+func (a *Alert) pageNewTargets(world World, now time.Time) {
 	inStage := func(r *Recipient) bool { return r != nil && r.StageEntry == a.Chain.StageEntries }
 	isSent := func(r Recipient) bool {
 		return inStage(&r) && !r.Refused && (!r.Delivery.Pending() || r.Delivery.Purpose != Page)
 	}
 	stage := world.stage(a.Chain.Stage)
 	if a.State != Open || a.Group.In || stage == nil || slices.ContainsFunc(a.Recipients, isSent) {
-		return false
+		return
 	}
 	targets, _ := a.Targets(stage, world, now)
 	targets = slices.DeleteFunc(targets, func(t Target) bool {
@@ -31,13 +31,12 @@ func (a *Alert) pageNewTargets(world World, now time.Time) bool {
 		return inStage(r) || r == nil && len(a.Recipients) >= maxRecipients
 	})
 	if len(targets) == 0 {
-		return false
+		return
 	}
 	a.record(now, EntryStage, "Stage %s has reached nobody yet, and now also pages %s", stage.Name, text.Cut(List(targets), text.MaxOutputBytes))
 	for _, target := range targets {
 		a.page(target, now)
 	}
-	return true
 }
 
 // skipIfUnreachable skips the delay of a stage that can reach nobody. If no later
@@ -75,7 +74,11 @@ func (a *Alert) PageFallback(because string, world World, now time.Time) {
 // lookAhead walks the stages that are yet to be entered. It reports whether one can
 // reach someone and, if none can, whether the chain loops.
 func (a *Alert) lookAhead(world World, now time.Time) (reaches, loops bool) {
-	worthTrying := func(t Target) bool { return a.recipient(t.Address) == nil || !a.recipient(t.Address).unreachable() }
+	worthTrying := func(t Target) bool {
+		r := a.recipient(t.Address)
+		refusedSince := a.wasPaged(r) && r.Refused && !a.HasReached(*r)
+		return r == nil || !r.unreachable() && !refusedSince
+	}
 	seen := map[string]bool{}
 	for stage, _ := a.after(world.stage(a.Chain.Stage), world, now); stage != nil; stage, _ = a.after(stage, world, now) {
 		if seen[stage.Name] {

@@ -81,15 +81,20 @@ func TestStageThatIsAddedWhileAPageWaitsFollowsItsRefusal(t *testing.T) {
 }
 
 func TestFallbackIsPagedIfWhoeverAcknowledgedIsRefusedLater(t *testing.T) {
-	inBothRuntimes(t, func(n *harness) {
-		n.OnlyStagePages(duty)
-		id := n.Page("disk full")
-		n.ExpectMail(duty)
-		n.Ack(id)
-		n.mailer.setFault(refusing(duty))
-		n.Pass(62 * time.Minute)
-		n.ExpectMail(fallback)
-	})
+	for name, next := range map[string]string{"straight": "", "loop": ", delay: 30m, next: Only"} {
+		t.Run(name, func(t *testing.T) {
+			inBothRuntimes(t, func(n *harness) {
+				n.OnlyStagePages(duty)
+				n.Define("{kind: AlertEscalation, name: Only, address: " + duty + next + "}")
+				id := n.Page("disk full")
+				n.ExpectMail(duty)
+				n.Ack(id)
+				n.mailer.setFault(refusing(duty))
+				n.Pass(62 * time.Minute)
+				n.ExpectMail(fallback)
+			})
+		})
+	}
 }
 
 func TestOutageAlertPassesOverOtherServicesThatAreDown(t *testing.T) {
