@@ -53,7 +53,12 @@ func Describe(a *alert.Alert, world alert.World, link string, now time.Time) Not
 	notice := Notice{Tag: strings.ToLower(string(a.State)), Headline: text.OneLine(a.Headline()), Facts: facts(a), Link: link}
 	switch a.State {
 	case alert.Resolved:
-		notice.Status = fmt.Sprintf("Resolved by %s at %s, after %s.", a.ResolvedBy, clock(a.ResolvedAt), duration.Rounded(a.ResolvedAt.Sub(a.RaisedAt)))
+		// An outage began before its alert, so the alert's age would mislead.
+		lasted := ""
+		if a.Outage == "" {
+			lasted = ", after " + duration.Rounded(a.ResolvedAt.Sub(a.RaisedAt))
+		}
+		notice.Status = fmt.Sprintf("Resolved by %s at %s%s.", a.ResolvedBy, clock(a.ResolvedAt), lasted)
 		return notice
 	case alert.Acknowledged:
 		notice.Status = fmt.Sprintf("Acknowledged by %s at %s. Nobody else will be paged.", a.AcknowledgedBy, clock(a.AcknowledgedAt))
