@@ -13,5 +13,8 @@ func (a *Alert) Clone() *Alert {
 	c.Chain.Recent, c.Chain.Visited = maps.Clone(a.Chain.Recent), slices.Clone(a.Chain.Visited)
 	c.Chain.Scripts = slices.Clone(a.Chain.Scripts)
 	c.Recipients = slices.Clone(a.Recipients)
+	for i := range c.Recipients {
+		c.Recipients[i].Delivery.Done = slices.Clone(c.Recipients[i].Delivery.Done)
+	}
 	return &c
 }
