@@ -68,6 +68,6 @@ bench-profile: bench-build ## Show where the processor's time goes; needs perf
 		printf '### Profile of %s\n\n```\n' "$$scenario"; \
 		perf record -q -g -e cpu-clock -F 999 -o '$(BENCH_DIR)/perf.data' -- env $(BENCH) -runs 1 -scenarios $$scenario >/dev/null; \
 		perf report -i '$(BENCH_DIR)/perf.data' --stdio -g none --children --comm rouse --percentage relative --sort symbol | \
-			grep -F $(addprefix -e ,$(PROFILED)) | awk '$$4 !~ /(func|wrap)[0-9]|-fm/ { print $$1, $$4 }'; \
+			grep -F $(addprefix -e ,$(PROFILED)) | awk '$$4 !~ /(func|wrap)[0-9]|-fm|Single/ { print $$1, $$4 }'; \
 		printf '```\n\n'; \
 	done
