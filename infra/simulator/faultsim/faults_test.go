@@ -96,7 +96,7 @@ func (i *instance) restart(downFor time.Duration) {
 	proc := &engineProcess{simulation: i.simulation, from: i.now.Add(downFor)}
 	proc.life, proc.kill = context.WithCancel(i.ctx)
 	config := engine.Config{
-		Store: proc, Mailer: proc, Poster: proc, Alarm: proc, Now: func() time.Time { return i.now },
+		Store: proc, Mailer: proc, Poster: proc, Alarm: proc, Now: i.clock,
 		After: func(d time.Duration) <-chan time.Time { return i.alarm(d + i.broken.timersLate) },
 		Pulse: i.runtime.pulse(), SyncEvery: 30 * time.Second,
 		PublicURL: "https://rouse.invalid", Fallback: "fallback@example.com", Log: slog.New(slog.DiscardHandler),
@@ -170,14 +170,17 @@ func (proc *engineProcess) read(ctx context.Context, from func() *memory.Store, 
 }
 
 func (proc *engineProcess) Get(ctx context.Context, key store.Key) (store.Item, error) {
+	defer proc.returned()
 	return proc.read(ctx, func() *memory.Store { return proc.records }, key)
 }
 
 func (proc *engineProcess) Peek(ctx context.Context, key store.Key) (store.Item, error) {
+	defer proc.returned()
 	return proc.read(ctx, proc.indexes, key)
 }
 
 func (proc *engineProcess) Query(ctx context.Context, partition string, r store.Range) ([]store.Item, error) {
+	defer proc.returned()
 	if err := proc.callToRead(ctx, partition, r.Prefix); err != nil {
 		return nil, err
 	}
@@ -189,6 +192,7 @@ func (proc *engineProcess) Query(ctx context.Context, partition string, r store.
 }
 
 func (proc *engineProcess) List(ctx context.Context, list string, r store.Range) ([]store.Member, error) {
+	defer proc.returned()
 	if err := proc.callStore(ctx, "list", list); err != nil {
 		return nil, err
 	}
@@ -196,6 +200,7 @@ func (proc *engineProcess) List(ctx context.Context, list string, r store.Range)
 }
 
 func (proc *engineProcess) Due(ctx context.Context, queue store.Queue, until time.Time, after store.Due, limit int) ([]store.Due, error) {
+	defer proc.returned()
 	if err := proc.callStore(ctx, "due", ""); err != nil {
 		return nil, err
 	}
@@ -203,6 +208,7 @@ func (proc *engineProcess) Due(ctx context.Context, queue store.Queue, until tim
 }
 
 func (proc *engineProcess) Commit(ctx context.Context, writes []store.Write) error {
+	defer proc.returned()
 	key := writes[0].Item.Key
 	if err := proc.callStore(ctx, key.Partition, "commit "+key.Sort); err != nil {
 		return err
@@ -236,6 +242,7 @@ func (proc *engineProcess) Commit(ctx context.Context, writes []store.Write) err
 }
 
 func (proc *engineProcess) Set(ctx context.Context, wakeup records.Wakeup) error {
+	defer proc.returned()
 	if ctx.Err() != nil || proc.down() || proc.chance(proc.faults.lostWake) {
 		return errOutage
 	}

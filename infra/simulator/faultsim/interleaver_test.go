@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing/synctest"
 	"time"
 )
@@ -27,6 +28,9 @@ type interleaver struct {
 
 	// turns holds each turn so far, with the newest goroutine that there was before it.
 	turns []turnStart
+
+	// returns counts the calls that have returned to the engine.
+	returns atomic.Int64
 
 	mu      sync.Mutex
 	arrived []*pause
@@ -64,6 +68,15 @@ func newInterleaver(seed uint64, now time.Time) *interleaver {
 }
 
 func (s *interleaver) moment() moment { return moment{s.turn, s.now} }
+
+// returned ends each call from the engine. If the caller next blocks on a WaitGroup, the race
+// detector does not see that synctest.Wait has waited for it, and needs this to know.
+func (s *interleaver) returned() { s.returns.Add(1) }
+
+func (s *interleaver) clock() time.Time {
+	defer s.returned()
+	return s.now
+}
 
 // A task is one actor, or one call of the engine with all its goroutines.
 type task struct {
@@ -194,13 +207,13 @@ func (s *interleaver) after(ctx context.Context, d time.Duration, do func(contex
 func (s *interleaver) advance(latency func() time.Duration) bool {
 	// The engine's ids and its pauses after a conflict go by the bubble's clock, not
 	// by ours. Moving that on puts the ids in order, and ends the pauses.
-	synctest.Wait()
+	s.awaitAll()
 	time.Sleep(time.Millisecond)
 	if s.backingOff {
 		s.backingOff = false
 		time.Sleep(60 * time.Millisecond)
 	}
-	synctest.Wait()
+	s.awaitAll()
 	s.sortArrivals()
 	for _, p := range s.arrived {
 		if p.until.IsZero() {
@@ -223,10 +236,15 @@ func (s *interleaver) advance(latency func() time.Duration) bool {
 		s.pending, s.now = s.pending[:len(s.pending)-1], next.until
 		close(next.asked)
 	}
-	synctest.Wait()
+	s.awaitAll()
 	start.moment = s.moment()
 	s.turns = append(s.turns, start)
 	return true
+}
+
+func (s *interleaver) awaitAll() {
+	synctest.Wait()
+	s.returns.Load()
 }
 
 // sortArrivals gives them an order that does not depend on which came first.

@@ -174,6 +174,7 @@ func (sim *simulation) membersOf(m *send, digest string) (alerts []string) {
 var linkPattern = regexp.MustCompile(`https://\S+/a/[\w-]+`)
 
 func (proc *engineProcess) Send(ctx context.Context, mail notify.Mail) error {
+	defer proc.returned()
 	m := &send{address: mail.To, event: notify.EventPage, resolves: strings.HasPrefix(mail.Subject, "[RESOLVED]")}
 	switch {
 	case mail.Digest != "":
@@ -187,6 +188,7 @@ func (proc *engineProcess) Send(ctx context.Context, mail notify.Mail) error {
 }
 
 func (proc *engineProcess) Post(ctx context.Context, to notify.Destination, post notify.Post) error {
+	defer proc.returned()
 	if proc.broken.postsToWebhook {
 		to.Channel = strings.TrimPrefix(webhook, alert.ChannelPrefix)
 	}
