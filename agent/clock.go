@@ -3,6 +3,8 @@ package agent
 import (
 	"sync"
 	"time"
+
+	"rouse/shared/times"
 )
 
 const (
@@ -36,13 +38,13 @@ func (c *engineClock) set(now time.Time) {
 func (c *engineClock) passed(t time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lowest = later(c.lowest, t.Add(tick))
+	c.lowest = times.Later(c.lowest, t.Add(tick))
 }
 
 func (c *engineClock) now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return later(c.engineTime.Add(time.Since(c.receivedAt)), c.lowest)
+	return times.Later(c.engineTime.Add(time.Since(c.receivedAt)), c.lowest)
 }
 
 // stampAfter returns the time for a check's run that follows one stamped last.
@@ -51,12 +53,5 @@ func (c *engineClock) stampAfter(last time.Time) time.Time {
 	if last.Sub(now) > longestLag {
 		return now
 	}
-	return later(now, last.Add(tick))
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	return times.Later(now, last.Add(tick))
 }

@@ -8,6 +8,7 @@ import (
 
 	"rouse/shared/catalog"
 	"rouse/shared/fault"
+	"rouse/shared/times"
 )
 
 // A State is a step in an alert's lifecycle.
@@ -181,7 +182,7 @@ func (a *Alert) stop(because string, now time.Time) {
 
 // WakeAt is when the alert next needs waking, or zero.
 func (a *Alert) WakeAt() time.Time {
-	return earlier(earlier(a.deadline(), a.scriptAt()), a.Group.CountAt)
+	return times.Earlier(times.Earlier(a.deadline(), a.scriptAt()), a.Group.CountAt)
 }
 
 func (a *Alert) deadline() time.Time {
@@ -258,19 +259,4 @@ func (a *Alert) reopen(now time.Time) {
 	a.State, a.Reason, a.PagedAt = Open, "", cmp.Or(a.PagedAt, now)
 	a.AcknowledgedAt, a.AcknowledgedBy, a.Silencing = time.Time{}, "", Silencing{}
 	a.Chain.Earlier = a.Deliveries
-}
-
-// earlier treats the zero time as never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

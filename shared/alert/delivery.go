@@ -10,6 +10,7 @@ import (
 
 	"rouse/shared/retry"
 	"rouse/shared/text"
+	"rouse/shared/times"
 )
 
 // A Receipt describes the message that carried a delivery.
@@ -36,7 +37,7 @@ func (a *Alert) Sent(to Recipient, receipt Receipt, now time.Time) {
 		a.releaseScripts(now)
 	case r.Delivery.Pending():
 		// The next one has waited only since this was sent.
-		r.Delivery.DueAt, r.Delivery.Deferred = later(r.Delivery.DueAt, now), false
+		r.Delivery.DueAt, r.Delivery.Deferred = times.Later(r.Delivery.DueAt, now), false
 	}
 	a.record(now, EntrySent, "%s", describeSend(to, receipt))
 	if to.Delivery.Purpose == Resolution || current && r.Bounced {

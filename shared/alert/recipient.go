@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rouse/shared/dispatch"
+	"rouse/shared/times"
 )
 
 // maxRecipients keeps an alert within one stored item.
@@ -157,7 +158,7 @@ func (a *Alert) page(target Target, now time.Time) {
 	a.queue(r, Page, now)
 	if unsent.Pending() && unsent.Purpose == Page {
 		a.record(now, EntryNotSent, "The earlier page to %s is still unsent; this one takes its place", address)
-		r.Delivery.DueAt, r.Delivery.Deferred = earlier(unsent.DueAt, now), unsent.Deferred
+		r.Delivery.DueAt, r.Delivery.Deferred = times.Earlier(unsent.DueAt, now), unsent.Deferred
 	}
 }
 

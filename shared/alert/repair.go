@@ -7,6 +7,7 @@ import (
 
 	"rouse/shared/catalog"
 	"rouse/shared/text"
+	"rouse/shared/times"
 )
 
 const (
@@ -150,7 +151,7 @@ func (a *Alert) FollowRepair(leader *Alert, now time.Time) {
 	repair.Orphaned = run.StartedAt.IsZero() && leader.Recovered
 	// The settle is the run's, but the check must have time for one more result.
 	repair.EndedAt = run.EndedAt
-	repair.Deadline = later(repair.settledAt(), now.Add(latestRecheck)).Add(repair.CheckTime + reportWithin)
+	repair.Deadline = times.Later(repair.settledAt(), now.Add(latestRecheck)).Add(repair.CheckTime + reportWithin)
 }
 
 // Joinable reports a run that is under way, or within settle of its end.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog"
+	"rouse/shared/times"
 )
 
 const (
@@ -65,6 +66,6 @@ func (a *Alert) releaseScripts(now time.Time) {
 		return
 	}
 	for i := range a.Chain.Scripts {
-		a.Chain.Scripts[i].DueAt = earlier(a.Chain.Scripts[i].DueAt, now)
+		a.Chain.Scripts[i].DueAt = times.Earlier(a.Chain.Scripts[i].DueAt, now)
 	}
 }

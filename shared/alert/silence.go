@@ -11,6 +11,7 @@ import (
 
 	"rouse/shared/catalog"
 	"rouse/shared/fault"
+	"rouse/shared/times"
 )
 
 const (
@@ -196,7 +197,7 @@ func (a *Alert) SilenceIsOver(world World, now time.Time) bool {
 		return false
 	}
 	if !a.Silencing.Over {
-		a.Silencing.Over, a.Silencing.Until = true, earlier(a.Silencing.Until, now)
+		a.Silencing.Over, a.Silencing.Until = true, times.Earlier(a.Silencing.Until, now)
 		a.record(now, EntrySilenced, "The silence no longer covers it")
 	}
 	return true

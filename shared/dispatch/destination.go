@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"rouse/shared/times"
 )
 
 const (
@@ -106,7 +108,7 @@ func (d *destination) plan(now time.Time) {
 		first := d.lanes[l][from]
 		switch {
 		case dueAt.After(now):
-			d.wakeAt = earlier(d.wakeAt, dueAt)
+			d.wakeAt = times.Earlier(d.wakeAt, dueAt)
 		case !d.ready || first.Class < d.offer.class:
 			d.ready, d.offer = true, offer{l, from, to, first.Class, first.Since, first.ID}
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rouse/shared/catalog"
+	"rouse/shared/times"
 )
 
 const (
@@ -105,7 +106,7 @@ func (d *destination) refund(m *Message) {
 // digestDueAt goes by the oldest of the gathered notifications.
 func digestDueAt(l list, now time.Time) (dueAt time.Time) {
 	for len(l) > 0 {
-		dueAt = earlier(dueAt, l[0].DueSince().Add(GatherFor))
+		dueAt = times.Earlier(dueAt, l[0].DueSince().Add(GatherFor))
 		_, end := l.span(l[0].Class, l[0].Class+1)
 		l = l[end:]
 	}

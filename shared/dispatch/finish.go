@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"rouse/shared/times"
 )
 
 const (
@@ -82,7 +84,7 @@ func (q *Queue) learn(a *Attempt, result Result, outcome Outcome, now time.Time)
 	switch result {
 	case Withdrawn:
 		if a.followsUp != nil {
-			gate.PausedUntil = earlier(gate.PausedUntil, a.pausedUntil)
+			gate.PausedUntil = times.Earlier(gate.PausedUntil, a.pausedUntil)
 		} else if a.attempts == 1 || a.isEmpty() {
 			gate.withdraw(now)
 		}
@@ -197,12 +199,12 @@ func (q *Queue) giveBack(it *item, m *Message, was Notification, now time.Time) 
 func (q *Queue) Trouble(now time.Time) string {
 	gate := &q.Gate
 	// Failures that were followed by silence, with nothing to send, do not show that it lasted.
-	lasted := now.Sub(gate.FailingSince) >= reportAfter && later(gate.FailedAt, gate.RetryAt).Sub(gate.FailingSince) >= reportAfter/2
-	if gate.IsFailing() && q.Len() > 0 && lasted && now.Sub(later(gate.FailedAt, gate.ResumesAt())) <= forgetFailureAfter {
+	lasted := now.Sub(gate.FailingSince) >= reportAfter && times.Later(gate.FailedAt, gate.RetryAt).Sub(gate.FailingSince) >= reportAfter/2
+	if gate.IsFailing() && q.Len() > 0 && lasted && now.Sub(times.Later(gate.FailedAt, gate.ResumesAt())) <= forgetFailureAfter {
 		return gate.Reason
 	}
 	hangs := func(a *Attempt) bool {
-		silence := now.Sub(later(a.began, gate.TakenAt))
+		silence := now.Sub(times.Later(a.began, gate.TakenAt))
 		return a.repeatable && silence >= reportAfter || silence >= reportUnconfirmedAfter
 	}
 	if slices.ContainsFunc(q.underWay, hangs) {

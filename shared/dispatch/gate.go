@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rouse/shared/rewind"
+	"rouse/shared/times"
 )
 
 const (
@@ -49,13 +50,13 @@ type Gate struct {
 }
 
 // ResumesAt is when the pause ends. It may be in the past.
-func (g *Gate) ResumesAt() time.Time { return later(g.PausedUntil, g.RetryAt) }
+func (g *Gate) ResumesAt() time.Time { return times.Later(g.PausedUntil, g.RetryAt) }
 
 // IsFailing reports a service that takes nothing, as far as the last sends show.
 func (g *Gate) IsFailing() bool { return g.Down || len(g.Deferring) >= deferringIsDown }
 
 func (g *Gate) begin(name string, now time.Time) {
-	if !g.FailingSince.IsZero() && now.Sub(later(g.FailedAt, g.ResumesAt())) > forgetFailureAfter {
+	if !g.FailingSince.IsZero() && now.Sub(times.Later(g.FailedAt, g.ResumesAt())) > forgetFailureAfter {
 		g.recover()
 	}
 	g.Pace.take(g.Failures > 0, now)
@@ -90,7 +91,7 @@ func (g *Gate) answer(began time.Time, current bool) {
 	g.Pace.accept()
 	if g.Failures == 1 && !g.Down {
 		// Refusals come back sooner than successes, so the pause was set without knowing of this one.
-		g.PausedUntil = earlier(g.PausedUntil, g.ThrottledSince.Add(g.Pace.firstWait()))
+		g.PausedUntil = times.Earlier(g.PausedUntil, g.ThrottledSince.Add(g.Pace.firstWait()))
 	}
 }
 
@@ -113,7 +114,7 @@ func (g *Gate) recover() {
 }
 
 func (g *Gate) note(reason string, began, now time.Time) {
-	g.FailingSince, g.Reason, g.FailedAt = earlier(g.FailingSince, later(began, g.TakenAt)), reason, now
+	g.FailingSince, g.Reason, g.FailedAt = times.Earlier(g.FailingSince, times.Later(began, g.TakenAt)), reason, now
 }
 
 func (g *Gate) deferAddress(address string) {
@@ -139,11 +140,11 @@ func (g *Gate) throttle(name string, now time.Time) {
 	g.Failures++
 	g.Pace.NextAt = now
 	g.PausedUntil = now.Add(backoff(g.Pace.firstWait(), probeEvery, g.Failures, name, now))
-	g.Down = later(g.RetryAt, now).Sub(g.FailingSince) >= throttledIsDown
+	g.Down = times.Later(g.RetryAt, now).Sub(g.FailingSince) >= throttledIsDown
 }
 
 func (g *Gate) retryAfter(wait time.Duration, now time.Time) {
-	g.RetryAt = later(g.RetryAt, now.Add(min(wait, longestRetryAfter)))
+	g.RetryAt = times.Later(g.RetryAt, now.Add(min(wait, longestRetryAfter)))
 }
 
 func (g *Gate) rewind(gap time.Duration) {

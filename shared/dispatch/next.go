@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"rouse/shared/times"
 )
 
 const (
@@ -103,7 +105,7 @@ func (q *Queue) Next(now time.Time) (*Attempt, time.Time) {
 	return nil, q.wakeAt(now)
 }
 
-func (q *Queue) opensAt() time.Time { return later(q.Gate.Pace.NextAt, q.Gate.ResumesAt()) }
+func (q *Queue) opensAt() time.Time { return times.Later(q.Gate.Pace.NextAt, q.Gate.ResumesAt()) }
 
 func (q *Queue) wakeAt(now time.Time) (at time.Time) {
 	opensAt := q.opensAt()
@@ -111,10 +113,10 @@ func (q *Queue) wakeAt(now time.Time) (at time.Time) {
 		at = now.Add(lookEvery)
 	}
 	if opensAt.After(now) && (q.ready.Len() > 0 || len(q.underWay) > 0) {
-		at = earlier(at, opensAt)
+		at = times.Earlier(at, opensAt)
 	}
 	if d, found := q.timed.Min(); found {
-		at = earlier(at, later(d.wakeAt, opensAt))
+		at = times.Earlier(at, times.Later(d.wakeAt, opensAt))
 	}
 	return at
 }

@@ -97,18 +97,3 @@ func compareNotifications(a, b *Notification) int {
 func compareIDs(a, b ID) int {
 	return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Recipient, b.Recipient))
 }
-
-// earlier treats the zero time as never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}

@@ -1,6 +1,10 @@
 package dispatch
 
-import "time"
+import (
+	"time"
+
+	"rouse/shared/times"
+)
 
 const (
 	// A run of refusals that is longer than slowestPace is a pause, and teaches no pace.
@@ -55,7 +59,7 @@ func (p *Pace) take(refused bool, now time.Time) {
 
 // giveBack returns a turn in which nothing was sent.
 func (p *Pace) giveBack(now time.Time) {
-	p.NextAt = later(p.NextAt.Add(-p.interval()), now)
+	p.NextAt = times.Later(p.NextAt.Add(-p.interval()), now)
 }
 
 func (p *Pace) accept() {
@@ -87,7 +91,7 @@ func (p *Pace) endCycle(refusals int, began time.Time) {
 	}
 	p.Interval = min(p.Interval, slowestPace)
 	p.CycleStart, p.Accepted = began, 0
-	p.NextAt = later(p.NextAt, began.Add(p.interval()))
+	p.NextAt = times.Later(p.NextAt, began.Add(p.interval()))
 }
 
 // restart forgets what has been learnt.

@@ -8,6 +8,7 @@ import (
 
 	"rouse/shared/dispatch"
 	"rouse/shared/engine/outbox"
+	"rouse/shared/times"
 )
 
 // In a long-running process each commit tells the senders what it changed. The store is read
@@ -133,9 +134,7 @@ func (svc *Service) SendDue(ctx context.Context) (next time.Time) {
 				a.run()
 				sent = true
 			})
-			if next.IsZero() || !last.next.IsZero() && last.next.Before(next) {
-				next = last.next
-			}
+			next = times.Earlier(next, last.next)
 		}
 	}
 	return next

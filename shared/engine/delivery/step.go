@@ -9,6 +9,7 @@ import (
 
 	"rouse/shared/dispatch"
 	"rouse/shared/engine/records"
+	"rouse/shared/times"
 )
 
 const (
@@ -213,9 +214,7 @@ func (t *turn) poll(ctx context.Context) {
 func (t *turn) holdLease(ctx context.Context) error {
 	return t.updateTimer(ctx, func(timer *Timer, now time.Time) {
 		timer.LeaseEnd, timer.ResumesAt = now.Add(leaseLasts), time.Time{}
-		if timer.DueAt.IsZero() || timer.DueAt.After(now) {
-			timer.DueAt = now
-		}
+		timer.DueAt = times.Earlier(timer.DueAt, now)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
+	"rouse/shared/times"
 )
 
 // startedWithin is how long a timer may take to start before a new page gives up on it.
@@ -52,9 +53,7 @@ func (timer *Timer) missesNews(now time.Time) bool {
 // renew hands over to a new timer. DueAt stays if it is past, so that a sweep sees how late it is.
 func (timer *Timer) renew(now time.Time) {
 	timer.Generation, timer.StartedAt, timer.LeaseEnd = max(timer.Generation+1, int(now.UnixMilli())), now, time.Time{}
-	if timer.DueAt.IsZero() || timer.DueAt.After(now) {
-		timer.DueAt = now
-	}
+	timer.DueAt = times.Earlier(timer.DueAt, now)
 }
 
 type senderKey struct{}

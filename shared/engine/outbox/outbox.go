@@ -14,6 +14,7 @@ import (
 	"rouse/shared/dispatch"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
+	"rouse/shared/times"
 )
 
 // Kind starts the partitions of the entries.
@@ -56,9 +57,7 @@ func Sync(t *records.Tx, places iter.Seq[dispatch.Place]) (again time.Time) {
 		case place.Slot == old.Slot:
 			continue
 		case old.Slot == dispatch.Slot{} && dueAt.After(t.Now):
-			if again.IsZero() || dueAt.Before(again) {
-				again = dueAt
-			}
+			again = times.Earlier(again, dueAt)
 			continue
 		case t.Room() < writesOfAMove:
 			return t.Now
@@ -86,8 +85,8 @@ func Remove(t *records.Tx, n dispatch.Notification) {
 func Forget(places iter.Seq[dispatch.Place]) (syncAt time.Time) {
 	for place := range places {
 		*place.Queued = dispatch.Slot{}
-		if dueAt := place.DueSince(); place.Slot != (dispatch.Slot{}) && (syncAt.IsZero() || dueAt.Before(syncAt)) {
-			syncAt = dueAt
+		if place.Slot != (dispatch.Slot{}) {
+			syncAt = times.Earlier(syncAt, place.DueSince())
 		}
 	}
 	return syncAt

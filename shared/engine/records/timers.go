@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rouse/shared/store"
+	"rouse/shared/times"
 )
 
 // An Alarm sees to it that a record is woken on time. The record's place in the
@@ -26,14 +27,11 @@ type Wakeup struct {
 }
 
 // At is the earlier of the two times.
-func (w Wakeup) At() time.Time { return DueAt(store.Item{WakeAt: w.WakeAt, SendAt: w.SendAt}) }
+func (w Wakeup) At() time.Time { return times.Earlier(w.WakeAt, w.SendAt) }
 
 // DueAt is when an item is first due in either queue, or zero.
 func DueAt(item store.Item) time.Time {
-	if item.WakeAt.IsZero() || !item.SendAt.IsZero() && item.SendAt.Before(item.WakeAt) {
-		return item.SendAt
-	}
-	return item.WakeAt
+	return times.Earlier(item.WakeAt, item.SendAt)
 }
 
 // SetAlarm tells the runtime that a record is due. A failure is only logged.

@@ -9,6 +9,7 @@ import (
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
+	"rouse/shared/times"
 )
 
 // An Outcome says whether an alert's timer goes on, or why it ends.
@@ -87,7 +88,7 @@ func loadTimed(t *records.Tx, key store.Key) (timed, error) {
 	if a == nil {
 		return timed{}, err
 	}
-	return timed{a, records.DueAt(store.Item{WakeAt: a.WakeAt(), SendAt: t.Stored(key).SendAt})}, nil
+	return timed{a, times.Earlier(a.WakeAt(), t.Stored(key).SendAt)}, nil
 }
 
 func (a timed) outcome(generation int) Outcome {
