@@ -117,7 +117,9 @@ func outlineSchedule(schedule *catalog.Schedule) string {
 
 func outlineRotation(rotation catalog.Rotation) string {
 	words := strings.Join(rotation.Users, "/")
-	if len(rotation.Users) > 1 {
+	if !rotation.Recurrence.IsZero() {
+		words += " for " + rotation.Lasts.String() + " on " + rotation.Recurrence.String()
+	} else if len(rotation.Users) > 1 {
 		words += " every " + rotation.Every.String()
 	}
 	if !rotation.During.IsZero() {

@@ -21,7 +21,7 @@ type Schedule struct {
 	// Who is on call when several rotations are in force: the person of the `last` one in the
 	// list, or those of `all` of them.
 	Overlap Overlap `json:"overlap,omitempty" default:"last"`
-	// Up to 50 rotations. If none is in force, nobody is on call.
+	// Up to 200 rotations. If none is in force, nobody is on call.
 	Rotations []Rotation `json:"rotations,omitempty"`
 	// Whether people are told when their shifts begin and end, and when an override changes them.
 	ShiftNotices *bool `json:"shiftNotices,omitempty" default:"true"`
@@ -53,15 +53,28 @@ type Rotation struct {
 	// When the first turn starts. Before then, the rotation is not in force. It is required if
 	// there are several users.
 	Start hours.Local `json:"start,omitzero"`
+	// When the rotation comes into force, if that is after `start`. Turns still count from `start`.
+	From hours.Local `json:"from,omitzero"`
 	// When the rotation stops being in force, even in the middle of a turn. Without it, it goes on.
 	End hours.Local `json:"end,omitzero"`
-	// How long a turn lasts. It is at least `1m`, and is required if there are several users.
+	// How long a turn lasts. It is at least `1m`, and is required if there are several users
+	// and no `recurrence`.
 	// Monthly turns start on the day of `start`, or on the last day of a month that is too short.
 	Every TurnLength `json:"every,omitzero"`
+	// Whether `every` is elapsed time, so that handoffs move by an hour when the clocks change.
+	Elapsed bool `json:"elapsed,omitempty" default:"false"`
+	// In place of `every`, the days on which a shift begins, at the time of day of `start`. It is
+	// an iCalendar RRULE, such as `FREQ=MONTHLY;BYDAY=1SA`. Turns pass only with shifts, and
+	// between shifts the rotation is not in force.
+	Recurrence hours.Recurrence `json:"recurrence,omitzero"`
+	// How long each shift of a `recurrence` lasts, unless the next begins sooner. It is at least `1m`.
+	Lasts Duration `json:"lasts,omitzero"`
+	// How many shifts of a `recurrence` make one turn.
+	ShiftsPerTurn int `json:"shiftsPerTurn,omitempty" default:"1"`
 	// The hours of the week in which the rotation is in force. Without it, that is always.
 	// Turns keep passing outside these hours.
 	During hours.Ranges `json:"during,omitzero"`
-	// The time zone of `start`, `end` and `during`. By default it is the schedule's.
+	// The time zone of `start`, `from`, `end` and `during`. By default it is the schedule's.
 	Timezone string `json:"timezone,omitempty"`
 }
 
@@ -139,7 +152,7 @@ func validateZone(f yamldoc.Field, name string) {
 }
 
 const (
-	maxRotations     = 50
+	maxRotations     = 200
 	maxRotationUsers = 1000
 )
 
@@ -172,11 +185,58 @@ func (r *Rotation) validate(f yamldoc.Field) {
 		validateName(users.Value(i), name)
 		refuseAdministrator(users.Value(i), name)
 	}
-	if len(r.Users) > 1 && r.Start.IsZero() {
+	if (len(r.Users) > 1 || !r.Recurrence.IsZero()) && r.Start.IsZero() {
 		f.At("start").Errorf("is missing; say when the first user's turn starts, such as 2026-10-01 08:30")
 	}
 	if !r.End.IsZero() && !r.End.Reading().After(r.Start.Reading()) {
 		f.At("end").Errorf("must be after the start, %s", r.Start)
+	}
+	switch from := r.From.Reading(); {
+	case r.From.IsZero():
+	case from.Before(r.Start.Reading()):
+		f.At("from").Errorf("must not be before the start, %s", r.Start)
+	case !r.End.IsZero() && !r.End.Reading().After(from):
+		f.At("from").Errorf("must be before the end, %s", r.End)
+	}
+	if f.At("recurrence").Given() {
+		r.validateRecurrence(f)
+	} else {
+		r.validateEvery(f)
+	}
+	validateZone(f.At("timezone"), r.Timezone)
+}
+
+func (r *Rotation) validateRecurrence(f yamldoc.Field) {
+	for _, key := range []string{"every", "elapsed"} {
+		if f.At(key).Given() {
+			f.At(key).Errorf("cannot be given with recurrence; for longer turns, use shiftsPerTurn")
+		}
+	}
+	switch lasts := f.At("lasts"); {
+	case !lasts.Given():
+		lasts.Errorf("is missing; say how long each shift lasts, such as 8h")
+	case time.Duration(r.Lasts) < time.Minute:
+		lasts.Errorf("must be at least 1m, not %s", r.Lasts)
+	}
+	if shifts := f.At("shiftsPerTurn"); shifts.Given() && r.ShiftsPerTurn < 1 {
+		shifts.Errorf("must be at least 1, not %d", r.ShiftsPerTurn)
+	}
+	if r.Recurrence.IsZero() || r.Start.IsZero() {
+		return
+	}
+	if _, occurs := r.Recurrence.Nth(r.Start, 0); !occurs {
+		f.At("recurrence").Errorf("picks no day from the start, %s", r.Start)
+	}
+}
+
+func (r *Rotation) validateEvery(f yamldoc.Field) {
+	for _, key := range []string{"lasts", "shiftsPerTurn"} {
+		if f.At(key).Given() {
+			f.At(key).Errorf("has no effect without recurrence")
+		}
+	}
+	if r.Elapsed && r.Every.Months > 0 {
+		f.At("elapsed").Errorf("cannot be given with months, which follow the calendar")
 	}
 	switch every := f.At("every"); {
 	case len(r.Users) > 1 && !every.Given():
@@ -184,7 +244,6 @@ func (r *Rotation) validate(f yamldoc.Field) {
 	case every.Given() && r.Every.Months == 0 && time.Duration(r.Every.Fixed) < time.Minute:
 		every.Errorf("must be at least 1m, not %s", r.Every)
 	}
-	validateZone(f.At("timezone"), r.Timezone)
 }
 
 // refuseAdministrator is for a user who is to be paged.

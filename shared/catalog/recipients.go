@@ -85,7 +85,8 @@ func appendAddresses(addresses []string, t expression.Text, alert expression.Ale
 var listedAddress = regexp.MustCompile(`(?:"[^"]*"|[^,;\s])(?:"[^"]*"|[^,;])*`)
 
 func (e *Escalation) validateAddresses(f yamldoc.Field) {
-	if e.OnlyWaits() && (!e.Leads() || e.Wait() == 0 && e.During.IsZero()) {
+	// With a nextExpression, a stage may be there only to choose the next.
+	if e.OnlyWaits() && e.NextExpression.IsZero() && (e.Next == "" || e.Wait() == 0 && e.During.IsZero()) {
 		f.Errorf("is missing; a stage needs someone to tell, or else a delay or during to wait for and a next stage")
 	}
 	for i, entry := range e.Address {

@@ -20,7 +20,7 @@ func (o *Outlook) gapsOf(s *catalog.Schedule) gapList {
 		}
 		// Where all can be reached, it does not matter whose turn it is.
 		plain.Rotations[i].Users = l.Users[:1]
-		covers = covers || l.During.IsZero() && !l.start.After(o.span.From) && (l.end.IsZero() || !l.end.Before(o.span.To))
+		covers = covers || l.During.IsZero() && l.Recurrence.IsZero() && !l.start.After(o.span.From) && (l.end.IsZero() || !l.end.Before(o.span.To))
 	}
 	if covers && (allReached || s.Overlap == catalog.OverlapAll) {
 		return gapList{}

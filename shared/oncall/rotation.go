@@ -6,6 +6,7 @@ import (
 
 	"rouse/shared/catalog"
 	"rouse/shared/catalog/hours"
+	"rouse/shared/times"
 )
 
 // A plan is a schedule's rotations, ready to be asked about any time.
@@ -21,8 +22,9 @@ type layer struct {
 	zone *time.Location
 	// members has "" for an empty turn.
 	members []string
-	// start and end are zero if the rotation has none.
-	start, end time.Time
+	// It is in force from start until end, and its turns count from first. Each is zero if the
+	// rotation has none.
+	first, start, end time.Time
 }
 
 func planOf(s *catalog.Schedule) plan {
@@ -31,7 +33,11 @@ func planOf(s *catalog.Schedule) plan {
 		r := &s.Rotations[i]
 		l := layer{Rotation: r, zone: s.ZoneOf(r), members: s.Turns(r)}
 		if !r.Start.IsZero() {
-			l.start = r.Start.In(l.zone)
+			l.first = r.Start.In(l.zone)
+			l.start = l.first
+		}
+		if !r.From.IsZero() {
+			l.start = r.From.In(l.zone)
 		}
 		if !r.End.IsZero() {
 			l.end = r.End.In(l.zone)
@@ -73,7 +79,15 @@ func (l *layer) fill(on *turn, t time.Time) {
 		}
 	}
 	var n int64
-	if len(l.members) > 1 {
+	switch {
+	case !l.Recurrence.IsZero():
+		shift, until := l.shiftAt(t)
+		on.endBy(times.Earlier(until, on.until))
+		if shift < 0 {
+			return
+		}
+		n = int64(shift / max(1, l.ShiftsPerTurn))
+	case len(l.members) > 1:
 		var next time.Time
 		n, next = l.turnAt(t)
 		on.endBy(next)
@@ -81,6 +95,33 @@ func (l *layer) fill(on *turn, t time.Time) {
 	if user := l.member(n); user != "" {
 		on.seats = append(on.seats, seat{user: user, layer: l, turn: n})
 	}
+}
+
+// shiftAt returns the number of the recurrence's shift that is under way, or -1, and until when
+// that holds, which is zero for ever.
+func (l *layer) shiftAt(t time.Time) (shift int, until time.Time) {
+	begun := l.Recurrence.Count(l.Start, hours.LocalOf(t))
+	var next time.Time
+	// When the clocks have gone back, a shift may have begun that they do not yet show.
+	for ; ; begun++ {
+		coming, ok := l.Recurrence.Nth(l.Start, begun)
+		if !ok {
+			break
+		}
+		if begins := coming.In(l.zone); begins.After(t) {
+			next = begins
+			break
+		}
+	}
+	if begun == 0 {
+		return -1, next
+	}
+	began, _ := l.Recurrence.Nth(l.Start, begun-1)
+	ends := hours.LocalOf(began.Reading().Add(time.Duration(l.Lasts))).In(l.zone)
+	if !ends.After(t) {
+		return -1, next
+	}
+	return begun - 1, times.Earlier(ends, next)
 }
 
 // member is who has turn n, which may be negative.
@@ -91,6 +132,10 @@ func (l *layer) member(n int64) string {
 
 // turnAt returns the number of the turn that is under way, and when the next one starts.
 func (l *layer) turnAt(t time.Time) (n int64, next time.Time) {
+	if l.Elapsed {
+		n = (t.UnixMilli() - l.first.UnixMilli()) / l.everyMilli()
+		return n, time.UnixMilli(l.first.UnixMilli() + (n+1)*l.everyMilli()).In(l.zone)
+	}
 	shown, first := hours.LocalOf(t).Reading(), l.Start.Reading()
 	if l.Every.Months > 0 {
 		// The handoff of this month may be yet to come.

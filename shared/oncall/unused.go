@@ -151,6 +151,8 @@ func (p plan) period() int64 {
 	for _, l := range p.layers {
 		count := int64(len(l.members))
 		switch {
+		case !l.Recurrence.IsZero():
+			return longest
 		case count == 1:
 		case l.Every.Months > 0:
 			period += int64(calendarCycle.Seconds()) + count*int64(l.Every.Months)*int64(longestMonth.Seconds())

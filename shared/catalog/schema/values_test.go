@@ -98,6 +98,11 @@ var valueTypes = []*valueType{
 		schema:      &node{Type: types{"string"}},
 	},
 	{
+		id: "recurrence", goType: reflect.TypeFor[hours.Recurrence](), label: "recurrence",
+		description: "An iCalendar RRULE that picks days, such as `FREQ=WEEKLY;BYDAY=MO,TH`. It can have `FREQ` from `DAILY` to `YEARLY`, `INTERVAL`, `COUNT`, `BYDAY`, `BYMONTHDAY`, `BYMONTH`, `BYSETPOS` and `WKST`.",
+		schema:      &node{Type: types{"string"}},
+	},
+	{
 		id: "template", goType: reflect.TypeFor[expression.Text](), label: "template", schema: anyText(),
 		description: "Text in which variables such as `${summary}` are substituted. If it starts with `=`, it is an expression. See [Expressions](expressions.md).",
 	},

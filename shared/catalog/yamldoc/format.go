@@ -11,9 +11,10 @@ import (
 )
 
 // Format returns a struct as one document, which Decode reads back unchanged.
-func Format(value any) string {
-	out, err := yaml.Dump(toNode(reflect.ValueOf(value)),
-		yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+func Format(value any) string { return dump(toNode(reflect.ValueOf(value))) }
+
+func dump(root *yaml.Node) string {
+	out, err := yaml.Dump(root, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 	if err != nil {
 		panic(err) // toNode makes only mappings, lists and valid text
 	}
