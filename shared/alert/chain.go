@@ -38,6 +38,8 @@ type Chain struct {
 	Scripts []PendingScript `json:"scripts,omitzero"`
 	// AwaitsHours says that Stage was entered outside its hours, and has paged nobody yet.
 	AwaitsHours bool `json:"awaitsHours,omitzero"`
+	// BySender says that the alert has been on a chain to which only its responders led.
+	BySender bool `json:"bySender,omitzero"`
 	// Steps are those of the people who have been paged, and have more to come.
 	Steps []PendingSteps `json:"steps,omitzero"`
 }
@@ -174,6 +176,7 @@ func (a *Alert) enterStage(stage *catalog.Escalation, world World, now time.Time
 		return
 	}
 	a.setStage(stage, world)
+	a.noteSendersChoice(world, now)
 	a.Chain.AwaitsHours, a.Chain.Next, a.Chain.NextAt = true, stage.Name, opensAt.UTC()
 	a.record(now, EntryStage, "Stage %s waits for its hours, %s, until %s", stage.Name, stage.During, opensAt.Format("Mon 2 Jan 15:04 MST"))
 	a.forgetPagedAt()
@@ -195,6 +198,7 @@ func (a *Alert) forgetPagedAt() {
 
 func (a *Alert) pageStage(stage *catalog.Escalation, world World, now time.Time) {
 	a.setStage(stage, world)
+	a.noteSendersChoice(world, now)
 	a.Chain.StageEntries++
 	a.Chain.recordEntry(stage.Name, world.Catalog.Settings().ResendPause(), now)
 	outlook := a.plan(stage, world, now)

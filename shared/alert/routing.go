@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -131,11 +132,13 @@ func (a *Alert) start(r route, world World, now time.Time) {
 			return
 		}
 		a.PageFallback(strings.ToUpper(r.whyNot[:1])+r.whyNot[1:], world, now)
+		a.pageOtherResponders(r.path, world, now)
 		return
 	}
 	a.placement = a.findPlacement(r, now)
 	if a.placement.Key == "" {
 		a.enterStage(r.stage, world, now)
+		a.pageOtherResponders(r.path, world, now)
 	} else {
 		a.stop("in a group", now)
 	}
@@ -227,7 +230,9 @@ func (a *Alert) findStage(r *route, definitions *catalog.Catalog, now time.Time)
 	}
 	r.whyNot = fmt.Sprintf("%s has no escalation", r.path)
 	switch {
-	case len(skipped) > 0:
+	case r.path.Asked:
+		r.whyNot, r.toFallback = r.whyNot+", and the alert's responders lead to none", true
+	case slices.ContainsFunc(skipped, isFailedWhen):
 		r.whyNot, r.toFallback = r.whyNot+", and a route whose when fails might have taken the alert", true
 	case err != nil:
 		r.whyNot, r.cause = r.whyNot+", and its escalationExpression fails", "unrouted/expression/"+r.source.Name
@@ -236,6 +241,11 @@ func (a *Alert) findStage(r *route, definitions *catalog.Catalog, now time.Time)
 	case r.path.Route == 0 && r.source.Pages():
 		r.whyNot, r.cause = r.whyNot+", and none of its routes matches", "unrouted/routes/"+r.source.Name
 	}
+}
+
+func isFailedWhen(err error) bool {
+	_, ofResponders := errors.AsType[*catalog.UnknownResponderError](err)
+	return !ofResponders
 }
 
 // takeSource copies what a source gives its alerts, and returns the error of a

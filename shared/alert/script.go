@@ -53,6 +53,8 @@ func (a *Alert) queueScript(stage *catalog.Escalation, world World, now time.Tim
 	case stage.PostAlert.IsZero():
 	case !a.assignerMayRun(stage, world):
 		a.record(now, EntryScript, "The post-alert script of %s is not run: %s assigned the alert to this chain, and may not do all that the script can", stage.Name, a.Assignment.ChosenBy)
+	case !a.senderMayRun(stage):
+		a.record(now, EntryScript, "The post-alert script of %s is not run, as the sender chose this chain; to allow that, give the source a route to it", stage.Name)
 	case len(chain.Scripts) >= maxPendingScripts:
 		a.record(now, EntryError, "The post-alert script of %s is not run, as %d others are waiting", stage.Name, maxPendingScripts)
 	default:

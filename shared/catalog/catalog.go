@@ -24,6 +24,7 @@ type Catalog struct {
 	sources     map[SourceType][]*Source // in the order in which they are tried
 	queues      map[Ref][]string         // by member, sorted
 	linksTo     func() map[Ref][]Link    // built when first needed
+	called      func() calledIndex       // likewise
 }
 
 // Empty returns a catalog with no definitions.
@@ -55,7 +56,7 @@ func index(definitions map[Ref]Definition) *Catalog {
 			return cmp.Or(cmp.Compare(a.Rank(), b.Rank()), cmp.Compare(a.Name, b.Name))
 		})
 	}
-	c.linksTo = sync.OnceValue(c.indexLinks)
+	c.linksTo, c.called = sync.OnceValue(c.indexLinks), sync.OnceValue(c.indexCalled)
 	c.queues = map[Ref][]string{}
 	for _, name := range c.names[KindQueue] {
 		for _, member := range c.Queue(name).members() {

@@ -22,7 +22,7 @@ func (ch change) document(definition Definition) *document {
 func (ch change) validate() (*Catalog, Problems, error) {
 	referenceErrors, warnings := ch.checkReferences()
 	setErrors, setWarnings := ch.checkSetsOnServers()
-	errs := slices.Concat(ch.batch.allErrors(), referenceErrors, setErrors, ch.checkAgentless(), ch.sharedUsers(), ch.checkProviders(), ch.after.checkSize())
+	errs := slices.Concat(ch.batch.allErrors(), referenceErrors, setErrors, ch.checkAgentless(), ch.sharedUsers(), ch.checkProviders(), ch.checkAliases(), ch.after.checkSize())
 	if len(errs) > 0 {
 		return nil, nil, errs.sorted()
 	}

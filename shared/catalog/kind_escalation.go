@@ -14,6 +14,7 @@ import (
 // answer, and then passes the alert to the next stage.
 type Escalation struct {
 	Header
+	Aliased
 	// Whom the stage pages: up to 200 of `a@b`, `Name <a@b>`, `user:NAME`, `team:NAME`,
 	// `schedule:NAME`, `next:NAME`, `previous:NAME` and `channel:NAME`. An entry may depend on the
 	// alert. A stage with no address only waits.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"rouse/shared/catalog/cron"
@@ -12,6 +13,7 @@ import (
 // that the job failed.
 type Heartbeat struct {
 	Header
+	Aliased
 	// The time from one ping to the next. It is at least `1s`.
 	Every *Duration `json:"every,omitempty" exclusive:"true"`
 	// When the job runs, as a cron line of five fields such as `"0 2 * * *"`. It can also be
@@ -28,6 +30,9 @@ type Heartbeat struct {
 	MaxRun *Duration `json:"maxRun,omitempty"`
 	// The `adhoc` source on which the alert is raised.
 	Source string `json:"source" required:"true" names:"AlertSource"`
+	// Up to 500 more sources whose tokens may ping it by name, as Opsgenie's senders do. Those
+	// of `source` always may.
+	PingedBy []string `json:"pingedBy,omitempty" names:"AlertSource"`
 	// The alert's severity.
 	Severity Severity `json:"severity,omitempty" default:"critical"`
 	// The URL that the job pings. `rouse get` adds it, and `rouse apply` ignores it.
@@ -36,11 +41,19 @@ type Heartbeat struct {
 	PingURL string `json:"pingUrl,omitempty"`
 }
 
-const defaultGrace = 5 * time.Minute
+const (
+	defaultGrace = 5 * time.Minute
+	maxPingedBy  = 500
+)
 
 // Heartbeat returns the Heartbeat of that name, or nil.
 func (c *Catalog) Heartbeat(name string) *Heartbeat {
 	return lookup[*Heartbeat](c, KindHeartbeat, name)
+}
+
+// TakesPingsOf reports whether the token of a source may ping it.
+func (h *Heartbeat) TakesPingsOf(source string) bool {
+	return h.Source == source || slices.Contains(h.PingedBy, source)
 }
 
 // GraceTime is how late a ping may be.
@@ -81,6 +94,8 @@ func (h *Heartbeat) validate(f yamldoc.Field) {
 	atLeastASecond(f.At("grace"), h.Grace)
 	atLeastASecond(f.At("maxRun"), h.MaxRun)
 	validateName(f.At("source"), h.Source)
+	h.PingedBy = normalizeNames(f.At("pingedBy"), h.PingedBy)
+	validateCount(f.At("pingedBy"), len(h.PingedBy), maxPingedBy)
 	oneOf(f.At("severity"), &h.Severity, severities...)
 }
 
@@ -93,5 +108,6 @@ func (h *Heartbeat) validateCron(f yamldoc.Field) {
 }
 
 func (h *Heartbeat) references(f yamldoc.Field) []reference {
-	return []reference{{from: f.At("source"), to: Ref{KindSource, h.Source}, errorOf: adhocSourceError}}
+	source := reference{from: f.At("source"), to: Ref{KindSource, h.Source}, errorOf: adhocSourceError}
+	return append([]reference{source}, listReferences(f.At("pingedBy"), KindSource, h.PingedBy)...)
 }

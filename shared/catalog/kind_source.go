@@ -73,6 +73,8 @@ type Source struct {
 	// Up to 500 routes, which give some of the source's alerts a team, a first stage, a severity,
 	// a grouping or a reaction of their own. The first that matches takes the alert.
 	Routes []Route `json:"routes,omitempty"`
+	// How to read what is sent to `/v1/webhooks/json`. Only an `adhoc` source can have it.
+	Mapping *Mapping `json:"mapping,omitempty"`
 	// Up to 20 answers that a person can give to the source's alerts.
 	Replies []Reply `json:"replies,omitempty"`
 }
@@ -123,6 +125,7 @@ func (s *Source) validate(f yamldoc.Field) {
 	s.validateRoutes(f.At("routes"))
 	s.validateReactions(f)
 	s.validateSeverities(f.At("severities"))
+	s.validateMapping(f.At("mapping"))
 	atLeastASecond(f.At("ackTimeout"), s.AckTimeout)
 	if s.AutoResolve != nil && s.AlertType() != SourceAdhoc && !f.At("type").Refused() {
 		f.At("autoResolve").Errorf("has no effect on a source of type %s, whose alerts no sender repeats; remove it", s.AlertType())

@@ -6,6 +6,7 @@ import "rouse/shared/catalog/yamldoc"
 // the team. Being a member grants no privilege.
 type Team struct {
 	Header
+	Aliased
 	// Up to 200 users. The address `team:NAME` pages them all.
 	Members []string `json:"members,omitempty" names:"User"`
 	// The first stage for the team's alerts. Without it, they page all the members.

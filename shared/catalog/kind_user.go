@@ -17,6 +17,7 @@ const Administrator = "admin"
 // cannot be defined.
 type User struct {
 	Header
+	Aliased
 	// The mail address at which the user is paged.
 	Email string `json:"email,omitempty"`
 	// The number at which the user is called and texted, with its country code.

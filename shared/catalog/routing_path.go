@@ -27,6 +27,10 @@ type Path struct {
 	// Escalation is a name that Stage knows, or empty. EscalationExpression goes before it.
 	Escalation           string
 	EscalationExpression expression.Text
+	// Asked says that the alert names responders, so that someone must be paged. BySender says
+	// that Escalation is the first one's. AlsoPaged are the first stages of the others.
+	Asked, BySender bool
+	AlsoPaged       []string
 	// ReactionFields are zero if the path has no reaction.
 	ReactionFields
 }
@@ -70,8 +74,13 @@ func (c *Catalog) OwnPath(source *Source) Path {
 	return p
 }
 
-func (c *Catalog) routePath(source *Source, index int) Path {
-	p, route := c.OwnPath(source), &source.Routes[index]
+// routePath fills in what a route leaves out from p.
+func (c *Catalog) routePath(p Path, index int) Path {
+	source := p.Source
+	route := &source.Routes[index]
+	if route.leads() && (p.Team == nil || route.Team != p.Team.Name) {
+		p.AlsoPaged = nil // The route has overruled the sender.
+	}
 	p.Route, p.When, p.Severity = index+1, route.When, route.Severity
 	p.ReactionFields = c.inForce(route.over(source.ReactionFields))
 	if route.GroupBy != nil {
@@ -82,7 +91,7 @@ func (c *Catalog) routePath(source *Source, index int) Path {
 		p.Team, stage = team, cmp.Or(stage, team.FirstStage())
 	}
 	if stage != "" {
-		p.Escalation, p.EscalationExpression = stage, expression.Text{}
+		p.Escalation, p.EscalationExpression, p.BySender = stage, expression.Text{}, false
 	}
 	return p
 }
@@ -91,7 +100,7 @@ func (c *Catalog) routePath(source *Source, index int) Path {
 // The last one has no When.
 func (c *Catalog) Paths(source *Source) (paths []Path) {
 	for i, route := range source.Routes {
-		paths = append(paths, c.routePath(source, i))
+		paths = append(paths, c.routePath(c.OwnPath(source), i))
 		if route.When.IsZero() {
 			return paths
 		}
@@ -100,18 +109,31 @@ func (c *Catalog) Paths(source *Source) (paths []Path) {
 }
 
 // PathOf returns the path of an alert, and the errors of the routes that were skipped because
-// their when fails.
+// their when fails. An *UnknownResponderError comes before those.
 func (c *Catalog) PathOf(source *Source, alert expression.Alert) (path Path, failures []error) {
 	alert.Source = source.Name
+	responders, err := c.respondersOf(source, alert)
+	if err != nil {
+		failures = append(failures, err)
+	}
+	own := c.OwnPath(source).withResponders(responders)
+	own.Asked = len(responders) > 0 || err != nil
+	alert = seenByRoutes(alert, responders)
 	for i := range source.Routes {
 		holds, err := source.Routes[i].When.Holds(alert)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: route #%d is skipped, because its when fails: %w", source.Ref(), i+1, err))
-		} else if holds {
-			return c.routePath(source, i), failures
+			continue
+		}
+		switch {
+		case holds && source.Routes[i].hasOnlyWhen() && !source.HasOwnChain():
+			// It is quiet on purpose, whomever the sender names.
+			return c.routePath(c.OwnPath(source), i), failures
+		case holds:
+			return c.routePath(own, i), failures
 		}
 	}
-	return c.OwnPath(source), failures
+	return own, failures
 }
 
 // StageOf returns the stage that the path's escalationExpression names, or
@@ -142,6 +164,7 @@ func (p Path) Group(alert expression.Alert) (key, caption string) {
 	if p.Team != nil {
 		parts = append(parts, p.Team.Name)
 	}
+	parts = append(parts, p.AlsoPaged...)
 	var pairs []string
 	for _, name := range p.GroupBy {
 		value := alert.Value(name)
@@ -150,4 +173,8 @@ func (p Path) Group(alert expression.Alert) (key, caption string) {
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%+q", parts))
 	return hex.EncodeToString(sum[:]), strings.Join(pairs, ", ")
+}
+
+func (r Route) hasOnlyWhen() bool {
+	return !r.leads() && r.Severity == "" && r.GroupBy == nil && r.Reaction == "" && len(r.otherKeys()) == 0
 }

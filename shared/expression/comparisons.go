@@ -23,7 +23,7 @@ func (t *translator) match(n *ast.BinaryNode) ast.Node {
 	if !ok {
 		return t.refuse(n, "matches needs a pattern in quotes")
 	}
-	if subject.Type() != textType {
+	if subject.Type() != textType && subject.Type() != mixedType {
 		return t.refuse(n, "matches tests text, not %s", describe(subject.Type()))
 	}
 	steps, err := countSteps(literal.Value)
@@ -36,7 +36,10 @@ func (t *translator) match(n *ast.BinaryNode) ast.Node {
 	}
 	pattern := regexp.MustCompile(literal.Value) // countSteps has compiled it
 	return t.operation(n, boolType, func(s *scope, args []any) (any, error) {
-		text := args[0].(string)
+		text, err := toText(args[0])
+		if err != nil {
+			return nil, err
+		}
 		if err := s.spend(len(text) * steps / stepsPerByte); err != nil {
 			return nil, err
 		}

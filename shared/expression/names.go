@@ -64,6 +64,9 @@ func (t *translator) isVariable(node ast.Node) bool {
 }
 
 func (t *translator) name(n *ast.IdentifierNode) ast.Node {
+	if value := t.bodyValue(n); value != nil {
+		return value
+	}
 	name := n.Value
 	if name == nullName {
 		return constant("")

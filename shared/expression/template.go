@@ -10,11 +10,13 @@ import (
 // A template is a text with ${name} in it.
 type template []part
 
-// A part is one of a literal, a variable and a label.
+// A part is one of a literal, a variable, a label and a path in the body.
 type part struct {
 	literal  string
 	variable string
 	label    string
+	inBody   bool
+	path     []string
 }
 
 func (v vocabulary) parseTemplate(text string) (template, error) {
@@ -46,6 +48,9 @@ func (v vocabulary) parseTemplate(text string) (template, error) {
 }
 
 func (v vocabulary) parseName(name string) (part, error) {
+	if v.inBody {
+		return parseBodyPath(name)
+	}
 	if name != "" && v.has(name) && (v.inProcess || name != "labels") {
 		return part{variable: name}, nil
 	}
@@ -82,6 +87,8 @@ func (t template) render(s *scope) (_ string, err error) {
 		switch {
 		case part.variable != "":
 			value = s.variable(part.variable)
+		case part.inBody:
+			value, _ = toText(s.body.at(part.path)) // Each of a body's values can be written.
 		case part.label != "":
 			value, err = s.label(s.alert.Labels, part.label, given)
 			if err != nil {

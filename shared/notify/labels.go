@@ -37,7 +37,7 @@ const otherLabels = "*"
 
 // routingLabels say which rule fired or who should hear of it, not what is broken.
 var routingLabels = []string{
-	"alertname", "rulename", "alarm", "severity", "priority", "team", "owner",
+	"alertname", "rulename", "alarm", "severity", "priority", "team", "owner", "responders", "tags",
 	"prometheus", "prometheus_replica", "uid", "grafana_folder", "datasource_uid", "ref_id",
 }
 
