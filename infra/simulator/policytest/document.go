@@ -25,8 +25,8 @@ type Test struct {
 	Start string `json:"start"`
 	// How much time to simulate.
 	For *catalog.Duration `json:"for" required:"true"`
-	// What happens, in order.
-	Events []event `json:"events" required:"true"`
+	// What happens, in order. It is required unless every expectation is an `onCall`.
+	Events []event `json:"events"`
 	// How scripts, tasks and calls turn out. An entry here takes precedence over an event's `repair`.
 	Activities []activity `json:"activities"`
 	// What comes of calls and texts. By default a call goes to voicemail, and a text arrives.
@@ -69,7 +69,7 @@ func (r *reader) test(t *Test, f yamldoc.Field) {
 	if t.scenario.For == 0 {
 		f.At("for").Errorf("is missing; say how long to watch, such as for: 2h")
 	}
-	if len(t.Events) == 0 {
+	if len(t.Events) == 0 && (len(t.Expect) == 0 || !t.asksOnlySchedules()) {
 		f.At("events").Errorf("is missing; say what happens, such as events: [{do: raise, source: Ops}]")
 	}
 	if len(t.Expect) == 0 {

@@ -39,6 +39,11 @@ type expectation struct {
 	Request string `json:"request" exclusive:"true"`
 	// No `http`, `lambda` or `automation` activity may make a request.
 	NoRequest bool `json:"noRequest" exclusive:"true"`
+	// Exactly these users must be on call in the `schedule`, at every time that the expectation
+	// covers. Write `nobody` for a gap.
+	OnCall []string `json:"onCall" exclusive:"true"`
+	// The schedule that `onCall` is about.
+	Schedule string `json:"schedule" names:"Schedule"`
 	// With `request`, each of these must be one of its headers or parameters, as `Name: value`, or
 	// a part of its JSON, which has no spaces between its values.
 	With []string `json:"with"`
@@ -87,11 +92,15 @@ var idleKeys = map[string]string{
 	"state":     "stage via times from after by before with",
 	"request":   "source summary key stage via",
 	"noRequest": "source summary key stage via times with",
+	"onCall":    "source summary key stage via times with",
 }
 
 func (r *reader) expectation(t *Test, e *expectation, f yamldoc.Field) {
 	e.location, e.window = f.Place().Location(), t.window(e, f)
-	kind := onlyOne(f, "told", "notTold", "timeline", "team", "state", "request", "noRequest")
+	kind := onlyOne(f, "told", "notTold", "timeline", "team", "state", "request", "noRequest", "onCall")
+	if kind != "onCall" && f.At("schedule").Given() {
+		f.At("schedule").Errorf("has no effect without onCall")
+	}
 	for key := range strings.FieldsSeq(idleKeys[kind]) {
 		if f.At(key).Given() {
 			f.At(key).Errorf("has no effect with %s", kind)
@@ -99,13 +108,15 @@ func (r *reader) expectation(t *Test, e *expectation, f yamldoc.Field) {
 	}
 	switch {
 	case kind == "":
-		f.At("told").Errorf("is missing; an expectation needs one of told, notTold, timeline, team, state, request and noRequest")
+		f.At("told").Errorf("is missing; an expectation needs one of told, notTold, timeline, team, state, request, noRequest and onCall")
 	case kind == "noRequest" && !e.NoRequest:
 		f.At(kind).Errorf("can only be true; to expect a request, name it in request")
-	case len(e.Told)+len(e.NotTold) == 0 && !e.NoRequest && strings.TrimSpace(e.Timeline+e.Team+string(e.State)+e.Request) == "":
+	case len(e.Told)+len(e.NotTold)+len(e.OnCall) == 0 && !e.NoRequest && strings.TrimSpace(e.Timeline+e.Team+string(e.State)+e.Request) == "":
 		f.At(kind).Errorf("is empty, so it expects nothing")
 	case f.At("times").Given() && e.Times < 1:
 		f.At("times").Errorf("must be at least 1; for none, use notTold")
+	case kind == "onCall":
+		r.onCall(t, e, f)
 	case kind == "team" || kind == "state":
 		e.At = cmp.Or(e.At, t.For)
 		t.scenario.Inspect = append(t.scenario.Inspect, length(e.At))

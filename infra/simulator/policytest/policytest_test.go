@@ -139,7 +139,7 @@ func TestMistakesHaveTheirPlace(t *testing.T) {
 		{"{do: override, schedule: Rota, user: guest, for: 1h}", dutyTold, "", `"Rota" does not exist`},
 		{page, "{notTold: user:gust}", "", "did you mean guest?"},
 		{page, "{told: schedule:Rota}", "", "name the person"},
-		{page, "{by: 5m}", "", "needs one of told, notTold, timeline, team, state, request and noRequest"},
+		{page, "{by: 5m}", "", "needs one of told, notTold, timeline, team, state, request, noRequest and onCall"},
 		{page, "{told: []}", "", "expects nothing"},
 		{page, "{told: duty}", "", "is not a mail address"},
 		{page, "{notTold: manger@example.com}", "", "did you mean manager@example.com?"},

@@ -30,6 +30,11 @@ type Failure struct {
 // Run simulates the Test, and checks its expectations.
 func (t *Test) Run(ctx context.Context, s *simulator.Simulator) Verdict {
 	verdict := Verdict{Name: t.Name, Location: t.location, Failures: []Failure{}}
+	verdict.Failures = append(verdict.Failures, t.evaluateOnCall(s.Catalog)...)
+	if t.asksOnlySchedules() {
+		verdict.Passed = len(verdict.Failures) == 0
+		return verdict
+	}
 	result, err := s.Run(ctx, t.scenario)
 	if err != nil {
 		verdict.Failures = append(verdict.Failures, Failure{t.location, "the Test is played to its end", err.Error()})
