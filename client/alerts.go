@@ -30,8 +30,13 @@ type AlertQuery struct {
 	Labels map[string]string
 	// Severity is empty for all, or a comma-separated list.
 	Severity string
-	// Since leaves out the alerts that were raised before it.
-	Since time.Time
+	// Since and Until leave out the alerts that were raised before the one, or not before the other.
+	Since, Until time.Time
+	// Source is the AlertSource that they came by.
+	Source string
+	// Search has words, phrases in double quotes and NAME=VALUE, or an id. With it a page may be
+	// short or empty, and still have a Next.
+	Search string
 }
 
 func (q AlertQuery) addTo(query url.Values) url.Values {
@@ -58,6 +63,15 @@ func (q AlertQuery) addTo(query url.Values) url.Values {
 	}
 	if q.Severity != "" {
 		query.Set("severity", q.Severity)
+	}
+	if q.Source != "" {
+		query.Set("source", q.Source)
+	}
+	if q.Search != "" {
+		query.Set("q", q.Search)
+	}
+	if !q.Until.IsZero() {
+		query.Set("until", q.Until.UTC().Format(time.RFC3339Nano))
 	}
 	if !q.Since.IsZero() {
 		query.Set("since", q.Since.UTC().Format(time.RFC3339Nano))

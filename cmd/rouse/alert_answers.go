@@ -11,6 +11,7 @@ import (
 
 	"rouse/client"
 	"rouse/cmd/rouse/internal/screen"
+	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/protocol"
 	"rouse/shared/text"
@@ -50,10 +51,11 @@ func forEachAlert(out *output, ids []string, ask func(id string) (protocol.Alert
 }
 
 func newAlertAck() *cobra.Command {
-	return alertsCommand(&cobra.Command{
-		Use:   "ack ID...",
+	return answerCommand(&cobra.Command{
+		Use:   "ack [ID]...",
 		Short: "Acknowledge alerts, which stops their escalation",
-	}, method((*client.Client).Acknowledge), drawAlertState)
+		Long:  "Acknowledge alerts, which stops their escalation.",
+	}, alert.AcknowledgeAction, method((*client.Client).Acknowledge))
 }
 
 func newAlertUnack() *cobra.Command {
@@ -68,13 +70,13 @@ there.`,
 }
 
 func newAlertResolve() *cobra.Command {
-	return alertsCommand(&cobra.Command{
-		Use:   "resolve ID...",
+	return answerCommand(&cobra.Command{
+		Use:   "resolve [ID]...",
 		Short: "Resolve alerts",
 		Long: `Resolve alerts.
 
 The people who were paged are told that they are resolved.`,
-	}, method((*client.Client).Resolve), drawAlertState)
+	}, alert.ResolveAction, method((*client.Client).Resolve))
 }
 
 func newAlertSnooze() *cobra.Command {

@@ -16,33 +16,42 @@ import (
 	"rouse/shared/catalog"
 	"rouse/shared/duration"
 	"rouse/shared/protocol"
+	"rouse/shared/text"
 	"rouse/shared/timeparse"
 )
 
-// alertFilters are the flags that narrow a list, other than by state.
+// alertFilters are the flags that select alerts.
 type alertFilters struct {
-	team, since      string
-	labels, severity []string
-	mine             bool
+	states                             stateList
+	team, source, since, until, search string
+	labels, severity                   []string
+	mine                               bool
 }
 
 func (f *alertFilters) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.team, "team", "", "list only the alerts of the team with this `NAME`")
-	flags.BoolVar(&f.mine, "mine", false, "list only alerts that are assigned to you, that you acknowledged, that paged you, or that a team of yours owns")
-	flags.StringArrayVar(&f.labels, "label", nil, "list only alerts with a label, as `NAME=VALUE` (may repeat)")
-	flags.StringArrayVar(&f.severity, "severity", nil, "list only alerts of these `SEVERITIES`, separated by commas: critical, error, warning, info")
-	flags.StringVar(&f.since, "since", "", "list only alerts raised since this `TIME`, which is local unless it has a zone, or within a duration such as 2h")
+	flags.Var(&f.states, "state", "only alerts in these states, separated by commas: "+strings.ReplaceAll(stateList(alert.States()).String(), ",", ", "))
+	flags.StringVar(&f.search, "search", "", "only alerts that have all of this `TEXT`: words, \"a phrase\", NAME=VALUE, or an id")
+	flags.StringVar(&f.team, "team", "", "only the alerts of the team with this `NAME`")
+	flags.StringVar(&f.source, "source", "", "only the alerts of the source with this `NAME`")
+	flags.BoolVar(&f.mine, "mine", false, "only alerts that are assigned to you, that you acknowledged, that paged you, or that a team of yours owns")
+	flags.StringArrayVar(&f.labels, "label", nil, "only alerts with a label, as `NAME=VALUE` (may repeat)")
+	flags.StringArrayVar(&f.severity, "severity", nil, "only alerts of these `SEVERITIES`, separated by commas: critical, error, warning, info")
+	flags.StringVar(&f.since, "since", "", "only alerts raised since this `TIME`, which is local unless it has a zone, or within a duration such as 2h")
+	flags.StringVar(&f.until, "until", "", "only alerts raised before this `TIME`, or longer ago than a duration")
 }
 
+// given reports any filter but the states.
 func (f *alertFilters) given() bool {
-	return f.mine || f.team != "" || f.since != "" || len(f.labels) > 0 || len(f.severity) > 0
+	return f.mine || cmp.Or(f.team, f.source, f.since, f.until, f.search) != "" || len(f.labels) > 0 || len(f.severity) > 0
 }
 
 func (f *alertFilters) query(cmd *cobra.Command) (query client.AlertQuery, err error) {
-	if err := refuseEmpty(cmd, "team", "since"); err != nil {
+	f.search = strings.TrimSpace(f.search)
+	if err := refuseEmpty(cmd, "team", "source", "since", "until", "search"); err != nil {
 		return query, err
 	}
+	query.State, query.Source, query.Search = f.states.String(), f.source, f.search
 	query.Team, query.Mine, query.Severity = f.team, f.mine, strings.Join(f.severity, ",")
 	switch severities, err := catalog.ParseSeverities(query.Severity); {
 	case err != nil:
@@ -55,13 +64,17 @@ func (f *alertFilters) query(cmd *cobra.Command) (query client.AlertQuery, err e
 			return query, misuse("--since %v", err)
 		}
 	}
+	if f.until != "" {
+		if query.Until, err = timeparse.ParseUntil(f.until, time.Now()); err != nil {
+			return query, misuse("--until %v", err)
+		}
+	}
 	query.Labels, err = parsePairs("label", f.labels)
 	return query, err
 }
 
 func newAlertList() *cobra.Command {
 	var (
-		states       stateList
 		all, members bool
 		order        string
 		filters      alertFilters
@@ -77,11 +90,15 @@ each. It leaves out resolved alerts unless you give --all or --state, and then
 has them last. It shows each group in place of its members, unless you give
 --members. An alert is listed only if it passes every filter that you give.
 
+--search looks through resolved alerts too, unless you give --state, and lists
+the members of groups.
+
 With -o json the list is the same as the API's: it is newest first unless you
 give --order, it has the members and not the groups, and it includes resolved
 alerts unless you give --state.`,
 		Example: `  rouse alert list --state open,repairing
   rouse alert list --mine
+  rouse alert list --search '"disk full" server=db1' --since 2026-10-01 --until 2026-10-08
   rouse alert list --all --team db --label env=prod --severity critical --since 7d`,
 		Args: arguments,
 		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -92,7 +109,6 @@ alerts unless you give --state.`,
 			return err
 		},
 	}
-	cmd.Flags().Var(&states, "state", "list only alerts in these states, separated by commas: "+strings.ReplaceAll(stateList(alert.States()).String(), ",", ", "))
 	cmd.Flags().BoolVar(&all, "all", false, "include resolved alerts")
 	cmd.Flags().BoolVar(&members, "members", false, "list the members of groups instead of the groups")
 	cmd.Flags().StringVar(&order, "order", "", "list the worst or the newest first, as `ORDER` says")
@@ -100,14 +116,14 @@ alerts unless you give --state.`,
 	cmd.MarkFlagsMutuallyExclusive("state", "all")
 	list := addListing(cmd)
 	cmd.RunE = connected(func(ctx context.Context, engine *client.Client, _ []string) error {
-		matching := ""
+		states, matching := filters.states, ""
 		if filters.given() {
 			matching = " matching"
 		}
 		none := "No" + matching + " alerts."
 		if len(states) > 0 {
 			none = "No" + matching + " alerts are " + strings.ReplaceAll(states.String(), ",", " or ") + "."
-		} else if !all && list.format == formatTable {
+		} else if !all && query.Search == "" && list.format == formatTable {
 			states = slices.DeleteFunc(alert.States(), func(state alert.State) bool { return state == alert.Resolved })
 			none = "No" + matching + " unresolved alerts. --all lists the resolved ones."
 		}
@@ -177,6 +193,9 @@ func snoozeLeft(a protocol.Alert) string {
 func summaryInList(a protocol.Alert) string {
 	if a.GroupOf == "" {
 		return a.Summary
+	}
+	if a.MemberCount > 0 {
+		return fmt.Sprintf("[group %s, %s] %s", a.GroupOf, text.Count(a.MemberCount, "alert"), a.Summary)
 	}
 	return fmt.Sprintf("[group %s] %s", a.GroupOf, a.Summary)
 }

@@ -44,13 +44,17 @@ func Band(severity catalog.Severity) string {
 	return "d"
 }
 
-var severityOfBand = func() map[string]catalog.Severity {
-	severities := map[string]catalog.Severity{}
-	for _, severity := range catalog.Severities() {
-		severities[Band(severity)] = severity
+func severityOf(band string) catalog.Severity {
+	switch band {
+	case "a":
+		return catalog.Info
+	case "b":
+		return catalog.Warning
+	case "c":
+		return catalog.Error
 	}
-	return severities
-}()
+	return catalog.Critical
+}
 
 // A Tag stands for a name, which may be half as long as a whole rank.
 type Tag string
@@ -105,7 +109,7 @@ const (
 // FactsOf returns those of an alert.
 func FactsOf(a *alert.Alert) Facts {
 	f := Facts{
-		ID: a.ID, Severity: severityOfBand[Band(a.Severity)], Type: a.Type, Application: TagOf(a.Application), Source: TagOf(a.Source),
+		ID: a.ID, Severity: severityOf(Band(a.Severity)), Type: a.Type, Application: TagOf(a.Application), Source: TagOf(a.Source),
 		Waits: a.WaitsForPerson() || a.State == alert.Unrouted, Paged: !a.PagedAt.IsZero() && !a.PagedByGroup(),
 		Team: TagOf(a.Team), Labels: marksOf(labelTerms(a)), People: marksOf(PeopleTerms(a)),
 	}
@@ -158,14 +162,24 @@ func Of(a *alert.Alert) string {
 	return rank.String()
 }
 
+// IDOf returns the id in a rank.
+func IDOf(rank string) string {
+	head, _, _ := strings.Cut(rank, "/")
+	return head[max(len(head)-ulid.EncodedSize, 0):]
+}
+
 // Parse returns the facts in a rank. If that is of an earlier format, known is false and
 // they hold only the id.
 func Parse(rank string) (f Facts, known bool) {
 	head, facts, known := strings.Cut(rank, "/")
 	f.ID = head[max(len(head)-ulid.EncodedSize, 0):]
-	for fact := range strings.SplitSeq(facts, "/") {
-		if fact != "" {
-			f.set(fact[0], fact[1:])
+	// Facts are so short that a plain loop finds their ends sooner than a search does.
+	for start, end := 0, 0; start < len(facts); start = end + 1 {
+		for end = start; end < len(facts) && facts[end] != '/'; {
+			end++
+		}
+		if end > start {
+			f.set(facts[start], facts[start+1:end])
 		}
 	}
 	return f, known
@@ -174,7 +188,7 @@ func Parse(rank string) (f Facts, known bool) {
 func (f *Facts) set(letter byte, value string) {
 	switch letter {
 	case severityFact:
-		f.Severity = severityOfBand[value]
+		f.Severity = severityOf(value)
 	case typeFact:
 		f.Type = catalog.SourceType(value)
 	case applicationFact:

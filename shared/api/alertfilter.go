@@ -22,10 +22,13 @@ type AlertFilter struct {
 	Grouped  bool     `query:"grouped" doc:"List each group in place of its members"`
 	Members  bool     `query:"members" doc:"With grouped, list the members too"`
 	Team     string   `query:"team" maxLength:"200" doc:"The Team that owns them"`
+	Source   string   `query:"source" maxLength:"200" doc:"The AlertSource that they came by"`
 	Label    []string `query:"label,explode" maxItems:"200" doc:"A label that they have, as NAME=VALUE; may repeat"`
 	Severity string   `query:"severity" maxLength:"200" doc:"One severity, or several with commas between"`
 	Since    string   `query:"since" maxLength:"200" doc:"Leave out those raised before this time, which is UTC unless it has a zone, or longer ago than a duration such as 2h"`
+	Until    string   `query:"until" maxLength:"200" doc:"Leave out those raised at or after this time, which is written as since is"`
 	Mine     bool     `query:"mine" doc:"Only those that are assigned to you, that you acknowledged, that paged you, or that a team of yours owns"`
+	Search   string   `query:"q" doc:"Words, phrases in double quotes and NAME=VALUE, all of which they have; or an id. It lists members in place of their groups. A page may then be short or empty, and still have a next."`
 }
 
 func (h alertRoutes) filter(ctx context.Context, caller access.Caller, in AlertFilter) (filter alertindex.Filter, err error) {
@@ -47,7 +50,12 @@ func (h alertRoutes) filter(ctx context.Context, caller access.Caller, in AlertF
 			return filter, fault.New(fault.Invalid, "since %v", err)
 		}
 	}
-	return h.alerts.OwnedBy(ctx, caller, filter, alerts.Owners{Team: in.Team, Mine: in.Mine})
+	if in.Until != "" {
+		if filter.Until, err = timeparse.ParseUntil(in.Until, time.Now().UTC()); err != nil {
+			return filter, fault.New(fault.Invalid, "until %v", err)
+		}
+	}
+	return h.alerts.Narrow(ctx, caller, filter, alerts.Owners{Team: in.Team, Source: in.Source, Mine: in.Mine}, in.Search)
 }
 
 func parseStates(list string) ([]alert.State, error) {

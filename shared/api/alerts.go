@@ -21,6 +21,8 @@ func (h alertRoutes) register(s *server) {
 	route(s, http.MethodPost, "/v1/alerts", "Raise an alert", h.raise)
 	route(s, http.MethodGet, "/v1/alerts", "List alerts", h.listAlerts)
 	route(s, http.MethodGet, "/v1/alerts/count", "Count alerts", h.countAlerts)
+	route(s, http.MethodPost, "/v1/alerts/bulk/preview", "Count what an action on all matching alerts would take", h.previewBulk)
+	route(s, http.MethodPost, "/v1/alerts/bulk", "Acknowledge or resolve all matching alerts", h.answerBulk)
 	route(s, http.MethodGet, "/v1/alerts/{id}", "Read an alert", h.readAlert)
 	route(s, http.MethodPost, "/v1/alerts/{id}/ack", "Acknowledge an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
@@ -91,6 +93,7 @@ func (h alertRoutes) listAlerts(ctx context.Context, caller access.Caller, in *a
 	return pageOf(page, func(a *alert.Alert) protocol.Alert {
 		view := alertView(a)
 		view.Details, view.Data, view.Links = "", "", nil
+		view.MemberCount = alerts.SizeOf(a).N
 		return view
 	}), err
 }

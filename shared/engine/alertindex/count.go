@@ -7,8 +7,12 @@ import (
 	"rouse/shared/engine/records"
 )
 
-// MaxUnmigrated is how many alerts a count reads because their ranks lack the facts that it needs.
-const MaxUnmigrated = 10_000
+const (
+	// MaxUnmigrated is how many alerts a count reads because their ranks lack the facts that it needs.
+	MaxUnmigrated = 10_000
+	// MaxShown is where a total stops that is only shown beside a list.
+	MaxShown = 10_000
+)
 
 // A Total is a number of alerts.
 type Total struct {
@@ -24,27 +28,28 @@ func (t Total) String() string {
 	return strconv.Itoa(t.N)
 }
 
+// Shown returns a number as a total that stops at MaxShown.
+func Shown(n int) Total { return Total{N: min(n, MaxShown), AtLeast: n > MaxShown} }
+
 // Visit gives the entries that pass the filter to visit, until that returns false. complete
 // is false if it stopped at its bounds instead.
 func Visit(ctx context.Context, db *records.DB, filter Filter, order Order, visit func(Entry) bool) (complete bool, err error) {
-	s := newScanner(db, filter, order)
+	return visitFrom(ctx, db, filter, order, "", func(m *match) bool { return visit(m.Entry) })
+}
+
+func visitFrom(ctx context.Context, db *records.DB, filter Filter, order Order, cursor string, visit func(*match) bool) (complete bool, err error) {
+	f := newFinder(db, filter, order)
 	// To stop in the first severity would leave out all of the others.
-	s.maxDescribed, s.skips = MaxUnmigrated, order == Worst
-	for count := shortList; ; count = maxStride {
-		matches, err := s.next(ctx, count)
-		if err != nil {
-			return false, err
-		}
-		for _, m := range matches {
-			more := visit(m.Entry)
-			if !more {
-				return true, nil
-			}
-		}
-		if len(matches) < count {
-			return s.done() && s.skippedFrom == "", nil
-		}
+	f.maxDescribed, f.skips = MaxUnmigrated, order == Worst
+	if err := f.seek(cursor); err != nil {
+		return false, err
 	}
+	more := true
+	err = f.each(ctx, shortList, func(m *match) bool {
+		more = visit(m)
+		return more
+	})
+	return err == nil && (!more || f.done() && f.skippedFrom == ""), err
 }
 
 // Count counts the alerts that pass the filter.

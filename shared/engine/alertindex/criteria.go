@@ -14,6 +14,7 @@ import (
 type Criteria struct {
 	Severities []catalog.Severity
 	Team       string
+	Source     string
 	Labels     map[string]string
 	Mine       *Person
 }
@@ -59,17 +60,23 @@ func NewPerson(ctx context.Context, db *records.DB, filter Filter, name, email s
 
 func (p *Person) add(term string) { p.terms[term], p.marks[alertrank.MarkOf(term)] = true, true }
 
-func (p *Person) owns(f alertrank.Facts) bool { return slices.Contains(p.teams, f.Team) }
+func (p *Person) owns(f *alertrank.Facts) bool { return slices.Contains(p.teams, f.Team) }
+
+// Has reports whether an alert is the person's. If known is false, only the alert itself can tell.
+func (p *Person) Has(f *alertrank.Facts) (has, known bool) {
+	has = p.owns(f) || f.People.Any(func(mark alertrank.Mark) bool { return p.marks[mark] })
+	return has, has || f.People.Known
+}
 
 // A sieve is Criteria in the terms of the index.
 type sieve struct {
 	Criteria
-	team   alertrank.Tag
-	labels []alertrank.Mark
+	team, source alertrank.Tag
+	labels       []alertrank.Mark
 }
 
-func (c Criteria) sieve() sieve {
-	s := sieve{Criteria: c, team: alertrank.TagOf(c.Team)}
+func (c Criteria) sieve() *sieve {
+	s := &sieve{Criteria: c, team: alertrank.TagOf(c.Team), source: alertrank.TagOf(c.Source)}
 	for name, value := range c.Labels {
 		s.labels = append(s.labels, alertrank.MarkOf(alertrank.LabelTerm(name, value)))
 	}
@@ -77,24 +84,27 @@ func (c Criteria) sieve() sieve {
 }
 
 // passes reports whether the facts meet the criteria, as far as they are known.
-func (s sieve) passes(f alertrank.Facts) bool {
+func (s *sieve) passes(f *alertrank.Facts) bool {
 	switch {
-	case len(s.Severities) > 0 && !slices.Contains(s.Severities, f.Severity), s.team != "" && f.Team != s.team:
+	case len(s.Severities) > 0 && !slices.Contains(s.Severities, f.Severity), s.team != "" && f.Team != s.team, s.source != "" && f.Source != s.source:
 		return false
 	case f.Labels.Known && slices.ContainsFunc(s.labels, func(label alertrank.Mark) bool { return !f.Labels.Has(label) }):
 		return false
+	case s.Mine == nil:
+		return true
 	}
-	return s.Mine == nil || !f.People.Known || s.Mine.owns(f) || f.People.Any(func(mark alertrank.Mark) bool { return s.Mine.marks[mark] })
+	has, known := s.Mine.Has(f)
+	return has || !known
 }
 
 // needsAlert reports facts that pass only because they leave out what is asked.
-func (s sieve) needsAlert(f alertrank.Facts) bool {
+func (s *sieve) needsAlert(f *alertrank.Facts) bool {
 	lacks := len(s.labels) > 0 && !f.Labels.Known || s.Mine != nil && !f.People.Known && !s.Mine.owns(f)
 	return lacks && s.passes(f)
 }
 
 // confirms asks of the alert itself, since two labels or people can have one mark.
-func (s sieve) confirms(a *alert.Alert, f alertrank.Facts) bool {
+func (s *sieve) confirms(a *alert.Alert, f *alertrank.Facts) bool {
 	for name, wanted := range s.Labels {
 		if value, has := a.Labels[name]; !has || value != wanted {
 			return false

@@ -1,5 +1,5 @@
 // Package alertindex lists and counts alerts by the index of their lists, whose ranks hold
-// what the filters need. It reads an alert itself only to return it, or if its rank lacks what
+// what the filters need. It reads an alert itself only to return it, to look for words in it, or if its rank lacks what
 // is asked, as one of an earlier format does. All of its work is bounded.
 package alertindex
 
@@ -7,8 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/oklog/ulid/v2"
+
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/alertquery"
 	"rouse/shared/alertrank"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/lifecycle"
@@ -52,9 +55,13 @@ func GroupsIf(grouped bool) Grouping {
 type Filter struct {
 	States   []alert.State
 	Grouping Grouping
-	// Since, if set, leaves out the alerts that were raised before it.
-	Since time.Time
+	// Since and Until, if set, leave out the alerts that were raised before the one, or not before the other.
+	Since, Until time.Time
+	// Before, if set, is an id. It leaves out the alerts whose ids were made later.
+	Before string
 	Criteria
+	// Words are looked for in each alert that passes the rest of the filter.
+	Words alertquery.Query
 	// Viewer, if set, leaves out the alerts that it may not view.
 	Viewer *access.Caller
 	// Keep, if set, picks among the rest.
@@ -84,22 +91,44 @@ func (f Filter) lists() (lists []list) {
 	return lists
 }
 
+// ids returns the lowest id that passes, and the lowest above those that do. Either may be empty.
+func (f Filter) ids() (from, below string) {
+	return firstIDAt(f.Since), lower(firstIDAt(f.Until), f.Before)
+}
+
+func firstIDAt(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	var id ulid.ULID
+	_ = id.SetTime(min(uint64(max(t.UnixMilli(), 0)), ulid.MaxTime())) // It refuses only a later time.
+	return id.String()
+}
+
+// lower returns the lower of two upper bounds, where an empty one is no bound.
+func lower(a, b string) string {
+	if a == "" || b != "" && b < a {
+		return b
+	}
+	return a
+}
+
 // mayView is the rule for an alert that has been read. visibility is the same for an entry.
 func (f Filter) mayView(a *alert.Alert) bool {
 	return f.Viewer == nil || f.Viewer.Subject == access.Source(a.Source) || f.Viewer.Has(catalog.AlertView, a.Application)
 }
 
-func (f Filter) visibility() func(Entry) bool {
+func (f Filter) visibility() func(*Entry) bool {
 	switch {
 	case f.Viewer == nil || f.Viewer.Has(catalog.AlertView, access.Everywhere):
-		return func(Entry) bool { return true }
+		return func(*Entry) bool { return true }
 	case f.Viewer.Kind == catalog.KindSource:
 		own := alertrank.TagOf(f.Viewer.Name)
-		return func(e Entry) bool { return e.Source == own }
+		return func(e *Entry) bool { return e.Source == own }
 	}
 	applications := map[alertrank.Tag]bool{}
 	for _, application := range f.Viewer.Applications(catalog.AlertView) {
 		applications[alertrank.TagOf(application)] = true
 	}
-	return func(e Entry) bool { return applications[e.Application] }
+	return func(e *Entry) bool { return applications[e.Application] }
 }

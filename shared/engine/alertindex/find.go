@@ -11,12 +11,15 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/alertquery"
+	"rouse/shared/alertrank"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/store"
 	"rouse/shared/text"
+	"rouse/shared/times"
 )
 
 const (
@@ -116,22 +119,44 @@ func listedIDs(ctx context.Context, db *records.DB, end string) (ids []string, e
 
 // scanIDs goes through the index of some states, below an id if one is given. It reads no alert.
 func scanIDs(ctx context.Context, db *records.DB, states []alert.State, below, end string) (ids []string, err error) {
-	all := Newest.passes(Filter{States: states, Grouping: GroupsAndMembers}.lists())[0]
-	w := window{bands: all.bands, unbanded: true, after: below, limit: maxStride}
-	for seen := 0; seen < MaxEntries; {
-		found, err := merge(ctx, db, all.readers, w)
-		if err != nil {
-			return nil, err
+	all := newMerger(db, Newest.passes(Filter{States: states, Grouping: GroupsAndMembers}.lists(), nil)[0], below)
+	var entries []ranked
+	for seen := 0; seen < MaxEntries; seen += len(entries) {
+		if entries, err = all.take(ctx, entries, maxStride); len(entries) == 0 {
+			return ids, err
 		}
-		for _, e := range found.entries {
-			if strings.HasSuffix(e.ID, end) {
-				ids = append(ids, e.ID)
+		for _, e := range entries {
+			if strings.HasSuffix(e.id, end) {
+				ids = append(ids, e.id)
 			}
 		}
-		if found.last == "" {
-			break
-		}
-		w.after, seen = found.last, seen+len(found.entries)
 	}
 	return ids, nil
+}
+
+// WithID narrows a filter to the alert or group whose id is the filter's one word, or ends in it,
+// so that no other is read. It leaves the filter as it is unless there is just one.
+func (f Filter) WithID(ctx context.Context, db *records.DB) (Filter, error) {
+	end := lookalikes.Replace(strings.ToUpper(f.Words.OnlyWord()))
+	if len(end) < len(alert.ShortID(ulid.Zero.String())) || len(end) > ulid.EncodedSize || strings.Trim(end, ulid.Encoding) != "" {
+		return f, nil
+	}
+	ids, err := listedIDs(ctx, db, end)
+	if err != nil {
+		return f, err
+	}
+	if len(end) == ulid.EncodedSize {
+		ids = []string{end}
+	}
+	if len(ids) != 1 {
+		return f, nil
+	}
+	a, err := lifecycle.LoadAlert(db.Begin(ctx), lifecycle.AlertKey(ids[0]))
+	if a == nil || !f.mayView(a) {
+		return f, err
+	}
+	made := alertrank.Facts{ID: a.ID}.RaisedAt()
+	f.Grouping, f.Since, f.Until = GroupsAndMembers, times.Later(f.Since, made), times.Earlier(f.Until, made.Add(time.Millisecond))
+	f.Words, err = alertquery.Parse(a.ID)
+	return f, err
 }

@@ -4,8 +4,14 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/oklog/ulid/v2"
 
 	"rouse/shared/alert"
+	"rouse/shared/alertquery"
+	"rouse/shared/alertrank"
 	"rouse/shared/engine/records"
 )
 
@@ -19,14 +25,14 @@ type Search struct {
 	records.Paging
 	// Match, if set, picks by what only the alert itself says.
 	Match func(*alert.Alert) bool
-	// Reach is how many entries of the index it may go through; by default, MaxEntries.
+	// Reach is how many entries of the index it may go through, if that is fewer than usual.
 	Reach int
 }
 
 // List returns a page of alerts. One that is not full and has a Next has reached its bounds.
 func List(ctx context.Context, db *records.DB, search Search) (page records.Page[*alert.Alert], err error) {
-	s := newScanner(db, search.Filter, search.Order)
-	s.entriesLeft = cmp.Or(search.Reach, MaxEntries)
+	s := newFinder(db, search.Filter, search.Order)
+	s.entriesLeft = cmp.Or(search.Reach, s.entriesLeft)
 	if err := s.seek(search.After); err != nil {
 		return page, err
 	}
@@ -37,7 +43,7 @@ func List(ctx context.Context, db *records.DB, search Search) (page records.Page
 		if search.Match != nil {
 			wanted = min(max(wanted, records.ParallelReads), records.MaxPageReads-reads)
 		}
-		matches, err := s.next(ctx, wanted)
+		matches, err := collect(ctx, s.each, wanted)
 		if err != nil {
 			return page, err
 		}
@@ -63,14 +69,66 @@ func List(ctx context.Context, db *records.DB, search Search) (page records.Page
 		}
 		reads += wanted
 	}
-	s.entriesLeft = min(s.entriesLeft, lookAhead)
-	if _, err := s.next(ctx, 1); err != nil {
+	s.entriesLeft, s.readsLeft = min(s.entriesLeft, lookAhead), min(s.readsLeft, records.ParallelReads)
+	following, err := collect(ctx, s.each, 1)
+	if err != nil {
 		return page, err
 	}
-	if !s.done() {
+	if len(following) > 0 || !s.done() {
 		page.Next = last
 	}
 	return page, nil
+}
+
+// A Listing is a page of alerts for a person to look at.
+type Listing struct {
+	records.Page[*alert.Alert]
+	// Total counts the alerts of all its pages, unless it is Unfinished.
+	Total Total
+	// Unfinished says that it reached its bounds before it was full, so Next goes on with the same page.
+	Unfinished bool
+}
+
+// LookedBackTo is when the last alert was raised that an Unfinished listing looked at. It may be zero.
+func (l Listing) LookedBackTo() time.Time {
+	if len(l.Next) < ulid.EncodedSize {
+		return time.Time{}
+	}
+	return alertrank.Facts{ID: alertrank.IDOf(l.Next)}.RaisedAt()
+}
+
+// ListAndCount is List with a total. Since that sees what follows the page, a Next leads to an
+// empty page only if the total stopped at its bounds.
+func ListAndCount(ctx context.Context, db *records.DB, search Search) (l Listing, err error) {
+	if l.Page, err = List(ctx, db, search); err != nil {
+		return l, err
+	}
+	// The count goes on behind a first page, so that nothing is looked through twice.
+	from, count := l.Next, len(l.Items)
+	if search.After != "" {
+		from, count = "", 0
+	}
+	endsOnAlert := len(l.Items) > 0 && strings.HasSuffix(l.Next, l.Items[len(l.Items)-1].ID)
+	switch {
+	case l.Next != "" && len(l.Items) < search.Limit && !endsOnAlert:
+		l.Unfinished = true
+		return l, nil
+	case l.Next == "" && search.After == "":
+		l.Total = Shown(count)
+		return l, nil
+	}
+	last := match{}
+	complete, err := visitFrom(ctx, db, search.Filter, search.Order, from, func(m *match) bool {
+		count++
+		last.pass, last.ID = m.pass, m.ID
+		return count <= MaxShown
+	})
+	l.Total = Shown(count)
+	l.Total.AtLeast = l.Total.AtLeast || !complete
+	if !l.Total.AtLeast && (last.ID == "" || last.cursor() == l.Next) {
+		l.Next = ""
+	}
+	return l, err
 }
 
 // Read returns the alerts of some entries, but for those that no longer pass the filter.
@@ -90,7 +148,8 @@ func Read(ctx context.Context, db *records.DB, filter Filter, entries []Entry) (
 
 // keeps asks again of the alert itself, since the index may lag.
 func (f Filter) keeps(stored storedAlert) bool {
-	return stored.alert != nil && f.mayView(stored.alert) && f.sieve().confirms(stored.alert, stored.entry.Facts) && (f.Keep == nil || f.Keep(stored.entry))
+	return stored.alert != nil && f.mayView(stored.alert) && f.sieve().confirms(stored.alert, &stored.entry.Facts) &&
+		(f.Keep == nil || f.Keep(stored.entry)) && f.Words.Matches(alertquery.FieldsOf(stored.alert))
 }
 
 func (s Search) keeps(stored storedAlert) bool {

@@ -12,110 +12,164 @@ import (
 	"rouse/shared/store"
 )
 
-// shortList is the length below which a list of unresolved alerts is read once, whole,
-// instead of band by band. Outside a storm they all are.
-const shortList = 200
+const (
+	// shortList is the length below which a list of unresolved alerts is read once, whole,
+	// instead of band by band. Outside a storm they all are.
+	shortList = 200
+
+	// A run asks the index for what is wanted, and then for more each time, up to maxStride.
+	maxStride    = 5000
+	strideGrowth = 8
+)
 
 // A listReader reads one list for one request.
 type listReader struct {
 	list
-	// probed says that it has been tried whether the list is short. If it is, whole has it all.
+	// probed says that it has been tried whether the list is short. If it is, whole has its ranks.
 	probed, short bool
-	whole         []Entry
+	whole         []string
 }
 
-// A stretch has every entry below some id, down to and including last. If last is empty,
-// there are no more. It may also have some of those below last.
-type stretch struct {
-	entries []Entry
-	last    string
+// A ranked is an entry that has not been parsed yet.
+type ranked struct {
+	id, rank string
+	list     *list
 }
 
-// A window is up to limit entries of each of some bands, below the id after.
-type window struct {
-	bands []string
-	// unbanded adds the unresolved alerts that have no band yet, which may be of any severity.
-	unbanded bool
-	after    string
-	limit    int
+func (r ranked) entry() (e Entry) {
+	e.Facts, e.known = alertrank.Parse(r.rank)
+	e.list = *r.list
+	return e
 }
 
-// merge returns a window of the lists, newest first. The stretch has no entry below its last.
-func merge(ctx context.Context, db *records.DB, readers []*listReader, w window) (stretch, error) {
-	parts := make([]stretch, len(readers))
-	err := records.EachIndex(ctx, len(readers), func(ctx context.Context, i int) (err error) {
-		parts[i], err = readers[i].read(ctx, db, w)
-		return err
-	})
-	var merged stretch
-	for _, part := range parts {
-		merged.add(part)
+// A run is the ranks of one list that start alike, and so are in the order of their ids.
+type run struct {
+	reader *listReader
+	// prefix is a band, alertrank.Unbanded, or empty for the resolved alerts.
+	prefix string
+	// ahead has been read and not taken, and head is its first id. ended says that no more follow it.
+	ahead  []string
+	head   string
+	ended  bool
+	stride int
+}
+
+func (r *run) hold(ranks []string) {
+	r.ahead, r.head = ranks, ""
+	if len(ranks) > 0 {
+		r.head = alertrank.IDOf(ranks[0])
 	}
-	merged.entries = slices.DeleteFunc(merged.entries, func(e Entry) bool { return e.ID < merged.last })
-	slices.SortFunc(merged.entries, func(a, b Entry) int { return strings.Compare(b.ID, a.ID) })
-	// An alert that moves while the lists are read can be seen twice.
-	merged.entries = slices.CompactFunc(merged.entries, func(a, b Entry) bool { return a.ID == b.ID })
-	return merged, err
 }
 
-func (s *stretch) add(other stretch) {
-	s.entries, s.last = append(s.entries, other.entries...), max(s.last, other.last)
+func (r *run) needsRead() bool { return len(r.ahead) == 0 && !r.ended }
+
+// A merger gives the entries of some bands of some lists, newest first.
+type merger struct {
+	db *records.DB
+	// byList has the runs of each list. The unbanded one, whose alerts may be of any severity, is first.
+	byList [][]*run
+	// after is the id that was taken last.
+	after string
 }
 
-func (r *listReader) read(ctx context.Context, db *records.DB, w window) (found stretch, err error) {
-	if r.State == alert.Resolved {
-		return r.query(ctx, db, store.Range{After: w.after, Limit: w.limit})
+func newMerger(db *records.DB, p pass, after string) *merger {
+	m := &merger{db: db, after: after}
+	if len(p.bands) == 0 {
+		return m
 	}
-	if !r.probed {
-		first, err := r.query(ctx, db, store.Range{Limit: shortList})
-		if err != nil {
-			return found, err
+	for _, reader := range p.readers {
+		prefixes := append([]string{alertrank.Unbanded}, p.bands...)
+		if reader.State == alert.Resolved {
+			prefixes = []string{""}
 		}
-		r.probed, r.short, r.whole = true, first.last == "", first.entries
+		runs := make([]*run, len(prefixes))
+		for i, prefix := range prefixes {
+			runs[i] = &run{reader: reader, prefix: prefix}
+		}
+		m.byList = append(m.byList, runs)
 	}
-	if r.short {
-		for _, e := range r.whole {
-			if (w.after == "" || e.ID < w.after) && (!e.known || slices.Contains(w.bands, alertrank.Band(e.Severity))) {
-				found.entries = append(found.entries, e)
+	return m
+}
+
+// dropUnbanded leaves out the rest of the unresolved alerts that have no band yet.
+func (m *merger) dropUnbanded() {
+	for _, runs := range m.byList {
+		if first := runs[0]; first.prefix == alertrank.Unbanded {
+			first.ahead, first.ended = nil, true
+		}
+	}
+}
+
+// take returns the next entries, in the room given. There are none only at the end. wanted is
+// how many the caller expects to need.
+func (m *merger) take(ctx context.Context, room []ranked, wanted int) ([]ranked, error) {
+	for taken := room[:0]; ; {
+		live, err := m.fill(ctx, wanted)
+		if err != nil || len(live) == 0 {
+			return nil, err
+		}
+		// What follows the last that a run has read may be newer than what the others hold.
+		for runOut := false; !runOut; {
+			newest := live[0]
+			for _, r := range live[1:] {
+				if r.head > newest.head {
+					newest = r
+				}
+			}
+			// An alert that moves while the lists are read can be seen twice.
+			if newest.head != m.after {
+				m.after, taken = newest.head, append(taken, ranked{newest.head, newest.ahead[0], &newest.reader.list})
+			}
+			newest.hold(newest.ahead[1:])
+			runOut = len(newest.ahead) == 0
+		}
+		if len(taken) > 0 {
+			return taken, nil
+		}
+	}
+}
+
+// fill reads on in each run that has run out, and returns those that have more.
+func (m *merger) fill(ctx context.Context, wanted int) (live []*run, err error) {
+	behind := slices.DeleteFunc(slices.Clone(m.byList), func(runs []*run) bool { return !slices.ContainsFunc(runs, (*run).needsRead) })
+	err = records.Each(ctx, behind, func(ctx context.Context, runs []*run) error {
+		// The bands are read again after the unbanded, so that an alert which the migration has moved meanwhile is not missed.
+		again := runs[0].needsRead()
+		for _, r := range runs {
+			if !again && !r.needsRead() {
+				continue
+			}
+			if err := m.read(ctx, r, wanted); err != nil {
+				return fmt.Errorf("listing %s: %w", r.reader.name, err)
 			}
 		}
-		return found, nil
-	}
-	// These come first, so that an alert which the migration moves meanwhile is not missed.
-	if w.unbanded {
-		found, err = r.query(ctx, db, store.Range{Prefix: alertrank.Unbanded, After: w.after, Limit: w.limit})
-		if err != nil {
-			return found, err
-		}
-	}
-	for _, band := range w.bands {
-		within := store.Range{Prefix: band, Limit: w.limit}
-		if w.after != "" {
-			within.After = band + w.after
-		}
-		part, err := r.query(ctx, db, within)
-		if err != nil {
-			return found, err
-		}
-		found.add(part)
-	}
-	return found, nil
+		return nil
+	})
+	return slices.DeleteFunc(slices.Concat(m.byList...), func(r *run) bool { return len(r.ahead) == 0 }), err
 }
 
-func (r *listReader) query(ctx context.Context, db *records.DB, within store.Range) (stretch, error) {
-	within.Descending = true
-	members, err := db.Store.List(ctx, r.name, within)
-	if err != nil {
-		return stretch{}, fmt.Errorf("listing %s: %w", r.name, err)
+func (m *merger) read(ctx context.Context, r *run, wanted int) (err error) {
+	reader := r.reader
+	if reader.State != alert.Resolved && !reader.probed {
+		if reader.whole, err = store.Ranks(ctx, m.db.Store, reader.name, store.Range{Limit: shortList, Descending: true}); err != nil {
+			return err
+		}
+		reader.probed, reader.short = true, len(reader.whole) < shortList
 	}
-	found := stretch{entries: make([]Entry, len(members))}
-	for i, member := range members {
-		e := &found.entries[i]
-		e.list = r.list
-		e.Facts, e.known = alertrank.Parse(member.Rank)
+	r.stride = min(max(wanted+1, r.stride*strideGrowth), maxStride)
+	within := store.Range{Prefix: r.prefix, Limit: r.stride, Descending: true}
+	if m.after != "" {
+		within.After = strings.TrimPrefix(r.prefix, alertrank.Unbanded) + m.after
 	}
-	if len(members) == within.Limit {
-		found.last = found.entries[len(members)-1].ID
+	if reader.short {
+		r.ended = true
+		r.hold(slices.DeleteFunc(slices.Clone(reader.whole), func(rank string) bool {
+			return !strings.HasPrefix(rank, r.prefix) || within.After != "" && rank >= within.After
+		}))
+		return nil
 	}
-	return found, nil
+	ranks, err := store.Ranks(ctx, m.db.Store, reader.name, within)
+	r.ended = len(ranks) < within.Limit
+	r.hold(ranks)
+	return err
 }

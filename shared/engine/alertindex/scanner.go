@@ -15,12 +15,10 @@ import (
 )
 
 const (
-	// MaxEntries is how many entries of the index one count or one page goes through.
+	// MaxEntries is how many entries of the index one count or one page goes through on AWS.
 	MaxEntries = 100_000
-
-	// A scanner asks the index for what it needs, and then for more each time, up to maxStride.
-	maxStride    = 5000
-	strideGrowth = 8
+	// localEntries is the same on one binary, which reads them a hundred times as fast.
+	localEntries = 250_000
 )
 
 // An Order is one in which alerts are listed.
@@ -45,7 +43,8 @@ type pass struct {
 // resolvedPass is the name of the last pass of Worst. Its others are named for their bands.
 const resolvedPass = "r"
 
-func (o Order) passes(lists []list) (passes []pass) {
+// passes leaves out the bands of other severities, if some are given.
+func (o Order) passes(lists []list, severities []catalog.Severity) (passes []pass) {
 	var unresolved, resolved []*listReader
 	for _, l := range lists {
 		if l.State == alert.Resolved {
@@ -56,9 +55,11 @@ func (o Order) passes(lists []list) (passes []pass) {
 	}
 	var bands []string
 	for _, severity := range catalog.Severities() {
-		band := alertrank.Band(severity)
-		bands = append(bands, band)
-		passes = append(passes, pass{name: band, readers: unresolved, bands: []string{band}})
+		p := pass{name: alertrank.Band(severity), readers: unresolved}
+		if len(severities) == 0 || slices.Contains(severities, severity) {
+			p.bands = []string{p.name}
+		}
+		bands, passes = append(bands, p.bands...), append(passes, p)
 	}
 	if o == Newest {
 		return []pass{{readers: slices.Concat(unresolved, resolved), bands: bands}}
@@ -71,16 +72,17 @@ type scanner struct {
 	db      *records.DB
 	filter  Filter
 	lists   []list
-	visible func(Entry) bool
-	sieve   sieve
+	visible func(*Entry) bool
+	sieve   *sieve
+	// Its ids are from oldest and below newest, either of which may be empty.
+	oldest, newest string
 
 	// passes are those that are left. In the first, after is the id that was looked at last,
-	// ahead has the entries that follow it, and ended says that none follows those.
-	passes []pass
-	after  string
-	ahead  []Entry
-	ended  bool
-	stride int
+	// ahead has the entries that follow it, and the merger has the rest.
+	passes      []pass
+	after       string
+	ahead, room []ranked
+	merger      *merger
 
 	entriesLeft int
 	// described has up to maxDescribed entries, whose alerts were read for their facts. One
@@ -103,10 +105,15 @@ func (m match) cursor() string { return m.pass + m.ID }
 
 func newScanner(db *records.DB, filter Filter, order Order) *scanner {
 	lists := filter.lists()
-	return &scanner{
+	s := &scanner{
 		db: db, filter: filter, lists: lists, visible: filter.visibility(), sieve: filter.sieve(),
-		passes: order.passes(lists), entriesLeft: MaxEntries, described: map[string]Entry{}, maxDescribed: records.MaxPageReads,
+		passes: order.passes(lists, filter.Severities), entriesLeft: MaxEntries, described: map[string]Entry{}, maxDescribed: records.MaxPageReads,
 	}
+	s.oldest, s.newest = filter.ids()
+	if db.LongRunning {
+		s.entriesLeft = localEntries
+	}
+	return s
 }
 
 // seek starts the scanner behind a cursor.
@@ -135,76 +142,87 @@ func (s *scanner) cursor() string {
 	return s.passes[0].name + s.after
 }
 
-// next returns the next count matches. There are fewer if the scanner is done, or has
-// reached its bounds.
-func (s *scanner) next(ctx context.Context, count int) (matches []match, err error) {
-	for !s.done() && len(matches) < count {
+// each gives the next matches to visit, which must not keep them, until that returns false or
+// the scanner is done or has reached its bounds. wanted is how many visit expects to need.
+func (s *scanner) each(ctx context.Context, wanted int, visit func(*match) bool) (err error) {
+	for m := new(match); !s.done(); {
 		if len(s.ahead) == 0 {
-			if err := s.advance(ctx, count); err != nil {
-				return nil, err
+			if err := s.advance(ctx, wanted); err != nil {
+				return err
 			}
 			continue
 		}
-		e := s.ahead[0]
-		if !s.filter.Since.IsZero() && e.RaisedAt().Before(s.filter.Since) {
-			s.ahead, s.ended = nil, true
+		id := s.ahead[0].id
+		if id < s.oldest {
+			s.endPass()
 			continue
 		}
-		_, described := s.described[e.ID]
-		lacking := s.lacksFacts(e)
-		undescribable := lacking && !described && len(s.described) >= s.maxDescribed
-		if s.entriesLeft == 0 || undescribable && !s.skips {
-			break
+		if s.entriesLeft == 0 {
+			return nil
 		}
-		if undescribable {
-			s.skippedFrom, e = max(s.skippedFrom, e.ID), Entry{}
-		} else if lacking {
-			if e, err = s.describe(ctx); err != nil {
-				return nil, err
+		m.Entry, m.pass = s.ahead[0].entry(), s.passes[0].name
+		if s.lacksFacts(&m.Entry) {
+			switch _, described := s.described[id]; {
+			case described || len(s.described) < s.maxDescribed:
+				if m.Entry, err = s.describe(ctx); err != nil {
+					return err
+				}
+			case s.skips:
+				s.skippedFrom, m.Entry = max(s.skippedFrom, id), Entry{}
+			default:
+				return nil
 			}
 		}
-		s.after, s.ahead, s.entriesLeft = s.ahead[0].ID, s.ahead[1:], s.entriesLeft-1
-		if s.keeps(e) {
-			matches = append(matches, match{e, s.passes[0].name})
+		s.after, s.ahead, s.entriesLeft = id, s.ahead[1:], s.entriesLeft-1
+		if s.keeps(&m.Entry) && !visit(m) {
+			return nil
 		}
 	}
-	return matches, nil
+	return nil
 }
 
-func (s *scanner) keeps(e Entry) bool {
-	return e.known && slices.Contains(s.passes[0].bands, alertrank.Band(e.Severity)) && s.visible(e) && s.sieve.passes(e.Facts) &&
-		(s.filter.Keep == nil || s.filter.Keep(e))
+func (s *scanner) keeps(e *Entry) bool {
+	return e.known && s.visible(e) && s.sieve.passes(&e.Facts) && slices.Contains(s.passes[0].bands, alertrank.Band(e.Severity)) &&
+		(s.filter.Keep == nil || s.filter.Keep(*e))
 }
 
 // lacksFacts reports an entry whose alert must be read, to learn whether it passes.
-func (s *scanner) lacksFacts(e Entry) bool {
-	return !e.known || s.sieve.needsAlert(e.Facts) && s.visible(e)
+func (s *scanner) lacksFacts(e *Entry) bool {
+	return !e.known || s.sieve.needsAlert(&e.Facts) && s.visible(e)
 }
 
 // advance reads on in this pass, or goes to the next.
-func (s *scanner) advance(ctx context.Context, wanted int) error {
-	if s.ended {
-		s.passes, s.after, s.ended, s.stride = s.passes[1:], "", false, 0
-		return nil
+func (s *scanner) advance(ctx context.Context, wanted int) (err error) {
+	if s.merger == nil {
+		s.merger = newMerger(s.db, s.passes[0], lower(s.after, s.newest))
 	}
-	s.stride = min(max(wanted+1, s.stride*strideGrowth), maxStride, s.entriesLeft+1)
-	w := window{bands: s.passes[0].bands, unbanded: s.after == "" || s.after > s.skippedFrom, after: s.after, limit: s.stride}
-	found, err := merge(ctx, s.db, s.passes[0].readers, w)
-	s.ahead, s.ended = found.entries, found.last == ""
-	return err
+	if s.after != "" && s.after <= s.skippedFrom {
+		s.merger.dropUnbanded()
+	}
+	if s.ahead, err = s.merger.take(ctx, s.room, min(wanted, s.entriesLeft)); err != nil {
+		return err
+	}
+	if len(s.ahead) == 0 {
+		s.endPass()
+	} else {
+		s.room = s.ahead
+	}
+	return nil
 }
+
+func (s *scanner) endPass() { s.passes, s.after, s.ahead, s.merger = s.passes[1:], "", nil, nil }
 
 // describe returns the next entry with the facts that its rank lacks. It reads those of the
 // entries behind it at the same time.
 func (s *scanner) describe(ctx context.Context) (Entry, error) {
-	id := s.ahead[0].ID
+	id := s.ahead[0].id
 	if e, described := s.described[id]; described {
 		return e, nil
 	}
 	var ids []string
-	for _, e := range s.ahead[:min(len(s.ahead), records.ParallelReads, s.maxDescribed-len(s.described))] {
-		if _, described := s.described[e.ID]; s.lacksFacts(e) && !described {
-			ids = append(ids, e.ID)
+	for _, r := range s.ahead[:min(len(s.ahead), records.ParallelReads, s.maxDescribed-len(s.described))] {
+		if _, described := s.described[r.id]; !described && s.lacksFacts(new(r.entry())) {
+			ids = append(ids, r.id)
 		}
 	}
 	read, err := readAlerts(ctx, s.db, s.lists, ids)

@@ -1,12 +1,14 @@
 package alerts
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/alertquery"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/alertindex"
 	"rouse/shared/fault"
@@ -14,11 +16,37 @@ import (
 
 // Owners picks alerts by whose they are.
 type Owners struct {
-	// Team is a name, in any letter case.
-	Team string
+	// Team and Source are names, in any letter case.
+	Team, Source string
 	// Mine picks those that are assigned to the caller, were acknowledged by them, paged them,
 	// or belong to one of their teams.
 	Mine bool
+}
+
+// Narrow is OwnedBy with a search as it was typed, in the form of alertquery.Parse. A search lists
+// members in place of their groups, since a group has the words of only one of them.
+func (svc *Service) Narrow(ctx context.Context, caller access.Caller, filter alertindex.Filter, owners Owners, typed string) (alertindex.Filter, error) {
+	if err := mayList(caller); err != nil {
+		return filter, err
+	}
+	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
+		return filter, fault.New(fault.Invalid, "the period ends before it begins")
+	}
+	query, err := alertquery.Parse(typed)
+	if err != nil {
+		return filter, err
+	}
+	if !query.IsZero() {
+		if filter.Grouping == alertindex.Groups {
+			filter.Grouping = alertindex.Members
+		}
+		filter.Viewer = &caller
+		filter.Labels, filter.Words = query.CutLabels(filter.Labels)
+		if filter, err = filter.WithID(ctx, svc.db); err != nil {
+			return filter, err
+		}
+	}
+	return svc.OwnedBy(ctx, caller, filter, owners)
 }
 
 // OwnedBy returns the filter for List or Count, narrowed to the alerts of some owners.
@@ -30,10 +58,11 @@ func (svc *Service) OwnedBy(ctx context.Context, caller access.Caller, filter al
 	if err != nil {
 		return filter, err
 	}
-	if owners.Team != "" {
-		if filter.Team, err = svc.teamNamed(ctx, caller, current.Catalog, strings.TrimSpace(owners.Team)); err != nil {
-			return filter, err
-		}
+	if filter.Team, err = svc.named(ctx, caller, current.Catalog, catalog.KindTeam, cmp.Or(owners.Team, filter.Team)); err != nil {
+		return filter, err
+	}
+	if filter.Source, err = svc.named(ctx, caller, current.Catalog, catalog.KindSource, cmp.Or(owners.Source, filter.Source)); err != nil {
+		return filter, err
 	}
 	if !owners.Mine {
 		return filter, nil
@@ -58,23 +87,30 @@ func teamsOf(definitions *catalog.Catalog, user string) (teams []string) {
 	return teams
 }
 
-// teamNamed refuses a mistyped name, which would look like a team with no trouble. A team that
-// has been deleted is known by its alerts.
-func (svc *Service) teamNamed(ctx context.Context, caller access.Caller, definitions *catalog.Catalog, typed string) (string, error) {
-	if definitions.Team(typed) != nil {
-		return typed, nil
+// named refuses the mistyped name of a team or a source, which would look like one with no
+// trouble. One that has been deleted is known by its alerts.
+func (svc *Service) named(ctx context.Context, caller access.Caller, definitions *catalog.Catalog, kind catalog.Kind, typed string) (string, error) {
+	if typed == "" {
+		return "", nil
 	}
-	for _, team := range definitions.OfKind(catalog.KindTeam) {
-		if name := team.Head().Name; strings.EqualFold(name, typed) {
-			return name, nil
+	typed, alike := strings.TrimSpace(typed), ""
+	for _, definition := range definitions.OfKind(kind) {
+		if name := definition.Head().Name; name == typed || alike == "" && strings.EqualFold(name, typed) {
+			alike = name
 		}
 	}
-	unknown := fault.New(fault.Invalid, "there is no Team %.128q; rouse get Team lists them", typed)
+	if alike != "" {
+		return alike, nil
+	}
+	unknown := fault.New(fault.Invalid, "there is no %s %.128q; rouse get %s lists them", kind, typed, kind)
 	if typed == "" || caller.Kind != catalog.KindUser {
 		return "", unknown
 	}
 	found := false
 	itsAlerts := alertindex.Filter{States: alert.States(), Viewer: &caller, Criteria: alertindex.Criteria{Team: typed}}
+	if kind == catalog.KindSource {
+		itsAlerts.Criteria = alertindex.Criteria{Source: typed}
+	}
 	_, err := alertindex.Visit(ctx, svc.db, itsAlerts, alertindex.Newest, func(alertindex.Entry) bool {
 		found = true
 		return false

@@ -1,7 +1,6 @@
 package alerts
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -20,6 +19,8 @@ type Overview struct {
 	// Unanswered wait for a person, and InProgress are being seen to. In both, a group
 	// stands for its members.
 	Unanswered, InProgress Card
+	// Mine and MineInProgress are the parts of those two that are the caller's, as Owners has it.
+	Mine, MineInProgress Card
 	// Failing are the alerts of checks.
 	Failing            Card
 	Unrouted, Silenced Card
@@ -35,7 +36,11 @@ type Card struct {
 }
 
 // CardRows say how many alerts an Overview has in each of its cards that list any.
-type CardRows struct{ Unanswered, InProgress, Failing int }
+// If Mine is 0, the caller's two cards are left empty.
+type CardRows struct{ Unanswered, InProgress, Failing, Mine int }
+
+// maxUndecided is how many alerts a card reads because their ranks do not say whose they are.
+const maxUndecided = 100
 
 // A cardFiller fills a card from the entries of the index.
 type cardFiller struct {
@@ -44,6 +49,8 @@ type cardFiller struct {
 	filter alertindex.Filter
 	// worst are the worst entries so far, worst first.
 	worst []alertindex.Entry
+	// undecided may be those of the filter's person.
+	undecided []alertindex.Entry
 }
 
 // Overview goes through the index once, and reads only the alerts that it returns.
@@ -67,6 +74,15 @@ func (svc *Service) Overview(ctx context.Context, caller access.Caller, rows Car
 		{card: &o.Unrouted, filter: filter(notGroup, alert.Unrouted)},
 		{card: &o.Silenced, filter: filter(notGroup, alert.Silenced)},
 	}
+	if rows.Mine > 0 && caller.Kind == catalog.KindUser {
+		own, err := svc.OwnedBy(ctx, caller, alertindex.Filter{Grouping: alertindex.Groups}, Owners{Mine: true})
+		if err != nil {
+			return o, err
+		}
+		unanswered, seenTo := fillers[0].filter, fillers[1].filter
+		unanswered.Mine, seenTo.Mine = own.Mine, own.Mine
+		fillers = append(fillers, &cardFiller{card: &o.Mine, rows: rows.Mine, filter: unanswered}, &cardFiller{card: &o.MineInProgress, rows: rows.Mine, filter: seenTo})
+	}
 	var filling sync.Mutex
 	// Each state has bounds of its own, so that no number of silenced alerts hides an open one.
 	err := records.Each(ctx, states, func(ctx context.Context, state alert.State) error {
@@ -75,7 +91,7 @@ func (svc *Service) Overview(ctx context.Context, caller access.Caller, rows Car
 			filling.Lock()
 			defer filling.Unlock()
 			for _, f := range concerned {
-				f.add(e)
+				f.consider(&e)
 			}
 			return true
 		})
@@ -93,8 +109,13 @@ func (svc *Service) Overview(ctx context.Context, caller access.Caller, rows Car
 		return o, err
 	}
 	err = records.Each(ctx, fillers, func(ctx context.Context, f *cardFiller) (err error) {
-		f.card.Alerts, err = alertindex.Read(ctx, svc.db, f.filter, f.worst)
-		return err
+		if err := f.decide(ctx, svc.db); err != nil {
+			return err
+		}
+		if f.card.Alerts, err = alertindex.Read(ctx, svc.db, f.filter, f.worst); err != nil {
+			return err
+		}
+		return svc.RefreshGroups(ctx, caller, f.card.Alerts)
 	})
 	return o, err
 }
@@ -107,17 +128,50 @@ func silenceInForce(t *records.Tx, applications []string) (bool, error) {
 	}), err
 }
 
-func (f *cardFiller) add(e alertindex.Entry) {
-	if !f.filter.Keep(e) {
+func (f *cardFiller) consider(e *alertindex.Entry) {
+	if !f.filter.Keep(*e) {
 		return
 	}
+	has, known := true, true
+	if f.filter.Mine != nil {
+		has, known = f.filter.Mine.Has(&e.Facts)
+	}
+	switch {
+	case has:
+		f.add(e)
+	case known:
+	case len(f.undecided) < maxUndecided:
+		f.undecided = append(f.undecided, *e)
+	default:
+		f.card.Total.AtLeast = true
+	}
+}
+
+// decide reads the undecided, and adds those that pass.
+func (f *cardFiller) decide(ctx context.Context, db *records.DB) error {
+	passing, err := alertindex.Read(ctx, db, f.filter, f.undecided)
+	for _, a := range passing {
+		f.add(&alertindex.Entry{Facts: alertrank.FactsOf(a)})
+	}
+	return err
+}
+
+func (f *cardFiller) add(e *alertindex.Entry) {
 	f.card.Total.N++
-	if place, _ := slices.BinarySearchFunc(f.worst, e, worstFirst); place < f.rows {
-		f.worst = slices.Insert(f.worst, place, e)
+	// Entries come worst first, so most go no further than the last place.
+	place := len(f.worst)
+	for place > 0 && isWorse(e, &f.worst[place-1]) {
+		place--
+	}
+	if place < f.rows {
+		f.worst = slices.Insert(f.worst, place, *e)
 		f.worst = f.worst[:min(len(f.worst), f.rows)]
 	}
 }
 
-func worstFirst(a, b alertindex.Entry) int {
-	return cmp.Or(cmp.Compare(alertrank.Band(b.Severity), alertrank.Band(a.Severity)), cmp.Compare(b.ID, a.ID))
+func isWorse(a, b *alertindex.Entry) bool {
+	if a.Severity != b.Severity {
+		return a.Severity.Above(b.Severity)
+	}
+	return a.ID > b.ID
 }

@@ -23,7 +23,24 @@ func (svc *Service) List(ctx context.Context, caller access.Caller, search alert
 	if caller.Kind == catalog.KindSource {
 		search.Reach = sourceReach
 	}
-	return alertindex.List(ctx, svc.db, search)
+	page, err := alertindex.List(ctx, svc.db, search)
+	if err != nil {
+		return page, err
+	}
+	return page, svc.RefreshGroups(ctx, caller, page.Items)
+}
+
+// ListAndCount is List with the total of all its pages.
+func (svc *Service) ListAndCount(ctx context.Context, caller access.Caller, search alertindex.Search) (alertindex.Listing, error) {
+	if err := caller.NeedSomewhere(catalog.AlertView); err != nil {
+		return alertindex.Listing{}, err
+	}
+	search.Viewer = &caller
+	listing, err := alertindex.ListAndCount(ctx, svc.db, search)
+	if err != nil {
+		return listing, err
+	}
+	return listing, svc.RefreshGroups(ctx, caller, listing.Items)
 }
 
 // Count counts the alerts that pass the filter and that the caller may view.

@@ -34,6 +34,8 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"query fills its page past a megabyte", queryPastMegabyte},
 		{"list selects a range", listSelectsRange},
 		{"an item moves between lists and leaves them", itemMovesBetweenLists},
+		{"ranks and count select a range", ranksAndCountSelectRange},
+		{"skim gives each value", skimGivesEachValue},
 
 		{"due is earliest first up to a time", dueIsEarliestFirst},
 		{"the queues are separate", queuesAreSeparate},
