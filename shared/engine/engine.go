@@ -120,6 +120,8 @@ type Engine struct {
 	Shifts      *shifts.Service
 	Silences    *silencing.Service
 	Slack       *slackapp.Service
+	// Records is for a simulation, which sets up what no use case could, such as the past.
+	Records *records.DB
 }
 
 // New returns an engine. It starts no goroutine: the runtime drives it.
@@ -151,6 +153,7 @@ func New(c Config) *Engine {
 		Sessions:    sessions.New(db, c.SyncEvery, c.HoldSyncs),
 		Shifts:      shifts.New(db),
 		Silences:    silencing.New(db),
+		Records:     db,
 	}
 	e.Slack = slackapp.New(db, c.Slack, e.Alerts)
 	e.Health = health.New(db, carriers, c.AlarmSource, append(slices.Clone(c.Examiners), e.Auth.ExamineProviders, e.Slack.ExamineSocket))
