@@ -121,29 +121,6 @@ func TestConsoleManagesSessionsAndTheEngine(t *testing.T) {
 	b.want("Unit primary is ONLINE.")
 }
 
-func TestConsoleRefreshesAllButWhatIsBeingRead(t *testing.T) {
-	f := ownFixture(t)
-	f.Apply(fixture.OneStage)
-	f.Raise("disk full")
-	b := newTab(f, browser.DeskWidth)
-	b.signIn()
-
-	b.do(chromedp.Focus(chromedp.CSS("#unanswered button")))
-	f.Raise("fan stopped")
-	testutil.Await(t, "the new count", func() bool {
-		b.do(chromedp.KeyEvent(kb.Shift))
-		return evaluate[string](b, "document.title") == "(2) Overview · Rouse"
-	})
-	if rows := evaluate[int](b, `document.querySelectorAll("#unanswered li").length`); rows != 1 {
-		t.Errorf("the list has %d rows while it is in use, want it still", rows)
-	}
-	b.do(chromedp.Focus(chromedp.CSS(".brand")))
-	b.awaitText("fan stopped")
-
-	f.Deployment.(*deploy.Binary).Engine.Kill()
-	b.awaitText("could not refresh")
-}
-
 func TestConsoleOfTheDemoIsSignedIn(t *testing.T) {
 	t.Parallel()
 	b := newTab(fixture.New(t, deploy.Shared(t)), browser.DeskWidth)

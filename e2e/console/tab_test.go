@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"rouse/e2e/internal/browser"
@@ -69,17 +71,57 @@ func (b *tab) open(address string) int64 {
 func (b *tab) press(label string) {
 	b.T.Helper()
 	b.want(label)
+	b.awaitSettled()
 	control := fmt.Sprintf(`(//*[self::a or self::button][starts-with(normalize-space(), %q)])[1]`, b.Expand(label))
 	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.Search(control)))
 	testutil.Must(b.T, err)
 }
+
+// awaitSettled waits out the moment in which the page takes a click for an accident.
+func (b *tab) awaitSettled() {
+	b.T.Helper()
+	testutil.Await(b.T, "the page to settle", func() bool { return evaluate[bool](b, `!document.querySelector("[data-settling]")`) })
+}
+
+// slowDown gives every request the latency of a poor mobile connection.
+func (b *tab) slowDown() {
+	_, err := chromedp.Call(b.ctx, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
+		MatchedNetworkConditions: []*network.Conditions{{Latency: 300, DownloadThroughput: -1, UploadThroughput: -1}},
+	})
+	testutil.Must(b.T, err)
+}
+
+// pressTwice is press with a second click on the same spot, whatever is there by then.
+func (b *tab) pressTwice(label string) {
+	b.T.Helper()
+	b.want(label)
+	b.awaitSettled()
+	spot := evaluate[struct{ X, Y float64 }](b, fmt.Sprintf(`(() => {
+		const button = [...document.querySelectorAll("button")].find((button) => button.innerText.startsWith(%q));
+		button.scrollIntoView({block: "nearest"});
+		window.pressed = true;
+		const box = button.getBoundingClientRect();
+		return {X: box.x + box.width / 2, Y: box.y + box.height / 2};
+	})()`, label))
+	b.do(chromedp.MouseClickXY(spot.X, spot.Y), chromedp.Sleep(betweenClicks), chromedp.MouseClickXY(spot.X, spot.Y))
+	testutil.Await(b.T, "the next page", func() bool {
+		loaded, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`!window.pressed && document.readyState === "complete"`))
+		return loaded
+	})
+}
+
+// betweenClicks is the gap in a person's double click.
+const betweenClicks = 150 * time.Millisecond
 
 func (b *tab) fill(name, text string) {
 	b.T.Helper()
 	b.do(chromedp.SendKeys(chromedp.CSS("[name="+name+"]"), b.Expand(text)))
 }
 
-func (b *tab) tick(selector string) { b.do(chromedp.Click(chromedp.CSS(b.Expand(selector)))) }
+func (b *tab) tick(selector string) {
+	b.awaitSettled()
+	b.do(chromedp.Click(chromedp.CSS(b.Expand(selector))))
+}
 
 func (b *tab) text() string { return evaluate[string](b, "document.body.innerText") }
 

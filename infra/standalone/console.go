@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rouse/shared/console"
+	"rouse/shared/console/overview"
 )
 
 // withConsole puts the console in front of the API.
@@ -16,10 +17,10 @@ func (s *Server) withConsole(api http.Handler) http.Handler {
 	return console.New(config)
 }
 
-func (s *Server) listInbox() console.Inbox {
-	listed := console.Inbox{Path: s.inbox.Path()}
+func (s *Server) listInbox() overview.Inbox {
+	listed := overview.Inbox{Path: s.inbox.Path()}
 	for _, mail := range slices.Backward(s.inbox.Mails()) {
-		listed.Mails = append(listed.Mails, console.Mail{To: mail.To, Subject: mail.Subject, At: mail.At})
+		listed.Mails = append(listed.Mails, overview.Mail{To: mail.To, Subject: mail.Subject, At: mail.At})
 	}
 	return listed
 }

@@ -49,7 +49,7 @@ func TestNoRouteMakesAStrangerWait(t *testing.T) {
 func TestStrangersLargeFormIsNotRead(t *testing.T) {
 	onSite(t, team, func(s *site) {
 		const size = 1 << 20
-		for path, want := range map[string]int{"/signin/token": http.StatusRequestEntityTooLarge, "/silences/new": http.StatusSeeOther} {
+		for path, want := range map[string]int{"/signin/token": http.StatusRequestEntityTooLarge, "/silences/new": http.StatusForbidden} {
 			form, answer := strings.NewReader(strings.Repeat("a", size)), httptest.NewRecorder()
 			r := httptest.NewRequestWithContext(s.ctx, http.MethodPost, publicURL+path, form)
 			r.Header.Set("Content-Type", "application/x-www-form-urlencoded")

@@ -27,6 +27,9 @@ func NewCookieJar(publicURL string) CookieJar {
 	return CookieJar{prefix: "__Host-rouse-", secure: true, Unusable: plain}
 }
 
+// Name returns the full name of a cookie, for a script that sets it.
+func (j CookieJar) Name(name string) string { return j.prefix + name }
+
 // Get returns the value of a cookie, or "".
 func (j CookieJar) Get(r *http.Request, name string) string {
 	cookie, err := r.Cookie(j.prefix + name)

@@ -28,6 +28,10 @@ func browserKey(secret string) store.Key {
 	return store.Key{Partition: BrowserKind + "/" + records.Digest(secret), Sort: "browser"}
 }
 
+func submissionKey(form string) store.Key {
+	return store.Key{Partition: BrowserKind + "/" + records.Digest(form), Sort: "form"}
+}
+
 func signInLinkKey(secret string) store.Key {
 	return store.Key{Partition: SignInKind + "/" + records.Digest(secret), Sort: "link"}
 }

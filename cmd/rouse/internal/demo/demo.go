@@ -21,7 +21,7 @@ import (
 	"rouse/cmd/rouse/internal/screen"
 	"rouse/cmd/rouse/internal/shop"
 	"rouse/infra/standalone"
-	"rouse/shared/console"
+	"rouse/shared/console/signin"
 	"rouse/shared/protocol"
 )
 
@@ -120,7 +120,7 @@ func (s *scenario) becomeAdministrator() error {
 		return err
 	}
 	token := strings.TrimSpace(string(saved))
-	s.console = s.server.URL() + console.DemoPath + token
+	s.console = s.server.URL() + signin.DemoPath + token
 	s.engine, err = client.New(s.server.URL(), token)
 	return err
 }
