@@ -10,11 +10,13 @@
   if (!page.dataset.live) return;
 
   // A node is updated only from one with the same key, so a row or a button never turns into another.
+  // A form's fields hide its properties of the same name, such as id, matches and remove, so those are avoided.
   function keyOf(node) {
     if (!(node instanceof Element)) return node.nodeName;
-    const named = node.matches("li, tr") ? node.querySelector("input[name=id], a[href], form[action]") ?? node : node;
-    const names = ["id", "name", "href", "action", "formaction", ...(named.matches("button, [type=checkbox], [type=radio], option") ? ["value"] : [])];
-    return [node.nodeName, node.id, node.classList[0], ...names.map((name) => named.getAttribute(name))].join("\n");
+    const named = /^(LI|TR)$/.test(node.nodeName) ? node.querySelector("input[name=id], a[href], form[action]") ?? node : node;
+    const isChoice = /^(BUTTON|OPTION)$/.test(named.nodeName) || /^(checkbox|radio)$/.test(named.getAttribute("type"));
+    const names = ["id", "name", "href", "action", "formaction", ...(isChoice ? ["value"] : [])];
+    return [node.nodeName, node.getAttribute("id"), node.classList[0], ...names.map((name) => named.getAttribute(name))].join("\n");
   }
 
   const edited = new WeakSet();
@@ -26,7 +28,7 @@
       return;
     }
     // A form in use keeps the revision that it started from, and every form keeps its id.
-    if (node.matches("input, select, textarea") && node.name !== "csrf" && (edited.has(node.form) || node.name === "form-id")) return;
+    if (/^(INPUT|SELECT|TEXTAREA)$/.test(node.nodeName) && node.name !== "csrf" && (edited.has(node.form) || node.name === "form-id")) return;
     const readers = ["open", "data-settling"];
     for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
       if (readers.includes(name) || node.getAttribute(name) === fresh.getAttribute(name)) continue;
@@ -36,7 +38,7 @@
     const spare = new Map();
     for (const child of node.childNodes) spare.set(keyOf(child), [...(spare.get(keyOf(child)) ?? []), child]);
     const pairs = [...fresh.childNodes].map((child) => [spare.get(keyOf(child))?.shift(), child]);
-    for (const child of [...spare.values()].flat()) child.remove();
+    for (const child of [...spare.values()].flat()) node.removeChild(child);
     pairs.forEach(([kept, child], i) => {
       if (kept) update(kept, child);
       if (node.childNodes[i] !== (kept ?? child)) node.insertBefore(kept ?? child, node.childNodes[i] ?? null);
