@@ -45,6 +45,8 @@ type Content struct {
 	Links  []Link `json:"links,omitzero"`
 	// SeverityWord is what the sender called the severity. After ReadSeverity it is empty, unless it is unknown.
 	SeverityWord string `json:"severityWord,omitzero"`
+	// SentSeverity is that word, kept so that a replay can read it by other definitions.
+	SentSeverity string `json:"sentSeverity,omitzero"`
 	// ReportedSeverity is the one that it came with, if a route has replaced that.
 	ReportedSeverity catalog.Severity `json:"reportedSeverity,omitzero"`
 	// MayExpire says that a problem which lasts would be reported again, so that autoResolve applies.

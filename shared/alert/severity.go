@@ -15,9 +15,10 @@ func (c Content) ReadSeverity(source *catalog.Source) Content {
 	if c.SeverityWord == "" && c.Severity != "" {
 		return c
 	}
+	c.SentSeverity = text.CutChars(c.SeverityWord, maxSeverityWordChars)
 	severity, err := source.SeverityOf(c.SeverityWord)
 	if err != nil {
-		c.Severity, c.SeverityWord = catalog.Critical, text.CutChars(c.SeverityWord, maxSeverityWordChars)
+		c.Severity, c.SeverityWord = catalog.Critical, c.SentSeverity
 		return c
 	}
 	c.Severity, c.SeverityWord = severity, ""

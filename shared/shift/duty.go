@@ -21,6 +21,9 @@ type Duty struct {
 	Application string    `json:"application,omitzero"`
 	From        time.Time `json:"from"`
 	Stints      []Stint   `json:"stints"`
+	// Overrides are those that were in force, each until the stretch's end at the latest. Their
+	// schedule forgets them after a week, and a replay needs them.
+	Overrides []oncall.Override `json:"overrides,omitzero"`
 }
 
 // A Stint is one user's time on call, from From until just before To.
@@ -63,6 +66,12 @@ func (w *Watch) Record(terms Terms, until, now time.Time) Duty {
 			duty.Stints = append(duty.Stints, Stint{user, from, to, ZoneIn(s, user)})
 		}
 		w.Until = to
+	}
+	for _, o := range terms.Overrides {
+		if o.From.Before(w.Until) && o.To.After(duty.From) {
+			o.From, o.To, o.By = o.From.UTC(), times.Earlier(o.To, w.Until).UTC(), ""
+			duty.Overrides = append(duty.Overrides, o)
+		}
 	}
 	return duty
 }
