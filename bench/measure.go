@@ -38,6 +38,8 @@ func measurements(name string, opt options) ([]measurement, error) {
 		list = alone(own.applies)
 	case name == "simulate":
 		list = []measurement{{rouseName, own.refuseYear}}
+	case name == "replay":
+		list = []measurement{{rouseName, func(ctx context.Context) ([]metric, error) { return own.replayMonth(ctx, opt) }}}
 	case !known:
 		return nil, fmt.Errorf("unknown scenario %q", name)
 	case opt.Alertmanager == "":

@@ -42,6 +42,7 @@ type options struct {
 	AgentsN      int           `json:"agents_n"`
 	FailuresN    int           `json:"failures_n"`
 	DefinitionsN int           `json:"definitions_n"`
+	ReplayN      int           `json:"replay_n"`
 	Down         time.Duration `json:"down_ns"`
 	Delay        time.Duration `json:"delay_ns"`
 	Every        time.Duration `json:"every_ns"`
@@ -53,7 +54,7 @@ type options struct {
 func parseOptions(args []string) (opt options, err error) {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	names := flags.String("scenarios", "idle,latency,storm,repeat,crash", "comma-separated `list`; there are also flood (a larger storm),\noutage (crash without the kill), refused, delayed, behind-refused, behind-delayed,\n"+
-		"far-behind-refused, far-behind-delayed, person, down, down-for-one-person,\nwaiting, agents, apply, simulate and lambda")
+		"far-behind-refused, far-behind-delayed, person, down, down-for-one-person,\nwaiting, agents, apply, simulate, replay and lambda")
 	flags.StringVar(&opt.Rouse, "rouse", "", "path of the rouse `binary`")
 	flags.StringVar(&opt.Alertmanager, "alertmanager", "", "path of the Alertmanager `binary` to compare with")
 	flags.BoolVar(&opt.SMTPPipelining, "smtp-pipelining", false, "have the mail server offer PIPELINING")
@@ -80,6 +81,7 @@ func parseOptions(args []string) (opt options, err error) {
 	flags.IntVar(&opt.AgentsN, "agents-n", 2000, "agents in agents")
 	flags.IntVar(&opt.FailuresN, "failures-n", 100, "how many of the agents see their check fail, at most")
 	flags.IntVar(&opt.DefinitionsN, "definitions-n", 10_000, "definitions in apply, rounded up to whole teams of 20")
+	flags.IntVar(&opt.ReplayN, "replay-n", 10_000, "alerts in replay")
 	flags.DurationVar(&opt.Down, "down", 40*time.Second, "how long the target is watched while the relay is down")
 	flags.DurationVar(&opt.Delay, "delay", 2*time.Minute, "the first stage's delay in waiting; long enough to raise every alert")
 	flags.DurationVar(&opt.Every, "every", 30*time.Second, "how often each agent runs its check")
@@ -94,7 +96,7 @@ func parseOptions(args []string) (opt options, err error) {
 	case flags.NArg() > 0:
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case min(opt.Runs, opt.Conns, opt.LatencyN, opt.StormN, opt.FloodN, opt.RepeatN, opt.CrashN, opt.AgentsN, opt.FailuresN, opt.DefinitionsN) < 1,
-		min(opt.RelayRate, opt.RelayBurst, opt.LimitedN, opt.BacklogN, opt.PersonN, opt.PendingN) < 1:
+		min(opt.RelayRate, opt.RelayBurst, opt.LimitedN, opt.BacklogN, opt.PersonN, opt.PendingN, opt.ReplayN) < 1:
 		err = errors.New("counts must be at least 1")
 	case opt.WaitingN < 10:
 		err = errors.New("-waiting-n must be at least 10, since memory is first read at a tenth of it")
@@ -112,6 +114,7 @@ func (opt options) title(scenario string) string {
 		"agents":   fmt.Sprintf("%d agents", opt.AgentsN),
 		"apply":    fmt.Sprintf("%d definitions", opt.teams()*teamSize),
 		"simulate": "Refusing to simulate a year of a one-second loop",
+		"replay":   fmt.Sprintf("Replaying a month of %d alerts", opt.ReplayN),
 		"lambda":   "Lambda functions",
 	}[scenario]
 }

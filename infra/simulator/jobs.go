@@ -37,6 +37,8 @@ type Work struct {
 type job struct {
 	*process.Process
 	step int
+	// startedAt is noted only in a replay.
+	startedAt time.Time
 	// holder has started the current activity, and reports the ending at endsAt.
 	holder *client
 	ending process.Ending
@@ -55,6 +57,10 @@ func (j *job) dueAt() time.Time {
 // followProcesses catches up with what the last step did to processes, and has
 // the work that is on offer started.
 func (r *run) followProcesses() error {
+	// In a replay no agent is lost or comes back, so nothing else can let work start.
+	if r.replayer != nil && !r.store.takeProcessesChanged() && len(r.queuedWork) == 0 {
+		return nil
+	}
 	if err := r.findJobs(); err != nil {
 		return err
 	}
@@ -173,6 +179,9 @@ func unlessConflict(err error) error {
 }
 
 func (r *run) workFor(j *job, activity *process.Activity) (Work, bool) {
+	if r.replayer != nil {
+		return r.replayer.workFor(j, activity)
+	}
 	for _, work := range r.Work {
 		if work.Process == j.Definition && (work.Activity == "" || work.Activity == activity.Name) {
 			return work, true

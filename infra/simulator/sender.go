@@ -52,7 +52,11 @@ func (r *run) sendAll() (time.Time, error) {
 }
 
 func (r *run) sendDue() (time.Time, error) {
-	if err := r.noteStages(r.store.takeChangedAlerts()); err != nil {
+	note := r.noteStages
+	if r.replayer != nil {
+		note = r.replayer.follow
+	}
+	if err := note(r.store.takeChangedAlerts()); err != nil {
 		return time.Time{}, err
 	}
 	before := len(r.pages)
@@ -133,6 +137,10 @@ func (r *run) record(sent delivery.Carried) error {
 		}
 		return nil
 	}
+	if r.replayer != nil {
+		r.replayer.count(sent)
+		return nil
+	}
 	a, err := r.loadAlert(sent.Alert)
 	if a == nil {
 		return err
@@ -154,5 +162,5 @@ func (r *run) record(sent delivery.Carried) error {
 }
 
 func (r *run) loadAlert(id string) (*alert.Alert, error) {
-	return lifecycle.LoadAlert(r.records.Begin(r.ctx), lifecycle.AlertKey(id))
+	return lifecycle.LoadAlert(r.engine.Records.Begin(r.ctx), lifecycle.AlertKey(id))
 }

@@ -4,6 +4,7 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -13,12 +14,13 @@ import (
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/engine"
+	defining "rouse/shared/engine/definitions"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/silences"
 	"rouse/shared/store"
 )
 
-// Fallback is the fallback address of every simulation.
+// Fallback is the usual fallback address of a simulation.
 const Fallback = "fallback@rouse.invalid"
 
 // endOfTime is later than any simulation. An agent whose last sync is dated then is
@@ -38,9 +40,15 @@ func New(ctx context.Context, files []catalog.File) (*Simulator, error) {
 	if err != nil {
 		return nil, err
 	}
+	return of(ctx, definitions)
+}
+
+// of takes definitions that are known to be valid.
+func of(ctx context.Context, definitions *catalog.Catalog) (*Simulator, error) {
 	s := &Simulator{Catalog: definitions, applied: memory.New()}
 	r := s.newRun(ctx, s.applied, Scenario{Start: endOfTime})
-	if _, err := r.engine.Definitions.Apply(ctx, r.admin, files, catalog.Prune{}, false); err != nil {
+	edit := defining.Edit{Action: "Catalog.Apply", Next: func(*records.Revision) (*catalog.Catalog, catalog.Problems, error) { return definitions, nil, nil }}
+	if _, err := records.Transact(ctx, r.engine.Records, func(t *records.Tx) (defining.Revised, error) { return defining.Revise(t, access.Administrator, edit) }); err != nil {
 		return nil, err
 	}
 	if err := r.setSecrets(); err != nil {
@@ -90,6 +98,8 @@ type Scenario struct {
 	Shifts bool
 	// Inspect are the times after the start at which the Result notes the alerts, in order.
 	Inspect []time.Duration
+	// Fallback is the fallback address, if it is not the usual one.
+	Fallback string
 }
 
 // Run simulates a scenario on an engine that has only the definitions.
@@ -117,21 +127,21 @@ func (r *run) begin() error {
 	for _, window := range r.definitions.MaintenanceWindows() {
 		windows = append(windows, catalog.Change{Action: catalog.Create, Ref: window.Ref(), After: window})
 	}
-	return r.records.Update(r.ctx, func(t *records.Tx) error { return silences.FollowWindows(t, r.definitions, windows) })
+	return r.engine.Records.Update(r.ctx, func(t *records.Tx) error { return silences.FollowWindows(t, r.definitions, windows) })
 }
 
 // A run is one simulation under way.
 type run struct {
 	Scenario
-	ctx         context.Context
-	definitions *catalog.Catalog
-	store       *watchedStore
-	// records is only read once the run has begun. All changes then go through the engine.
-	records *records.DB
-	engine  *engine.Engine
-	admin   access.Caller
-	now     time.Time
-	steps   int
+	ctx              context.Context
+	definitions      *catalog.Catalog
+	store            *watchedStore
+	engine           *engine.Engine
+	admin            access.Caller
+	now              time.Time
+	steps, stepLimit int
+	// replayer is nil unless the events are those of a replay.
+	replayer *replayer
 
 	clients  map[access.Subject]*client
 	failures []*failure
@@ -167,15 +177,14 @@ func (s *Simulator) newRun(ctx context.Context, kept *memory.Store, scenario Sce
 	r := &run{
 		Scenario: scenario, ctx: ctx, definitions: s.Catalog, store: &watchedStore{Store: kept}, now: scenario.Start,
 		clients: map[access.Subject]*client{}, stages: map[stageEntry]string{}, snapshots: map[Offset][]Snapshot{},
-		repairs: map[string]Work{}, requests: []Request{},
+		repairs: map[string]Work{}, requests: []Request{}, stepLimit: maxSteps,
 	}
 	clock := func() time.Time { return r.now }
-	r.records = records.New(records.Config{Store: kept, Alarm: noAlarm{}, LongRunning: true, Clock: clock})
 	r.admin, _ = access.BuiltIn(access.Administrator)
 	r.engine = engine.New(engine.Config{
 		Store: r.store, Mailer: fakeSender{r}, Poster: fakeSender{r}, Phone: fakePhone{r}, Slack: fakeSlack{r}, Alarm: noAlarm{}, Now: clock,
 		Performer: fakePerformer{r}, Workers: workQueue{r},
-		PublicURL: "https://rouse.invalid", Fallback: Fallback, LongRunning: true, Log: slog.New(slog.DiscardHandler),
+		PublicURL: "https://rouse.invalid", Fallback: cmp.Or(scenario.Fallback, Fallback), LongRunning: true, Log: slog.New(slog.DiscardHandler),
 		// The engine must not mistake a jump of the virtual clock for downtime.
 		Pulse: 20 * 365 * 24 * time.Hour,
 	})
@@ -225,11 +234,11 @@ func (r *run) play() error {
 
 // checkLimit does not count the steps that set up a large catalog.
 func (r *run) checkLimit() error {
-	if r.steps <= maxSteps || !r.now.Before(endOfTime) {
+	if r.steps <= r.stepLimit || !r.now.Before(endOfTime) {
 		return nil
 	}
 	return fmt.Errorf("too much happens: the simulation reached its limit of %d steps after %s of %s; simulate a shorter time",
-		maxSteps, catalog.Duration(r.now.Sub(r.Start)), catalog.Duration(r.For))
+		r.stepLimit, catalog.Duration(r.now.Sub(r.Start)), catalog.Duration(r.For))
 }
 
 // next returns the earliest step. At one instant, mail goes out before anything

@@ -3,9 +3,11 @@ package simulator
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"rouse/infra/memory"
+	"rouse/shared/engine/audit"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
 	"rouse/shared/store"
@@ -35,8 +37,24 @@ func (r *run) noteStages(ids []string) error {
 // A watchedStore tells which alerts have been written.
 type watchedStore struct {
 	*memory.Store
-	mu      sync.Mutex
-	changed []string
+	mu               sync.Mutex
+	changed          []string
+	processesChanged bool
+	// forgetful drops the history that the engine writes and never reads, which a replay would pile up.
+	forgetful bool
+}
+
+func isHistory(write store.Write) bool {
+	key := write.Item.Key
+	return strings.HasPrefix(key.Sort, lifecycle.TimelinePrefix) || strings.HasPrefix(key.Partition, audit.Kind+"/")
+}
+
+// takeProcessesChanged reports whether one has been written since it was last called.
+func (s *watchedStore) takeProcessesChanged() (changed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	changed, s.processesChanged = s.processesChanged, false
+	return changed
 }
 
 func (s *watchedStore) Commit(ctx context.Context, writes []store.Write) error {
@@ -46,6 +64,10 @@ func (s *watchedStore) Commit(ctx context.Context, writes []store.Write) error {
 		if write.Item.Key.Sort == lifecycle.AlertSort {
 			s.changed = append(s.changed, records.IDOf(write.Item.Key))
 		}
+		s.processesChanged = s.processesChanged || strings.HasPrefix(write.Item.Key.Partition, lifecycle.ProcessKind+"/")
+	}
+	if s.forgetful && !isHistory(writes[0]) {
+		writes = slices.DeleteFunc(slices.Clone(writes), isHistory)
 	}
 	return s.Store.Commit(ctx, writes)
 }
