@@ -19,6 +19,7 @@ func New(e *engine.Engine, metrics Metrics, log *slog.Logger) Routes {
 	silenceRoutes{e.Silences}.register(s)
 	onCallRoutes{e.Schedules}.register(s)
 	reportRoutes{e.Shifts}.register(s)
+	replayRoutes{e.Replays}.register(s)
 	channelRoutes{e.Delivery}.register(s)
 	checkRoutes{e.Checks}.register(s)
 	definitionRoutes{e.Definitions, e.Heartbeats}.register(s)

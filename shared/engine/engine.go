@@ -26,6 +26,7 @@ import (
 	"rouse/shared/engine/profiles"
 	"rouse/shared/engine/promotions"
 	"rouse/shared/engine/records"
+	"rouse/shared/engine/replays"
 	"rouse/shared/engine/scheduler"
 	"rouse/shared/engine/schedules"
 	"rouse/shared/engine/secrets"
@@ -113,6 +114,7 @@ type Engine struct {
 	Processes   *processes.Service
 	Profiles    *profiles.Service
 	Promotions  *promotions.Service
+	Replays     *replays.Service
 	Scheduler   *scheduler.Service
 	Schedules   *schedules.Service
 	Secrets     *secrets.Service
@@ -148,6 +150,7 @@ func New(c Config) *Engine {
 		Links:       links.New(db),
 		Phones:      phones.New(db, c.Phone),
 		Processes:   processes.New(db),
+		Replays:     replays.New(db),
 		Schedules:   schedules.New(db),
 		Secrets:     secrets.New(db),
 		Sessions:    sessions.New(db, c.SyncEvery, c.HoldSyncs),
