@@ -53,8 +53,10 @@ func (a *attempt) run() {
 		s.withdraw(n)
 	}
 	a.finish()
-	err = errors.Join(err, s.dropStale(a.work, m.stale))
-	if err != nil && m.send == nil {
+	if m.send != nil {
+		// A page that is to be tried again must not wait for the stale ones beside it. Any that stay are found again.
+		defer func() { _ = s.dropStale(a.work, m.stale) }()
+	} else if err := errors.Join(err, s.dropStale(a.work, m.stale)); err != nil {
 		// Its notifications stay out of the queue meanwhile, so that they hold up no others.
 		s.warn(a.ctx, "could not read a notification, and will try again", err)
 		s.svc.sleep(a.work, storeRetry)
