@@ -101,9 +101,16 @@ func inRange(sql, name string, r store.Range) (string, []driver.Value) {
 	return sql, []driver.Value{name, from, below}
 }
 
-func page[T any](ctx context.Context, s *Store, sql string, args []driver.Value, limit int, decode func(row) T) ([]T, error) {
+func checkLimit(limit int) error {
 	if limit <= 0 {
-		return nil, fmt.Errorf("a page needs a limit above 0, not %d", limit)
+		return fmt.Errorf("a page needs a limit above 0, not %d", limit)
+	}
+	return nil
+}
+
+func page[T any](ctx context.Context, s *Store, sql string, args []driver.Value, limit int, decode func(row) T) ([]T, error) {
+	if err := checkLimit(limit); err != nil {
+		return nil, err
 	}
 	var found []T
 	err := s.read(ctx, sql, args, func(r row) bool {

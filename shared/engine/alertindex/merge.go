@@ -108,6 +108,11 @@ func (m *merger) take(ctx context.Context, room []ranked, wanted int) ([]ranked,
 		if err != nil || len(live) == 0 {
 			return nil, err
 		}
+		held := 0
+		for _, r := range live {
+			held += len(r.ahead)
+		}
+		taken = slices.Grow(taken, held)
 		// What follows the last that a run has read may be newer than what the others hold.
 		for runOut := false; !runOut; {
 			newest := live[0]
