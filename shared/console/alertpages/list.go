@@ -1,82 +1,37 @@
 package alertpages
 
 import (
-	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/alertindex"
 	"rouse/shared/engine/alerts"
-	"rouse/shared/engine/records"
 	"rouse/shared/fault"
-	"rouse/shared/protocol"
 	"rouse/shared/text"
 )
 
 const (
-	alertsPath     = "/alerts"
-	maxSearchWords = 10
+	alertsPath = "/alerts"
+
+	// A list refreshes more slowly if it may go through the resolved alerts too.
+	refreshUnresolved, refreshAll = 10 * time.Second, time.Minute
+	// betweenSteps is the pause in a search that goes on by refreshing its page.
+	betweenSteps = 100 * time.Millisecond
 )
 
+// These are in the address of a search's next step: its cursor, the alerts that it has found, and when it began.
+const cursorField, foundField, lookField = "from", "found", "look"
+
 func listRoutes(site *web.Site) {
-	site.LivePage("GET /alerts", listAlerts)
+	site.Page("GET /alerts", listAlerts)
 	site.Page("POST /alerts", answerMany)
-}
-
-// A stateTab is one choice of the states that are listed.
-type stateTab struct {
-	Title, Link string
-	Current     bool
-}
-
-// An alertFilter is the query of the list, as it was typed.
-type alertFilter struct {
-	State, Severity, Query string
-	Members, Newest        bool
-	alerts.Owners
-}
-
-func (f alertFilter) search(paging records.Paging) (alertindex.Search, error) {
-	search := alertindex.Search{Paging: paging, Order: alertindex.Worst}
-	search.Grouping = alertindex.GroupsIf(!f.Members && f.Query == "")
-	if f.Newest {
-		search.Order = alertindex.Newest
-	}
-	switch state := alert.State(strings.ToUpper(f.State)); {
-	case state == "":
-		search.States = alertindex.Unresolved()
-	case state == "ALL":
-		search.States = alert.States()
-	case slices.Contains(alert.States(), state):
-		search.States = []alert.State{state}
-	default:
-		return search, fault.New(fault.Invalid, "%.40q is not a state of an alert", f.State)
-	}
-	words := strings.Fields(strings.ToLower(f.Query))
-	if len(words) > maxSearchWords {
-		return search, fault.New(fault.Invalid, "search for at most %d words", maxSearchWords)
-	}
-	if len(words) > 0 {
-		search.Match = func(a *alert.Alert) bool { return mentions(a, words) }
-	}
-	if f.Severity != "" {
-		severity, err := catalog.ParseSeverity(f.Severity)
-		if err != nil {
-			return search, fault.New(fault.Invalid, "%.200v", err)
-		}
-		search.Severities = []catalog.Severity{severity}
-	}
-	return search, nil
-}
-
-func mentions(a *alert.Alert, words []string) bool {
-	parts := append(labelsOf(a), a.ID, a.Team, a.Assignee, a.Summary, a.Message, a.Details, a.Source, a.Key, a.Server, a.Check)
-	said := strings.ToLower(strings.Join(parts, "\n"))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(said, word) })
 }
 
 func labelsOf(a *alert.Alert) (labels []string) {
@@ -87,109 +42,129 @@ func labelsOf(a *alert.Alert) (labels []string) {
 }
 
 type alertsPage struct {
-	Filter     alertFilter
-	Tabs       []stateTab
-	Severities []catalog.Severity
-	Teams      []string
-	Alerts     []View
-	Here       string
-	Pager      web.Pager
-	// Total is nil if there is one page, or for a search by words, which the index cannot count.
+	Form    searchForm
+	Refusal *web.Refusal
+	Alerts  []View
+	// Total is of all the pages. It is nil if it would say nothing that this one does not.
 	Total *alertindex.Total
-	// Unfinished says that the page reached its bounds before it was full.
-	Unfinished                 bool
+	Pager web.Pager
+	// Here is the address of the page, and Look is when it was read.
+	Here string
+	Look alerts.Look
+	// NextStep goes on with a search that has not filled the page yet. It has reached LookedBackTo.
+	NextStep     string
+	LookedBackTo time.Time
+	// Refreshed says that a script asked for the page.
+	Refreshed                  bool
 	MayAcknowledge, MayResolve bool
 }
 
-func listAlerts(req *web.Request) error {
-	filter := alertFilter{
-		State: req.Field("state"), Severity: req.Field("severity"), Query: req.Field("q"),
-		Members: req.Field("members") != "", Newest: req.Field("order") == protocol.NewestFirst,
-		Owners: alerts.Owners{Team: req.Field("team"), Mine: req.Field("mine") != ""},
-	}
-	search, err := filter.search(req.Paging())
-	if err != nil {
-		return err
-	}
-	if search.Filter, err = req.Engine.Alerts.OwnedBy(req.Ctx, req.Caller, search.Filter, filter.Owners); err != nil {
-		return err
-	}
-	found, err := req.Engine.Alerts.List(req.Ctx, req.Caller, search)
-	if err != nil {
-		return err
-	}
-	page := alertsPage{
-		Filter: filter, Tabs: stateTabs(req), Severities: catalog.Severities(),
-		Alerts: Views(req, found.Items), Here: req.HTTP.URL.RequestURI(), Pager: req.Pager(found.Next),
-		Unfinished: found.Next != "" && len(found.Items) < web.PageSize,
-	}
-	if search.Match == nil && page.Pager != (web.Pager{}) {
-		total, err := req.Engine.Alerts.Count(req.Ctx, req.Caller, search.Filter)
-		if err != nil {
-			return err
+// Summary counts the rows.
+func (p alertsPage) Summary() string {
+	groups := 0
+	for _, a := range p.Alerts {
+		if a.Group.Leads {
+			groups++
 		}
-		page.Total = &total
 	}
-	if page.Teams, err = teamChoices(req, search.Team); err != nil {
+	summary := text.Count(len(p.Alerts)-groups, "alert")
+	switch {
+	case groups == len(p.Alerts):
+		summary = text.Count(groups, "group")
+	case groups > 0:
+		summary += " and " + text.Count(groups, "group")
+	}
+	switch {
+	case p.NextStep != "":
+		return summary + " so far"
+	case p.Total != nil:
+		return summary + " on this page, of " + p.Total.String()
+	case p.Pager != web.Pager{}:
+		return summary + " on this page"
+	}
+	return summary
+}
+
+func listAlerts(req *web.Request) (err error) {
+	if err := req.Caller.NeedSomewhere(catalog.AlertView); err != nil {
 		return err
 	}
-	page.Filter.Team = search.Team
-	page.MayAcknowledge = slices.ContainsFunc(page.Alerts, View.MayAcknowledge)
-	page.MayResolve = slices.ContainsFunc(page.Alerts, View.MayResolve)
+	page := alertsPage{Here: listAddress(req, nil), Look: req.Engine.Alerts.Look(), Refreshed: req.HTTP.Header.Get("Rouse-Refresh") != ""}
+	if page.Form, err = readSearchForm(req); err != nil {
+		return err
+	}
+	err = page.find(req)
+	if fault.Is(err, fault.Invalid) {
+		page.Refusal = req.Explain(err)
+		return req.ShowAs(http.StatusUnprocessableEntity, "Alerts", "alerts", page)
+	}
+	if err != nil {
+		return err
+	}
 	return req.Show("Alerts", "alerts", page)
 }
 
-// teamChoices returns the teams in view, and the chosen one even if it is not.
-func teamChoices(req *web.Request, chosen string) (teams []string, err error) {
-	view, err := req.Engine.Definitions.View(req.Ctx, req.Caller)
+func (p *alertsPage) find(req *web.Request) error {
+	search, err := p.Form.search(req)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, team := range view.OfKind(catalog.KindTeam) {
-		teams = append(teams, team.Head().Name)
+	listing, err := p.step(req, search)
+	if err != nil {
+		return err
 	}
-	if chosen != "" && !slices.Contains(teams, chosen) {
-		teams = append(teams, chosen)
+	p.Alerts = Views(req, listing.Items)
+	if slices.ContainsFunc(search.States, func(state alert.State) bool { return state != alert.Resolved }) {
+		p.MayAcknowledge, p.MayResolve = req.May(catalog.AlertAcknowledge), req.May(catalog.AlertResolve)
 	}
-	return teams, nil
+	if listing.Unfinished {
+		ids := make([]string, len(listing.Items))
+		for i, a := range listing.Items {
+			ids[i] = a.ID
+		}
+		p.NextStep = listAddress(req, url.Values{cursorField: {listing.Next}, foundField: {strings.Join(ids, ".")}, lookField: {p.Look.String()}})
+		p.LookedBackTo = listing.LookedBackTo()
+		req.RefreshEvery(betweenSteps)
+		return nil
+	}
+	if req.Field("after") != "" {
+		p.Pager.First = listAddress(req, url.Values{"after": nil})
+	}
+	if listing.Next != "" {
+		p.Pager.Next = listAddress(req, url.Values{"after": {listing.Next}})
+	}
+	if listing.Total.N > len(listing.Items) {
+		p.Total = &listing.Total
+	}
+	switch {
+	// It would read every alert again, or start its steps again.
+	case !search.Words.IsZero() || req.Field(cursorField) != "":
+	case slices.Contains(search.States, alert.Resolved):
+		req.RefreshEvery(refreshAll)
+	default:
+		req.RefreshEvery(refreshUnresolved)
+	}
+	return nil
 }
 
-func stateTabs(req *web.Request) (tabs []stateTab) {
+// step starts the search, or goes on from where the address says that it stopped.
+func (p *alertsPage) step(req *web.Request, search alertindex.Search) (listing alertindex.Listing, err error) {
+	if req.Field(cursorField) == "" {
+		return req.Engine.Alerts.ListAndCount(req.Ctx, req.Caller, search)
+	}
+	if p.Look, err = alerts.ParseLook(req.Field(lookField)); err != nil {
+		return listing, err
+	}
+	search.After = req.Field(cursorField)
+	return req.Engine.Alerts.Resume(req.Ctx, req.Caller, search, strings.FieldsFunc(req.Field(foundField), func(r rune) bool { return r == '.' }))
+}
+
+// listAddress is that of the request's list from the start of its page, with some parts replaced.
+func listAddress(req *web.Request, replaced url.Values) string {
 	query := req.HTTP.URL.Query()
-	query.Del("after")
-	for _, title := range []string{"Unresolved", "All", "Open", "Acknowledged", "Repairing", "Silenced", "Unrouted", "Resolved"} {
-		query.Set("state", strings.ToLower(title))
-		if title == "Unresolved" {
-			query.Del("state")
-		}
-		link := strings.TrimSuffix(alertsPath+"?"+query.Encode(), "?")
-		tabs = append(tabs, stateTab{title, link, strings.EqualFold(query.Get("state"), req.Field("state"))})
-	}
-	return tabs
-}
-
-// answerMany acts on each ticked alert, going on past any that refuses, and reports
-// how many succeeded.
-func answerMany(req *web.Request) error {
-	back := req.Field("back")
-	ids, err := req.Chosen("alert")
-	if err != nil {
-		return req.Failed(back, err)
-	}
-	answer, done, err := answerOf(req)
-	if err != nil {
-		return req.Failed(back, err)
-	}
-	var refusals []error
-	for _, id := range ids {
-		if _, err := answer(req.Ctx, req.Caller, id); err != nil {
-			refusals = append(refusals, err)
-		}
-	}
-	if len(refusals) == 0 {
-		return req.Done(back, "%s %s.", done, text.Count(len(ids), "alert"))
-	}
-	reason := strings.Join(req.Explain(refusals[0]).Lines, " ")
-	req.SetFlash(web.Flash{Tone: "bad", Text: fmt.Sprintf("%s %d of %s. %s", done, len(ids)-len(refusals), text.Count(len(ids), "alert"), reason)})
-	return req.Redirect(back)
+	maps.DeleteFunc(query, func(name string, values []string) bool {
+		return values[0] == "" || name == cursorField || name == foundField || name == lookField
+	})
+	maps.Copy(query, replaced)
+	return strings.TrimSuffix(alertsPath+"?"+query.Encode(), "?")
 }

@@ -4,14 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/oklog/ulid/v2"
 
 	"rouse/shared/alert"
 	"rouse/shared/alertquery"
-	"rouse/shared/alertrank"
 	"rouse/shared/engine/records"
 )
 
@@ -80,62 +75,20 @@ func List(ctx context.Context, db *records.DB, search Search) (page records.Page
 	return page, nil
 }
 
-// A Listing is a page of alerts for a person to look at.
-type Listing struct {
-	records.Page[*alert.Alert]
-	// Total counts the alerts of all its pages, unless it is Unfinished.
-	Total Total
-	// Unfinished says that it reached its bounds before it was full, so Next goes on with the same page.
-	Unfinished bool
-}
-
-// LookedBackTo is when the last alert was raised that an Unfinished listing looked at. It may be zero.
-func (l Listing) LookedBackTo() time.Time {
-	if len(l.Next) < ulid.EncodedSize {
-		return time.Time{}
-	}
-	return alertrank.Facts{ID: alertrank.IDOf(l.Next)}.RaisedAt()
-}
-
-// ListAndCount is List with a total. Since that sees what follows the page, a Next leads to an
-// empty page only if the total stopped at its bounds.
-func ListAndCount(ctx context.Context, db *records.DB, search Search) (l Listing, err error) {
-	if l.Page, err = List(ctx, db, search); err != nil {
-		return l, err
-	}
-	// The count goes on behind a first page, so that nothing is looked through twice.
-	from, count := l.Next, len(l.Items)
-	if search.After != "" {
-		from, count = "", 0
-	}
-	endsOnAlert := len(l.Items) > 0 && strings.HasSuffix(l.Next, l.Items[len(l.Items)-1].ID)
-	switch {
-	case l.Next != "" && len(l.Items) < search.Limit && !endsOnAlert:
-		l.Unfinished = true
-		return l, nil
-	case l.Next == "" && search.After == "":
-		l.Total = Shown(count)
-		return l, nil
-	}
-	last := match{}
-	complete, err := visitFrom(ctx, db, search.Filter, search.Order, from, func(m *match) bool {
-		count++
-		last.pass, last.ID = m.pass, m.ID
-		return count <= MaxShown
-	})
-	l.Total = Shown(count)
-	l.Total.AtLeast = l.Total.AtLeast || !complete
-	if !l.Total.AtLeast && (last.ID == "" || last.cursor() == l.Next) {
-		l.Next = ""
-	}
-	return l, err
-}
-
 // Read returns the alerts of some entries, but for those that no longer pass the filter.
 func Read(ctx context.Context, db *records.DB, filter Filter, entries []Entry) (alerts []*alert.Alert, err error) {
 	ids := make([]string, len(entries))
 	for i, e := range entries {
 		ids[i] = e.ID
+	}
+	return ReadIDs(ctx, db, filter, ids)
+}
+
+// ReadIDs is Read for full ids, which may be malformed.
+func ReadIDs(ctx context.Context, db *records.DB, filter Filter, typed []string) (alerts []*alert.Alert, err error) {
+	ids := make([]string, len(typed))
+	for i, id := range typed {
+		ids[i] = records.CanonicalID(id)
 	}
 	read, err := readAlerts(ctx, db, filter.lists(), ids)
 	for _, stored := range read {

@@ -141,12 +141,8 @@ func countMembers(ctx context.Context, db *records.DB, group *alert.Alert, r sto
 
 // Chosen returns those of some alerts and groups that are unresolved, and how many alerts they stand for.
 func (svc *Service) Chosen(ctx context.Context, caller access.Caller, ids []string) (chosen []*alert.Alert, size alertindex.Total, err error) {
-	entries := make([]alertindex.Entry, len(ids))
-	for i, id := range ids {
-		entries[i].ID = records.CanonicalID(id)
-	}
 	unresolved := alertindex.Filter{States: alertindex.Unresolved(), Grouping: alertindex.GroupsAndMembers, Viewer: &caller}
-	if chosen, err = alertindex.Read(ctx, svc.db, unresolved, entries); err != nil {
+	if chosen, err = alertindex.ReadIDs(ctx, svc.db, unresolved, ids); err != nil {
 		return nil, size, err
 	}
 	err = svc.RefreshGroups(ctx, caller, chosen)

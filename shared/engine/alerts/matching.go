@@ -35,6 +35,9 @@ type Look struct {
 // Look returns this moment. It is taken before the list is read.
 func (svc *Service) Look() Look { return Look{svc.db.NewID(), svc.db.Now()} }
 
+// At is its time.
+func (l Look) At() time.Time { return l.at }
+
 func (l Look) String() string { return fmt.Sprint(l.id, ".", l.at.UnixMilli()) }
 
 // ParseLook reads what String wrote.

@@ -43,6 +43,19 @@ func (svc *Service) ListAndCount(ctx context.Context, caller access.Caller, sear
 	return listing, svc.RefreshGroups(ctx, caller, listing.Items)
 }
 
+// Resume goes on with a listing that was Unfinished. The search's After is its Next, and found has the ids of its alerts.
+func (svc *Service) Resume(ctx context.Context, caller access.Caller, search alertindex.Search, found []string) (alertindex.Listing, error) {
+	if err := caller.NeedSomewhere(catalog.AlertView); err != nil {
+		return alertindex.Listing{}, err
+	}
+	search.Viewer = &caller
+	listing, err := alertindex.Resume(ctx, svc.db, search, found)
+	if err != nil {
+		return listing, err
+	}
+	return listing, svc.RefreshGroups(ctx, caller, listing.Items)
+}
+
 // Count counts the alerts that pass the filter and that the caller may view.
 func (svc *Service) Count(ctx context.Context, caller access.Caller, filter alertindex.Filter) (alertindex.Total, error) {
 	if err := caller.NeedSomewhere(catalog.AlertView); err != nil {
