@@ -39,6 +39,8 @@ type Simulation struct {
 	For     time.Duration
 	// AckAfter is zero if nobody answers.
 	AckAfter time.Duration
+	// Fallback is the engine's own fallback address. Simulate sets it.
+	Fallback string
 }
 
 // A Forecast is what would come of a simulation.
@@ -73,6 +75,7 @@ func (svc *Service) Simulate(ctx context.Context, caller access.Caller, simulati
 	defer svc.simulating.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, simulationTimeout)
 	defer cancel()
+	simulation.Fallback = svc.db.Fallback
 	forecast, err := svc.simulator.Play(ctx, c.file(), c.covers, simulation)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return Forecast{}, fault.New(fault.Invalid, "the simulation took more than %s; simulate a shorter time", simulationTimeout)
