@@ -17,6 +17,11 @@ func (c *Client) CreateToken(ctx context.Context, subject protocol.Subject) (pro
 	return post[protocol.Token](ctx, c, route("tokens"), subject)
 }
 
+// AdoptKey makes a key that senders already hold a token of the source. The answer has no secret.
+func (c *Client) AdoptKey(ctx context.Context, source, key string) (protocol.Token, error) {
+	return post[protocol.Token](ctx, c, route("tokens"), protocol.TokenRequest{Subject: protocol.Subject{Source: source}, Key: &key})
+}
+
 // Tokens lists the tokens, newest first.
 func (c *Client) Tokens(ctx context.Context, paging Paging) (protocol.Page[protocol.Token], error) {
 	return get[protocol.Page[protocol.Token]](ctx, c, route("tokens"), paging.query())

@@ -12,8 +12,8 @@ Parameters:
     Type: String
     NoEcho: true
     Description: The token of an AlertSource, from `rouse token create --source NAME`.
-    AllowedPattern: "[0-9a-f]{32}"
-    ConstraintDescription: must be a token of Rouse's, which is 32 characters of 0-9 and a-f
+    AllowedPattern: "[A-Za-z0-9_.~+/=-]{20,128}"
+    ConstraintDescription: must be a token of Rouse's, or a key that it has adopted
   AlarmPrefix:
     Type: String
     Default: ""

@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -54,8 +55,36 @@ func NewToken(subject Subject, by string, now time.Time) (token *Token, secret s
 	var random [16]byte
 	rand.Read(random[:])
 	secret = hex.EncodeToString(random[:])
+	return TokenOf(secret, subject, by, now), secret
+}
+
+// TokenOf returns the token with a given secret.
+func TokenOf(secret string, subject Subject, by string, now time.Time) *Token {
 	hash := sha256.Sum256([]byte(secret))
-	return &Token{ID: TokenID(secret), Hash: hash[:], Subject: subject, CreatedAt: now, CreatedBy: by}, secret
+	return &Token{ID: TokenID(secret), Hash: hash[:], Subject: subject, CreatedAt: now, CreatedBy: by}
+}
+
+// The limits of a key that is adopted. Anyone may try keys, and a token's id is part of its hash,
+// so it must be too long to guess.
+const (
+	MinKeyChars = 20
+	MaxKeyChars = 128
+)
+
+// keyForm has the characters of a bearer token.
+var keyForm = regexp.MustCompile(`^[A-Za-z0-9_.~+/=-]*$`)
+
+// CheckKey says why a key cannot be a token's secret. It does not repeat the key.
+func CheckKey(key string) error {
+	switch {
+	case !keyForm.MatchString(key):
+		return fault.New(fault.Invalid, "the key must be one word of letters, digits and - _ . ~ + / =, with no quotes and nothing before it")
+	case len(key) < MinKeyChars:
+		return fault.New(fault.Invalid, "the key is too short to be a secret: it has %d characters, and needs %d; give its senders a new token instead", len(key), MinKeyChars)
+	case len(key) > MaxKeyChars:
+		return fault.New(fault.Invalid, "the key has %d characters, and the limit is %d", len(key), MaxKeyChars)
+	}
+	return nil
 }
 
 // TokenID returns the id of the token with the secret. An id is safe to show.

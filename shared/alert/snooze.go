@@ -10,14 +10,15 @@ import (
 	"rouse/shared/text"
 )
 
+// The limits of a snooze and of a note.
 const (
-	longestSnooze = 30 * 24 * time.Hour
-	maxNoteChars  = 2000
+	LongestSnooze = 30 * 24 * time.Hour
+	MaxNoteChars  = 2000
 )
 
 // Snooze acknowledges the alert for a time, after which it pages again if it is unresolved.
 func (a *Alert) Snooze(by string, lasts time.Duration, now time.Time) error {
-	if lasts < time.Second || lasts > longestSnooze {
+	if lasts < time.Second || lasts > LongestSnooze {
 		return fault.New(fault.Invalid, "a snooze lasts from 1s to 30d, not %s", catalog.Duration(lasts))
 	}
 	if _, err := a.Acknowledge(by, now); err != nil {
@@ -52,8 +53,8 @@ func (a *Alert) AddNote(by, note string, now time.Time) (string, error) {
 	switch chars := utf8.RuneCountInString(note); {
 	case chars == 0:
 		return "", fault.New(fault.Invalid, "the note is empty")
-	case chars > maxNoteChars:
-		return "", fault.New(fault.Invalid, "the note has %d characters, and the limit is %d", chars, maxNoteChars)
+	case chars > MaxNoteChars:
+		return "", fault.New(fault.Invalid, "the note has %d characters, and the limit is %d", chars, MaxNoteChars)
 	}
 	a.Notes++
 	a.record(now, EntryNote, "Note by %s: %s", by, note)

@@ -1,11 +1,9 @@
 package api
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"rouse/shared/access"
 	"rouse/shared/alertevent"
@@ -28,6 +26,8 @@ const (
 	formatGrafana      = "grafana"
 	formatCloudWatch   = "cloudwatch"
 	formatPagerDuty    = "pagerduty"
+	formatOpsgenie     = "opsgenie"
+	formatJSON         = "json"
 	formatPing         = "ping"
 	formatAPI          = "api"
 	formatUnknown      = "unknown"
@@ -42,7 +42,11 @@ func formatAt(path string) string {
 		return formatGrafana
 	case webhooksPath + formatCloudWatch:
 		return formatCloudWatch
-	case enqueuePath:
+	case webhooksPath + formatJSON:
+		return formatJSON
+	case opsgenieAlertsPath:
+		return formatOpsgenie
+	case enqueuePath, enqueueV1Path:
 		return formatPagerDuty
 	case raisePath:
 		return formatAPI
@@ -64,6 +68,10 @@ type webhookAnswer struct {
 
 func (in inboundRoutes) register() {
 	in.mux.HandleFunc("POST "+enqueuePath, in.enqueue)
+	in.mux.HandleFunc("POST "+enqueueV1Path, in.enqueueV1)
+	in.mux.HandleFunc("POST "+webhooksPath+formatJSON, in.mappedWebhook)
+	in.mux.HandleFunc("PUT "+webhooksPath+formatJSON, in.mappedWebhook)
+	in.registerOpsgenie()
 	in.webhookRoute(http.MethodPost, formatAlertmanager, inbound.Alertmanager)
 	in.webhookRoute(http.MethodPost, formatGrafana, inbound.Grafana)
 	in.webhookRoute(http.MethodPut, formatGrafana, inbound.Grafana)
@@ -76,6 +84,7 @@ func (in inboundRoutes) register() {
 		}
 	}
 	in.describeInbound()
+	in.describeMoreInbound()
 }
 
 func (in inboundRoutes) webhookRoute(method, format string, parse webhookParser) {
@@ -91,8 +100,7 @@ func (in inboundRoutes) webhookRoute(method, format string, parse webhookParser)
 }
 
 func (sub *submission) takeWebhook(parse webhookParser) (taken int, err error) {
-	_, password, _ := sub.r.BasicAuth()
-	err = sub.needSource(cmp.Or(bearerOf(sub.r), strings.TrimSpace(password)), "send a source's token as bearer, or as the password of basic authentication")
+	err = sub.needSource(webhookToken(sub.r), "send a source's token as bearer, or as the password of basic authentication")
 	if err != nil {
 		return 0, err
 	}
@@ -118,8 +126,8 @@ func (sub *submission) needSource(secret, howToSend string) error {
 	switch {
 	case secret == "":
 		return fault.New(fault.Unauthenticated, "%s", howToSend)
-	case !tokenForm.MatchString(secret):
-		return fault.New(fault.Unauthenticated, "the token is not one of Rouse's, which are 32 characters of 0-9 and a-f")
+	case !isToken(secret):
+		return fault.New(fault.Unauthenticated, "the token is not one of Rouse's, which are 32 characters of 0-9 and a-f, nor a key that it could have adopted")
 	}
 	err := sub.identify(secret)
 	if fault.Is(err, fault.Unauthenticated) {

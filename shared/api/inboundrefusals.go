@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -84,8 +83,10 @@ func (sub *submission) findingKey() io.Reader {
 // inspect learns what it quickly can of a request that is being refused.
 func (sub *submission) inspect() {
 	sub.inspected = true
-	if token := cmp.Or(tokenInHeaders(sub.r), tokenInText.FindString(sub.r.URL.RequestURI())); token != "" && !sub.isKnown() {
-		_ = sub.identify(token) // The sender stays unknown.
+	for _, token := range tokensIn(sub.r) {
+		if !sub.isKnown() {
+			_ = sub.identify(token) // The sender stays unknown.
+		}
 	}
 	mayHoldKey := !sub.isKnown() && isUpload(sub.r) && (sub.format == formatPagerDuty || sub.format == formatUnknown)
 	readable := !sub.bodyTaken && sub.r.ContentLength <= protocol.MaxBodyBytes
@@ -135,6 +136,8 @@ func causeOf(err error, status int) intake.Cause {
 		return intake.BadPath
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, fault.Is(err, fault.NotFound):
 		return intake.BadToken
+	case status == http.StatusNotFound:
+		return intake.BadPath
 	case status == http.StatusServiceUnavailable:
 		return intake.Unavailable
 	}
@@ -165,7 +168,7 @@ func (sub *submission) count(cause intake.Cause, reason string) {
 // stranger's GET, or a call by a user or a server outside the paths of senders.
 func (s *server) countMisdirected(w http.ResponseWriter, r *http.Request, reason string) {
 	sub := s.newSubmission(w, r, formatAt(r.URL.Path))
-	if !isUpload(r) && !isSendersPath(r.URL.Path) && tokenInHeaders(r) == "" {
+	if !isUpload(r) && !isSendersPath(r.URL.Path) && len(tokensInHeaders(r)) == 0 {
 		return
 	}
 	if r.URL.Path == changeEventsPath {

@@ -3,7 +3,9 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -13,20 +15,24 @@ import (
 
 const (
 	// webhooksPath is left out by the guard. Its routes take a token in two ways.
-	webhooksPath = "/v1/webhooks/"
-	enqueuePath  = "/v2/enqueue"
-	raisePath    = "/v1/alerts"
+	webhooksPath  = "/v1/webhooks/"
+	enqueuePath   = "/v2/enqueue"
+	enqueueV1Path = "/generic/2010-04-15/create_event.json"
+	raisePath     = "/v1/alerts"
 
 	// changeEventsPath is PagerDuty's for events that page nobody. Rouse does not serve it.
 	changeEventsPath = "/v2/change/enqueue"
 	noRoutePattern   = "/"
 )
 
+// opsgeniePath matches the paths that go on after one of Opsgenie's resources.
+var opsgeniePath = regexp.MustCompile(`(?s)^/+v2/+(alerts|heartbeats)/(.*[^/\s].*)$`)
+
 func isWebhookPath(path string) bool { return strings.HasPrefix(path, webhooksPath) }
 
 // isSendersPath reports whether a path is among those of other products' formats.
 func isSendersPath(path string) bool {
-	return isWebhookPath(path) || strings.HasPrefix(path, "/v2/") || strings.HasPrefix(path, heartbeats.PingPath) ||
+	return isWebhookPath(path) || strings.HasPrefix(path, "/v2/") || path == enqueueV1Path || strings.HasPrefix(path, heartbeats.PingPath) ||
 		strings.HasPrefix(path, heartbeats.GatewayPingPath)
 }
 
@@ -37,6 +43,12 @@ func isUpload(r *http.Request) bool { return r.Method == http.MethodPost || r.Me
 // tidyPath forgives what joining or pasting does to a URL: a doubled slash, and a slash or
 // a space at its end. The mux would refuse or redirect it, and few senders follow a redirect.
 func tidyPath(r *http.Request) {
+	if match := opsgeniePath.FindStringSubmatch(r.URL.Path); match != nil {
+		// Slashes and dots may be part of an alias, so all that follows the resource becomes one segment.
+		resource, rest := "/v2/"+match[1]+"/", match[2]
+		r.URL.Path, r.URL.RawPath = resource+rest, resource+strings.ReplaceAll(url.PathEscape(rest), ".", "%2E")
+		return
+	}
 	tidy := path.Clean(strings.TrimSpace(r.URL.Path))
 	if tidy != r.URL.Path && (isSendersPath(tidy) || isAPIPath(tidy) && isUpload(r)) {
 		r.URL.Path, r.URL.RawPath = tidy, ""
@@ -49,7 +61,7 @@ func LooksLikeEvent(r *http.Request) bool {
 	if !isUpload(r) || r.Header.Get("Origin") != "" || r.Header.Get("Cookie") != "" {
 		return false
 	}
-	return r.URL.Path == "/" || strings.Contains(r.Header.Get("Content-Type"), "json") || tokenInHeaders(r) != ""
+	return r.URL.Path == "/" || strings.Contains(r.Header.Get("Content-Type"), "json") || len(tokensInHeaders(r)) > 0
 }
 
 // noRoute answers with a problem where the mux would answer with plain text.

@@ -31,12 +31,18 @@ func (h tokenRoutes) register(s *server) {
 		})
 }
 
-func (h tokenRoutes) createToken(ctx context.Context, caller access.Caller, in *body[protocol.Subject]) (protocol.Token, error) {
+func (h tokenRoutes) createToken(ctx context.Context, caller access.Caller, in *body[protocol.TokenRequest]) (protocol.Token, error) {
 	named := slices.DeleteFunc([]access.Subject{
 		{Kind: catalog.KindUser, Name: in.Body.User}, access.Server(in.Body.Server), access.Source(in.Body.Source),
 	}, func(subject access.Subject) bool { return subject.Name == "" })
 	if len(named) != 1 {
 		return protocol.Token{}, fault.New(fault.Invalid, "give exactly one of user, server and source")
+	}
+	if key := in.Body.Key; key != nil {
+		if in.Body.Source == "" {
+			return protocol.Token{}, fault.New(fault.Invalid, "only a source can adopt a key")
+		}
+		return viewed(tokenView)(h.auth.AdoptKey(ctx, caller, in.Body.Source, *key))
 	}
 	created, err := h.auth.CreateToken(ctx, caller, named[0])
 	if err != nil {

@@ -36,13 +36,21 @@ func ParseBody(encoded []byte) (Body, error) {
 // A reading is one evaluation's use of a body.
 type reading struct {
 	Body
-	// found and missed say that it has asked for a value which the body has, and for one which it lacks.
-	found, missed bool
+	// found and missed say, for each use, that it has asked for a value which the body has, and
+	// for one which it lacks.
+	found, missed [given + 1]bool
+}
+
+// lacksResult reports that none of the body is in a result that should have had some.
+func (r *reading) lacksResult() bool { return r.missed[given] && !r.found[given] && !r.found[defaulted] }
+
+func (r *reading) lacksAll() bool {
+	return slices.Contains(r.missed[:], true) && !slices.Contains(r.found[:], true)
 }
 
 // at returns text, a number, or true or false. A list or an object is its JSON, and what is
 // missing or null is "".
-func (r *reading) at(path []string) any {
+func (r *reading) at(path []string, u use) any {
 	value := r.root
 	for _, step := range path {
 		switch whole := value.(type) {
@@ -58,10 +66,10 @@ func (r *reading) at(path []string) any {
 		}
 	}
 	if value == nil || value == "" {
-		r.missed = true
+		r.missed[u] = true
 		return ""
 	}
-	r.found = true
+	r.found[u] = true
 	switch v := value.(type) {
 	case string, bool:
 		return v
@@ -95,7 +103,8 @@ func (t BodyText) Err() error {
 	return err
 }
 
-// Render fills in the body's values. lacking says that the body has none of those that the text asks for.
+// Render fills in the body's values. lacking says that the body has none of those that the text
+// would show, and that the text has no default for them.
 func (t BodyText) Render(body Body) (rendered string, lacking bool, err error) {
 	return t.render(&reading{Body: body})
 }
@@ -110,7 +119,7 @@ func (t BodyText) render(body *reading) (rendered string, lacking bool, err erro
 		return "", false, err
 	}
 	rendered, err = r.render(&scope{body: body})
-	return rendered, body.missed && !body.found, err
+	return rendered, body.lacksResult(), err
 }
 
 // IsZero reports whether nothing was written.
@@ -163,7 +172,7 @@ func (c BodyCondition) Holds(body Body) (bool, error) {
 	result, err := p.run(&scope{body: r})
 	holds, isBool := result.(bool)
 	switch {
-	case r.missed && !r.found:
+	case r.lacksAll():
 		return false, nil
 	case err == nil && !isBool && result != "":
 		return false, errBodyNotBool
@@ -205,7 +214,7 @@ func parseBodyPath(name string) (part, error) {
 
 // bodyValue translates body and the parts after it as one step, so that only the value
 // at the end is written out. It returns nil for any other node.
-func (t *translator) bodyValue(written ast.Node) ast.Node {
+func (t *translator) bodyValue(written ast.Node, u use) ast.Node {
 	if !t.inBody {
 		return nil
 	}
@@ -221,19 +230,19 @@ func (t *translator) bodyValue(written ast.Node) ast.Node {
 				return nil
 			}
 			slices.Reverse(steps)
-			return t.operation(written, mixedType, readBody, t.translateAll(steps, tested)...)
+			return t.operation(written, mixedType, func(s *scope, args []any) (any, error) { return s.readBody(args, u) }, t.translateAll(steps, tested)...)
 		default:
 			return nil
 		}
 	}
 }
 
-func readBody(s *scope, steps []any) (_ any, err error) {
+func (s *scope) readBody(steps []any, u use) (_ any, err error) {
 	path := make([]string, len(steps))
 	for i, step := range steps {
 		if path[i], err = toText(step); err != nil {
 			return nil, err
 		}
 	}
-	return s.body.at(path), nil
+	return s.body.at(path, u), nil
 }

@@ -64,7 +64,7 @@ func (t *translator) isVariable(node ast.Node) bool {
 }
 
 func (t *translator) name(n *ast.IdentifierNode) ast.Node {
-	if value := t.bodyValue(n); value != nil {
+	if value := t.bodyValue(n, given); value != nil {
 		return value
 	}
 	name := n.Value

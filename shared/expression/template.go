@@ -88,7 +88,7 @@ func (t template) render(s *scope) (_ string, err error) {
 		case part.variable != "":
 			value = s.variable(part.variable)
 		case part.inBody:
-			value, _ = toText(s.body.at(part.path)) // Each of a body's values can be written.
+			value, _ = toText(s.body.at(part.path, given)) // Each of a body's values can be written.
 		case part.label != "":
 			value, err = s.label(s.alert.Labels, part.label, given)
 			if err != nil {

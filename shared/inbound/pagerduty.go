@@ -40,8 +40,13 @@ func (b PagerDutyBody) Token() string { return b.RoutingKey.trimmed() }
 
 // Event makes up a key for a trigger that has none.
 func (b PagerDutyBody) Event() (alertevent.Event, error) {
-	event := alertevent.Event{Content: b.content()}
-	switch b.Action.word() {
+	return pagerDutyEvent(b.content(), b.Action, "event_action", "dedup_key")
+}
+
+// pagerDutyEvent takes the names that the action and the key have in its version.
+func pagerDutyEvent(content alert.Content, action looseText, actionField, keyField string) (alertevent.Event, error) {
+	event := alertevent.Event{Content: content}
+	switch action.word() {
 	case "trigger":
 		event.Key = cmp.Or(event.Key, strings.ToLower(rand.Text()))
 	case "acknowledge":
@@ -49,10 +54,10 @@ func (b PagerDutyBody) Event() (alertevent.Event, error) {
 	case "resolve":
 		event.Action = alertevent.Resolve
 	default:
-		return event, fault.New(fault.Invalid, "'event_action' must be trigger, acknowledge or resolve, not %.40q", b.Action)
+		return event, fault.New(fault.Invalid, "'%s' must be trigger, acknowledge or resolve, not %.40q", actionField, action)
 	}
 	if event.Key == "" {
-		return event, fault.New(fault.Invalid, "'dedup_key' is needed to %s an alert", b.Action.word())
+		return event, fault.New(fault.Invalid, "'%s' is needed to %s an alert", keyField, action.word())
 	}
 	return event, nil
 }

@@ -17,18 +17,20 @@ func (l severityLabels) word() string { return cmp.Or(l.Severity.trimmed(), l.Pr
 // that has none and for a body that cannot be read.
 func SeverityWords(body []byte) []string {
 	var b struct {
-		Alerts                  json.RawMessage
-		Status, State, Severity looseText
-		Action                  looseText `json:"event_action"`
-		Payload, Tags           severityLabels
+		Alerts                            json.RawMessage
+		Status, State, Severity, Priority looseText
+		Action                            looseText `json:"event_action"`
+		Type                              looseText `json:"event_type"`
+		Payload, Tags                     severityLabels
 	}
-	switch err := decode(body, &b); {
+	err := decode(body, &b)
+	switch action := cmp.Or(b.Action, b.Type).word(); {
 	case err != nil:
 		return []string{""}
-	case b.Action.word() == "resolve", b.Action.word() == "acknowledge", b.Alerts == nil && b.State.word() == "ok":
+	case action == "resolve", action == "acknowledge", b.Alerts == nil && b.State.word() == "ok":
 		return nil
 	case len(b.Alerts) == 0 || b.Alerts[0] != '[':
-		return []string{cmp.Or(b.Severity.trimmed(), b.Payload.Severity.trimmed(), b.Tags.word())}
+		return []string{cmp.Or(b.Severity.trimmed(), b.Payload.Severity.trimmed(), b.Priority.trimmed(), b.Tags.word())}
 	}
 	words := map[string]bool{}
 	for a := range elements[struct {

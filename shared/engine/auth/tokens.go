@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"strings"
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
@@ -94,29 +95,67 @@ func (svc *Service) CreateToken(ctx context.Context, caller access.Caller, subje
 		return NewToken{}, err
 	}
 	return records.Transact(ctx, svc.db, func(t *records.Tx) (NewToken, error) {
-		current, err := t.Catalog()
-		if err != nil {
-			return NewToken{}, err
-		}
-		if subject != access.Administrator && current.Get(subject.Ref()) == nil {
-			return NewToken{}, current.Missing(caller, subject.Ref())
-		}
-		if err := caller.ReviewToken(subject, current.Catalog); err != nil {
+		if _, err := reviewNewToken(t, caller, subject); err != nil {
 			return NewToken{}, err
 		}
 		return createToken(t, subject, caller.String())
 	})
 }
 
-func createToken(t *records.Tx, subject access.Subject, by string) (NewToken, error) {
+func reviewNewToken(t *records.Tx, caller access.Caller, subject access.Subject) (*records.Revision, error) {
 	current, err := t.Catalog()
 	if err != nil {
-		return NewToken{}, err
+		return nil, err
 	}
+	if subject != access.Administrator && current.Get(subject.Ref()) == nil {
+		return nil, current.Missing(caller, subject.Ref())
+	}
+	return current, caller.ReviewToken(subject, current.Catalog)
+}
+
+// AdoptKey makes a key that senders already hold a token of a source. Doing it again changes nothing.
+func (svc *Service) AdoptKey(ctx context.Context, caller access.Caller, source, key string) (*access.Token, error) {
+	if err := caller.NeedSomewhere(catalog.TokenManage); err != nil {
+		return nil, err
+	}
+	subject, key := access.Source(source), strings.TrimSpace(strings.TrimPrefix(key, "\uFEFF"))
+	if err := access.CheckKey(key); err != nil {
+		return nil, err
+	}
+	return records.Transact(ctx, svc.db, func(t *records.Tx) (*access.Token, error) {
+		current, err := reviewNewToken(t, caller, subject)
+		if err != nil {
+			return nil, err
+		}
+		token := access.TokenOf(key, subject, caller.String(), t.Now)
+		held, err := records.Load[access.Token](t, tokenKey(token.ID))
+		switch {
+		case err != nil:
+			return nil, err
+		case held == nil:
+			return token, saveToken(t, token, "adopt")
+		case held.Subject == subject && held.Matches(key) && !ownerDeleted(held, current):
+			return held, nil
+		}
+		// The caller may have no right to know whose it is.
+		return nil, fault.New(fault.Conflict, "the key is already token %s, which has another owner or a deleted one; to move it, first run rouse token revoke %[1]s", held.ID)
+	})
+}
+
+func createToken(t *records.Tx, subject access.Subject, by string) (NewToken, error) {
 	token, secret := access.NewToken(subject, by, t.Now)
-	token.Revision, token.Incarnation = current.Number, current.Incarnation(subject.Ref())
+	return NewToken{Token: token, Secret: secret}, saveToken(t, token, "create")
+}
+
+// saveToken takes the verb for the audit trail.
+func saveToken(t *records.Tx, token *access.Token, verb string) error {
+	current, err := t.Catalog()
+	if err != nil {
+		return err
+	}
+	token.Revision, token.Incarnation = current.Number, current.Incarnation(token.Subject.Ref())
 	records.Put(t, store.Item{Key: tokenKey(token.ID), List: tokenList, Rank: t.DB.NewID()}, token)
-	return NewToken{Token: token, Secret: secret}, audit.Record(t, by, catalog.TokenManage, "token "+token.ID, "create for "+subject.Ref().String())
+	return audit.Record(t, token.CreatedBy, catalog.TokenManage, "token "+token.ID, verb+" for "+token.Subject.Ref().String())
 }
 
 // A ListedToken is a token, and whether it is refused because its owner has been deleted.

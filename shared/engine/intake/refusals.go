@@ -31,13 +31,14 @@ type Cause string
 
 // The causes.
 const (
-	BadToken    Cause = "token"
-	BadBody     Cause = "body"
-	BadPath     Cause = "path"
-	Deleted     Cause = "deleted"
-	Truncated   Cause = "truncated"
-	OutOfTime   Cause = "timeout"
-	Unavailable Cause = "unavailable"
+	BadToken         Cause = "token"
+	BadBody          Cause = "body"
+	BadPath          Cause = "path"
+	Deleted          Cause = "deleted"
+	UnknownHeartbeat Cause = "heartbeat"
+	Truncated        Cause = "truncated"
+	OutOfTime        Cause = "timeout"
+	Unavailable      Cause = "unavailable"
 )
 
 // A RefusalKind is what refusals are counted by. No part of it is text that a

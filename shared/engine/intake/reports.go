@@ -14,12 +14,13 @@ import (
 
 // headlines end the summary of the system alert for each cause.
 var headlines = map[Cause]string{
-	BadToken:  "is refused: its token is not good for what it sends",
-	BadBody:   "is refused: what it sends is malformed or too large",
-	BadPath:   "is refused: it sends to a wrong URL or with a wrong method",
-	Deleted:   "is refused: it has been deleted, and still sends",
-	OutOfTime: "sends more alerts at once than can be stored in time",
-	Truncated: "leaves alerts out of what it sends",
+	BadToken:         "is refused: its token is not good for what it sends",
+	BadBody:          "is refused: what it sends is malformed or too large",
+	BadPath:          "is refused: it sends to a wrong URL or with a wrong method",
+	Deleted:          "is refused: it has been deleted, and still sends",
+	UnknownHeartbeat: "pings a Heartbeat that is not defined for it, so nothing watches that job",
+	OutOfTime:        "sends more alerts at once than can be stored in time",
+	Truncated:        "leaves alerts out of what it sends",
 }
 
 // IsReported reports whether such a refusal raises a system alert. A stranger's must not, and
