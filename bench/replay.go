@@ -14,7 +14,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"rouse/shared/replay"
@@ -70,7 +69,6 @@ func (own *rouse) replayMonth(ctx context.Context, opt options) ([]metric, error
 	state := cmd.ProcessState
 	return []metric{
 		{"replay_s", took.Seconds()}, {"cpu_s", (state.UserTime() + state.SystemTime()).Seconds()}, {"server_cpu_s", used.cpuSeconds},
-		{"peak_rss_mib", float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024},
 		{"alerts", float64(result.Alerts)}, {"pages", float64(pages)}, {"pages_unlike_the_record", float64(wrong)},
 	}, err
 }

@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -144,7 +143,11 @@ func drawReplay(s *screen.Screen, r replay.Result) {
 	}
 	s.Gap()
 	drawUnreached(s, r)
-	drawSection(s, "Assumptions", "- "+strings.Join(r.Assumptions, "\n- "))
+	s.Gap()
+	s.Heading("Assumptions")
+	for _, assumption := range r.Assumptions {
+		s.Line("- %s", assumption)
+	}
 }
 
 func replayRow(p replay.Person) screen.Row {
@@ -172,7 +175,7 @@ func drawUnreached(s *screen.Screen, r replay.Result) {
 		s.Line("%s that reached nobody before would have reached someone.", text.Count(len(r.NewlyReached), "alert"))
 	}
 	if len(r.Unreached) == 0 {
-		s.Line("No alert would have reached nobody.")
+		s.Line("Every alert would have reached someone.")
 		return
 	}
 	fresh := slices.IndexFunc(r.Unreached, func(u replay.Unreached) bool { return !u.New })

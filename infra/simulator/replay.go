@@ -93,6 +93,7 @@ func playScript(ctx context.Context, script *replay.Script, present, played *cat
 		members: map[string][]*playedAlert{}, byReaction: map[reactionAlert]string{}, ignored: map[string]bool{}, tally: newTally(played),
 	}
 	r.replayer, r.stepLimit, r.store.forgetful = p, replaySteps+replayStepsPerAlert*len(script.Alerts), true
+	r.engine.Delivery.BlankMails = true
 	for _, a := range script.Alerts {
 		p.stored[a.ID] = &playedAlert{PastAlert: a}
 	}

@@ -12,6 +12,7 @@ import (
 	"rouse/shared/engine/silences"
 	"rouse/shared/protocol"
 	"rouse/shared/replay"
+	"rouse/shared/times"
 )
 
 // answer does to an alert what someone really did. Their privileges are not checked again.
@@ -83,7 +84,7 @@ func (p *replayer) answerGroup(step *replay.Step) error {
 	return nil
 }
 
-// silence begins one. It goes around the use case, which allows only so many at a time.
+// silence adds one. It goes around the use case, which allows only so many at a time.
 func (p *replayer) silence(step *replay.Step) error {
 	silence := *step.Silence
 	if step.Alert != nil {
@@ -98,7 +99,7 @@ func (p *replayer) silence(step *replay.Step) error {
 	return p.update(func(t *records.Tx) error {
 		return silences.Change(t, func(record *silences.Record) error {
 			record.Silences = append(slices.DeleteFunc(record.Silences, func(s alert.Silence) bool { return s.To.Before(t.Now) }), silence)
-			record.ReviewAt(t.Now)
+			record.ReviewAt(times.Later(silence.From, t.Now))
 			return nil
 		})
 	})

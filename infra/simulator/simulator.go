@@ -175,7 +175,7 @@ type run struct {
 func (s *Simulator) newRun(ctx context.Context, kept *memory.Store, scenario Scenario) *run {
 	scenario.Start = scenario.Start.Truncate(time.Millisecond)
 	r := &run{
-		Scenario: scenario, ctx: ctx, definitions: s.Catalog, store: &watchedStore{Store: kept}, now: scenario.Start,
+		Scenario: scenario, ctx: records.InOrder(ctx), definitions: s.Catalog, store: &watchedStore{Store: kept}, now: scenario.Start,
 		clients: map[access.Subject]*client{}, stages: map[stageEntry]string{}, snapshots: map[Offset][]Snapshot{},
 		repairs: map[string]Work{}, requests: []Request{}, stepLimit: maxSteps,
 	}

@@ -41,7 +41,7 @@ const replayedRepairs = `
 ---
 {kind: AlertSource, name: Servers, type: server}
 ---
-{kind: ProcessServer, name: web1, checks: [{name: http, command: "true", reaction: Restart, settle: 1m}]}
+{kind: ProcessServer, name: web1, checks: [{name: postgres, command: "true", reaction: Restart, settle: 1m}]}
 ---
 {kind: ProcessDefinition, name: Restart, reactionType: Check, activities: [{name: Restart, script: "true"}]}
 `
@@ -175,10 +175,10 @@ func TestAReplayPlaysChecksWithTheirRealRepairs(t *testing.T) {
 
 		result := n.ExpectReplay(unchanged, "ann 1>1")
 		expect(n, "the unreached", result.Unreached[0].ID, healed)
-		result = n.ExpectReplay(`{kind: ProcessServer, name: web1, checks: [{name: http, command: "true"}]}`, "ann 1>2")
+		result = n.ExpectReplay(`{kind: ProcessServer, name: web1, checks: [{name: postgres, command: "true"}]}`, "ann 1>2")
 		n.ExpectIn(strings.Join(result.Assumptions, "\n"), "healed 1 alert")
-		n.ExpectReplay(`{kind: ProcessServer, name: web1, checks: [{name: http, command: "true", reaction: Restart, settle: 10s}]}`, "ann 1>2")
-		n.ExpectUnreached(n.ExpectReplay("{kind: ProcessServer, name: web1}", "ann 1>0"), failed, "no check http")
+		n.ExpectReplay(`{kind: ProcessServer, name: web1, checks: [{name: postgres, command: "true", reaction: Restart, settle: 10s}]}`, "ann 1>2")
+		n.ExpectUnreached(n.ExpectReplay("{kind: ProcessServer, name: web1}", "ann 1>0"), failed, "no check postgres")
 	}, replayedPeople, replayedRepairs)
 }
 
@@ -275,7 +275,7 @@ routes:
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			withEngine(t, func(n *harness) {
 				n.Define(busy)
-				n.liveAtRandom(rand.New(rand.NewPCG(seed, 1)))
+				n.liveAtRandom(rand.New(rand.NewPCG(seed, 1)), seed%2 == 0)
 				recorded := map[string]protocol.UserFigures{}
 				for _, figures := range sure(n.Client.Report(n.ctx, client.ReportQuery{}))(n).Users {
 					recorded[figures.User] = figures
@@ -293,13 +293,18 @@ routes:
 	}
 }
 
-// liveAtRandom ignores refusals, such as that of an answer to a resolved alert.
-func (n *harness) liveAtRandom(random *rand.Rand) {
+// liveAtRandom ignores refusals, such as that of an answer to a resolved alert. A group's members either
+// differ in severity or are silenced, since it is chance which of them leaves a silence first.
+func (n *harness) liveAtRandom(random *rand.Rand, silencesGroups bool) {
 	bob, ids := n.As(protocol.Subject{User: "bob"}), []string{n.Page("First")}
 	for range 300 {
 		n.Pass(time.Duration(1+random.IntN(240_000)) * time.Millisecond)
 		id := ids[len(ids)-1-random.IntN(min(len(ids), 6))]
 		kind := []string{"grouped", "grouped", "minor", "cause", "effect", "plain"}[random.IntN(6)]
+		severity := []string{"P1", "P2"}[random.IntN(2)]
+		if kind == "grouped" && silencesGroups {
+			severity = "P1"
+		}
 		switch random.IntN(20) {
 		case 0, 1, 2:
 			_, _ = bob.Acknowledge(n.ctx, id)
@@ -314,12 +319,15 @@ func (n *harness) liveAtRandom(random *rand.Rand) {
 		case 10:
 			_, _ = bob.Assign(n.ctx, id, []string{"user:cat", "user:bob", "Second"}[random.IntN(3)])
 		case 11:
+			if kind == "grouped" && !silencesGroups {
+				continue
+			}
 			_, _ = n.AddSilence(n.ctx, protocol.SilenceRequest{Match: map[string]string{"kind": kind}, For: protocol.InSeconds(17 * time.Minute)})
 		case 12:
 			_, _ = n.AddOverride(n.ctx, "Primary", protocol.OverrideRequest{User: "cat", To: "+25m"})
 		default:
 			request := protocol.RaiseRequest{
-				Source: "Ops", Summary: kind, Key: fmt.Sprint(kind, random.IntN(8)), Severity: []string{"P1", "P2"}[random.IntN(2)], Labels: map[string]string{"kind": kind},
+				Source: "Ops", Summary: kind, Key: fmt.Sprint(kind, random.IntN(8)), Severity: severity, Labels: map[string]string{"kind": kind},
 			}
 			ids = append(ids, sure(n.Raise(n.ctx, request))(n).ID)
 		}

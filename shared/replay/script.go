@@ -8,6 +8,7 @@ import (
 	"rouse/shared/catalog"
 	"rouse/shared/oncall"
 	"rouse/shared/protocol"
+	"rouse/shared/times"
 )
 
 // What a Step does, beside what can have happened to an alert.
@@ -15,9 +16,12 @@ const (
 	// Raises is an alert's first report, and Repeats the last of those that changed nothing.
 	Raises  = "raises"
 	Repeats = "repeats"
-	// Silences begins the Step's silence, which is of the Step's alert if it has one.
+	// Silences adds the Step's silence, which is of the Step's alert if it has one.
 	Silences = "silences"
 )
+
+// silenceLead is how early a silence is added, so that it holds what is due at its first instant.
+const silenceLead = time.Millisecond
 
 // A Step is one thing that happened.
 type Step struct {
@@ -44,9 +48,8 @@ func NewScript(history protocol.ReplayHistory, present *catalog.Catalog) *Script
 	for _, o := range history.Overrides {
 		s.Overrides[o.Schedule] = append(s.Overrides[o.Schedule], oncall.Override{Schedule: o.Schedule, User: o.User, InsteadOf: o.InsteadOf, From: o.From, To: o.To})
 	}
-	// They come first, and so hold the alerts of their first instant.
 	for _, silence := range silencesOf(history.Alerts) {
-		s.add(Step{PastEvent: protocol.PastEvent{At: silence.From, What: Silences}, Silence: silence})
+		s.add(Step{PastEvent: protocol.PastEvent{At: silence.From.Add(-silenceLead), What: Silences}, Silence: silence})
 	}
 	for i := range history.Alerts {
 		a := &history.Alerts[i]
@@ -76,7 +79,7 @@ func (s *Script) addAlert(a *protocol.PastAlert) {
 	}
 	for _, seen := range a.Silences {
 		if seen.Terms == "" {
-			s.add(Step{PastEvent: protocol.PastEvent{At: seen.From, What: Silences}, Alert: a, Silence: &alert.Silence{ID: seen.ID, From: seen.From, To: seen.To}})
+			s.add(Step{PastEvent: protocol.PastEvent{At: times.Later(seen.From.Add(-silenceLead), a.RaisedAt), What: Silences}, Alert: a, Silence: &alert.Silence{ID: seen.ID, From: seen.From, To: seen.To}})
 		}
 	}
 	for _, event := range a.Events {

@@ -59,6 +59,9 @@ func (svc *Service) composeSingle(t *records.Tx, n dispatch.Notification) (messa
 		return message{send: svc.mailing(mail), parts: []part{activityPart(n.ID)}}, nil
 	}
 	a, to := o.alert, o.alert.Outgoing(n.Recipient)
+	if svc.BlankMails && to.Service() == dispatch.Mail {
+		return svc.composeBlank(t, a, to)
+	}
 	notice, err := links.Describe(t, withOutputSoFar(t, a), links.URL(svc.db, a.ID, to.Secret))
 	if err != nil {
 		return message{}, err
@@ -86,6 +89,16 @@ func (svc *Service) composeSingle(t *records.Tx, n dispatch.Notification) (messa
 	}
 	p.receipt.Mail = mail.ID
 	return message{send: svc.mailing(mail), parts: []part{p}}, nil
+}
+
+// composeBlank leaves on the alert what a real mail would.
+func (svc *Service) composeBlank(t *records.Tx, a *alert.Alert, to alert.Recipient) (message, error) {
+	_, members, err := lifecycle.GroupMembers(t, a)
+	if err != nil {
+		return message{}, err
+	}
+	p := &alertPart{a.ID, to, alert.Receipt{Members: members, Mail: a.ID, NotesSent: to.NotesSent}}
+	return message{send: svc.mailing(notify.Mail{To: to.Address, Alert: a.ID}), parts: []part{p}}, nil
 }
 
 // failing returns a message whose send fails for a reason that is known beforehand.

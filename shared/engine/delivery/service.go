@@ -13,6 +13,9 @@ import (
 
 // A Service has the use cases. It is safe for concurrent use.
 type Service struct {
+	// BlankMails is for a simulation that only counts them. Writing them would take a third of its time.
+	BlankMails bool
+
 	db     *records.DB
 	mailer notify.Mailer
 	poster notify.Poster

@@ -32,8 +32,8 @@ func Each[Item any](ctx context.Context, items []Item, work func(context.Context
 
 // EachIndex is Each for the numbers below count.
 func EachIndex(ctx context.Context, count int, work func(context.Context, int) error) error {
-	if count == 1 && ctx.Err() == nil {
-		return work(ctx, 0)
+	if count == 1 || ctx.Value(inOrderKey{}) != nil {
+		return eachInOrder(ctx, count, work)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(ParallelReads)
@@ -46,6 +46,23 @@ func EachIndex(ctx context.Context, count int, work func(context.Context, int) e
 		}
 	}
 	return group.Wait()
+}
+
+type inOrderKey struct{}
+
+// InOrder has Each take one item at a time, so that a simulation always comes out the same.
+func InOrder(ctx context.Context) context.Context { return context.WithValue(ctx, inOrderKey{}, true) }
+
+func eachInOrder(ctx context.Context, count int, work func(context.Context, int) error) error {
+	for i := range count {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := work(ctx, i); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // EachMember is Each for the members of a list whose ranks have the prefix.
