@@ -25,7 +25,7 @@ func (Player) Play(ctx context.Context, file catalog.File, overrides []oncall.Ov
 	if simulation.AckAfter > 0 {
 		events = append(events, Event{simulation.AckAfter, Answer{Verb: Acknowledge, Which: Match{Source: simulation.Content.Source}}})
 	}
-	result, err := s.Run(ctx, Scenario{Start: simulation.Start, For: simulation.For, Events: events})
+	result, err := s.Run(ctx, Scenario{Start: simulation.Start, For: simulation.For, Events: events, Fallback: simulation.Fallback})
 	if err == nil && len(result.Alerts) == 0 {
 		err = errors.New("the alert could not be raised")
 	}
