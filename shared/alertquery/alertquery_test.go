@@ -14,7 +14,7 @@ import (
 )
 
 var disk = &alert.Alert{
-	ID: "01JB2X3Y4Z5A6B7C8DB9E0F1G2", Team: "Storage", Assignee: "user:ann", Message: "Look at İzmir", State: alert.Open,
+	ID: "01JB2X3Y4Z5A6B7C8DB9E0F1G2", Team: "Storage", Assignee: "user:ann", Message: "Look at İzmir 磁盘已满", State: alert.Open,
 	Content: alert.Content{
 		Summary: "Disk is full", Details: "Диск полон: status=500 at https://x.example/?a=b", Source: "Ops", Key: "mount/var-log/9adb7f",
 		Server: "db1", Check: "space", Severity: catalog.Error, Labels: map[string]string{"team": "dba", "env": "prod", "site": "New York", "q": "x=1"},
@@ -23,7 +23,7 @@ var disk = &alert.Alert{
 
 func TestWhatAQueryFinds(t *testing.T) {
 	for typed, want := range map[string]bool{
-		"": true, `""`: true, "DISK": true, "\ufeff full\r\n dis ": true, "disk empty": false, "диск ПОЛОН": true, "İzmir": true, "york": true,
+		"": true, `""`: true, "DISK": true, "\ufeff full\r\n dis ": true, "disk empty": false, "диск ПОЛОН": true, "İzmir": true, "york": true, "磁盘": true,
 		`"is full"`: true, "“is full”": true, `"full is"`: false, `"is full`: true, `"full look"`: false,
 		"team=dba": true, "team=db": false, "Team=storage": true, "team=stor": false, "env=prod": true, "env=Prod": false, "env=": false, "env=pro": false,
 		`site="New York"`: true, "site=New": false, "q=x=1": true, "env=prod env=test": false,

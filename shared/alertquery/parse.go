@@ -54,7 +54,7 @@ func (q *Query) add(t term) {
 		value = t.text
 		q.words = append(q.words, fold(value))
 	}
-	q.needles = append(q.needles, blur(nil, []byte(longestASCII(value))))
+	q.needles = append(q.needles, blur(nil, []byte(longestBlurrable(value))))
 }
 
 // A term is without its quotes. unquoted is how many bytes of it come before the first.

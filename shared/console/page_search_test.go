@@ -138,3 +138,36 @@ func TestAllThatMatchAreAnsweredInStepsButNotLaterOnes(t *testing.T) {
 		list.Press("Acknowledge", all).Expect("No matching alert is left to acknowledge.")
 	})
 }
+
+func TestWeekIsCountedByTheDaysOfAZone(t *testing.T) {
+	onSite(t, paging, func(s *site) {
+		s.Pass(time.Hour)
+		s.RaiseAlert(alert.Content{Summary: "at one in the morning of UTC"})
+		s.Pass(11 * time.Hour)
+		cache := new(alerts.WeekCache)
+		for name, day := range map[string]int{"UTC": 6, "America/New_York": 5} {
+			if week := sure(s.engine.Alerts.WeekIn(s.ctx, s.admin, cache, sure(time.LoadLocation(name))(s)))(s); week.Days[day].Alerts != 1 {
+				s.Errorf("the days in %s are %+v", name, week.Days)
+			}
+		}
+	})
+}
+
+func TestOverviewCountsWhatIsMineInTheSamePass(t *testing.T) {
+	onSite(t, nowhere, func(s *site) {
+		// These are more labels than a rank has room for, so it cannot say whose the alert is.
+		labels := map[string]string{}
+		for i := range 60 {
+			labels[fmt.Sprint("l", i)] = "v"
+		}
+		for _, source := range []string{"Ops", "Nowhere"} {
+			s.RaiseAlert(alert.Content{Source: source, Summary: "plain"})
+			s.RaiseAlert(alert.Content{Source: source, Summary: "labelled", Labels: labels})
+		}
+		duty := sure(s.engine.Auth.Authenticate(s.ctx, s.Token("duty").Secret))(s)
+		o := sure(s.engine.Alerts.Overview(s.ctx, duty, alerts.CardRows{Unanswered: 5, Mine: 5}))(s)
+		if o.Unanswered.Total.N != 4 || o.Mine.Total != (alertindex.Total{N: 2}) || len(o.Mine.Alerts) != 2 || o.Mine.Alerts[0].Summary != "labelled" {
+			s.Errorf("of %v unanswered, mine are %+v", o.Unanswered.Total, o.Mine)
+		}
+	})
+}

@@ -25,7 +25,7 @@ const (
 	keptAtMost  = 10 * time.Minute
 )
 
-// A Week says how the alerts of the last seven days of UTC went.
+// A Week says how the alerts of the last seven days went.
 type Week struct {
 	Start time.Time
 	report.Figures
@@ -38,15 +38,20 @@ type Week struct {
 	keptUntil time.Time
 }
 
-// A WeekCache keeps a Week for all who may view the same applications. Its zero value is
+// A WeekCache keeps a Week for all who may view the same applications, in one zone. Its zero value is
 // ready for use.
 type WeekCache struct {
 	mu    sync.Mutex
 	weeks map[string]Week
 }
 
-// Week counts the alerts that the caller may view.
+// Week is WeekIn for days of UTC.
 func (svc *Service) Week(ctx context.Context, caller access.Caller, cache *WeekCache) (Week, error) {
+	return svc.WeekIn(ctx, caller, cache, time.UTC)
+}
+
+// WeekIn counts the alerts that the caller may view, by the days of a zone.
+func (svc *Service) WeekIn(ctx context.Context, caller access.Caller, cache *WeekCache, zone *time.Location) (Week, error) {
 	if err := caller.NeedSomewhere(catalog.AlertView); err != nil {
 		return Week{}, err
 	}
@@ -56,11 +61,11 @@ func (svc *Service) Week(ctx context.Context, caller access.Caller, cache *WeekC
 	maps.DeleteFunc(cache.weeks, func(_ string, w Week) bool {
 		return !began.Before(w.keptUntil) || w.keptUntil.Sub(began) > keptAtMost
 	})
-	scope := strings.Join(caller.Applications(catalog.AlertView), " ")
+	scope := zone.String() + " " + strings.Join(caller.Applications(catalog.AlertView), " ")
 	if w, kept := cache.weeks[scope]; kept {
 		return w, nil
 	}
-	w, err := svc.readWeek(ctx, caller, began)
+	w, err := svc.readWeek(ctx, caller, began.In(zone))
 	if err != nil {
 		return Week{}, err
 	}
@@ -74,7 +79,7 @@ func (svc *Service) Week(ctx context.Context, caller access.Caller, cache *WeekC
 }
 
 func (svc *Service) readWeek(ctx context.Context, caller access.Caller, now time.Time) (Week, error) {
-	w := Week{Start: now.Truncate(24*time.Hour).AddDate(0, 0, 1-weekDays)}
+	w := Week{Start: time.Date(now.Year(), now.Month(), now.Day()+1-weekDays, 0, 0, 0, 0, now.Location())}
 	days, oldest := report.NewDays(w.Start, weekDays), now
 	filter := alertindex.Filter{States: alert.States(), Grouping: alertindex.GroupsAndMembers, Viewer: &caller, Since: w.Start}
 	complete, err := alertindex.Visit(ctx, svc.db, filter, alertindex.Newest, func(e alertindex.Entry) bool {
