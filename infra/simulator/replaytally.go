@@ -90,11 +90,23 @@ func (p *replayer) noteEnd(a *playedAlert, here *alert.Alert, resolved bool) {
 		a.whyUnreached = holderOf(here) + " held it back until " + ended
 	case here.State == alert.Acknowledged:
 		a.whyUnreached = cmp.Or(a.holder, "its chain") + " held it back until it was acknowledged"
+	case here.State == alert.Open && !resolved && p.isAboutToPage(here):
+		p.reached[here.ID] = true // Its page only waits for a digest.
+	case here.State == alert.Open && here.HasPending():
+		a.whyUnreached = "it was resolved while its page waited for a digest"
 	case here.Expired:
 		a.whyUnreached = "it expired before anyone was paged"
 	default:
 		a.whyUnreached = ended + " before anyone was paged"
 	}
+}
+
+func (p *replayer) isAboutToPage(a *alert.Alert) bool {
+	if !a.Group.In {
+		return a.HasPending()
+	}
+	group, _ := p.loadAlert(a.Group.ID) // One that cannot be read sends nothing.
+	return group != nil && group.HasPending()
 }
 
 // holderOf names what keeps an alert from paging for now, if anything does.

@@ -157,6 +157,18 @@ func TestAReplayKeepsOverridesAndSilencesThatTheEngineHasForgotten(t *testing.T)
 	}, replayedPeople)
 }
 
+func TestAReplayCountsADigestOnceAndDoesNotMissWhatWaitsForOne(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		for i := range 15 {
+			n.Page(fmt.Sprint("Storm ", i))
+			n.Pass(time.Second)
+		}
+		expect(n, "the unreached", len(n.ExpectReplay(unchanged, "ann 10>10").Unreached), 0)
+		n.Pass(2 * time.Minute)
+		expect(n, "ann's alerts", n.ExpectReplay(noDigests, "ann 11>15").People[0].AlertsBefore, 15)
+	}, replayedPeople)
+}
+
 func TestAReplayPlaysChecksWithTheirRealRepairs(t *testing.T) {
 	inBothRuntimes(t, func(n *harness) {
 		web := n.Host("web1")
