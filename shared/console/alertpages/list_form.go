@@ -81,9 +81,23 @@ func (f searchForm) usualTab() string {
 	return unresolvedTab
 }
 
-// HasFilters reports whether anything below the search box is set.
-func (f searchForm) HasFilters() bool {
-	return f.hasAny("severity", "team", "source", "since", "until", "mine", "members") || f.get("order") == protocol.NewestFirst
+// Filters names what is set below the search box, which is folded away so that the alerts fit a phone.
+func (f searchForm) Filters() (set []string) {
+	for _, filter := range [][2]string{{"severity", ""}, {"team", "team "}, {"source", "source "}, {"since", "from "}, {"until", "to "}} {
+		if value := f.get(filter[0]); value != "" {
+			set = append(set, filter[1]+value)
+		}
+	}
+	if f.hasAny("mine") {
+		set = append(set, "mine")
+	}
+	if f.hasAny("members") {
+		set = append(set, "ungrouped")
+	}
+	if f.get("order") == protocol.NewestFirst {
+		set = append(set, "newest first")
+	}
+	return set
 }
 
 // Narrows reports whether it leaves out any alert of its states.
