@@ -124,6 +124,9 @@ func (e *Escalation) validate(f yamldoc.Field) {
 
 // validateStageExpression catches an expression that lacks its "=", and so is plain text.
 func validateStageExpression(f yamldoc.Field, t expression.Text) {
+	if result := t.NonText(); result != "" {
+		f.Warn("gives " + result + `, and not the name of a stage; write one such as =Logic.if(severity === "critical", "Manager", "")`)
+	}
 	literal, ok := t.Literal()
 	literal = strings.TrimSpace(literal)
 	if ok && !t.IsZero() && CheckName(literal) != nil {
