@@ -366,6 +366,18 @@ Resources:
         Enqueue:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /v2/enqueue}
+        PagerDutyV1:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /generic/2010-04-15/create_event.json}
+        OpsgenieCreate:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: ANY, Path: /v2/alerts}
+        OpsgenieAlerts:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: ANY, Path: "/v2/alerts/{proxy+}"}
+        OpsgenieHeartbeats:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: ANY, Path: "/v2/heartbeats/{proxy+}"}
         PostedWebhooks:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, Method: POST, Path: "/v1/webhooks/{format}"}

@@ -33,6 +33,11 @@ var intended = map[string]string{
 	"ANY /ping/{proxy+}":         `(\w+ )?/ping/.+`,
 	"POST /v1/checks/results":    `POST /v1/checks/results`,
 	"POST /v1/reactions/{name}":  `POST /v1/reactions/{name}`,
+	// Intake from the senders of other pagers
+	"POST /generic/2010-04-15/create_event.json": `POST /generic/2010-04-15/create_event.json`,
+	"ANY /v2/alerts":              `\w+ /v2/alerts`,
+	"ANY /v2/alerts/{proxy+}":     `\w+ /v2/alerts/.+`,
+	"ANY /v2/heartbeats/{proxy+}": `\w+ /v2/heartbeats/.+`,
 	// Acknowledgement
 	"ANY /a/{token}":                `\w+ /a/{token}`,
 	"POST /v1/alerts/{id}/{action}": `POST /v1/alerts/{id}/\w+`,
@@ -56,7 +61,8 @@ var intended = map[string]string{
 	"ANY /v1/{proxy+}": `GET /v1/.+|POST /v1/sessions(/(suspend|release|terminate))?|` +
 		`\w+ /v1/(catalog|channels|doctor|drills?|engine|heartbeats|identities|processes|profile|promotions|pushes|queues|schedules|secrets|servers|silences|tokens|users)(/.+)?`,
 	"$default": `/|GET /({\$}|metrics|signin)|POST /signout|` +
-		`\w+ /(definitions|escalations|history|processes|reactions|schedules|servers|sessions|silences)(/.+)?`,
+		`\w+ /(channels|checks|definitions|escalations|heartbeats|history|maintenance|me|people|processes|queues|` +
+		`reactions|report|schedules|servers|sessions|silences|sources|start|teams)(/.+)?`,
 }
 
 func TestEveryRouteHasItsIntendedThrottle(t *testing.T) {
