@@ -68,6 +68,16 @@ type Alert struct {
 	Superseded bool `json:"superseded,omitzero"`
 	// Expired says that it was resolved because its sender stopped repeating it.
 	Expired bool `json:"expired,omitzero"`
+	// ClosedFailing says that it was resolved by hand while its check still failed.
+	ClosedFailing bool `json:"closedFailing,omitzero"`
+	// Continues is the id of the alert that the same failure had until that was resolved by hand,
+	// and ContinuedBy that of the one which it has next.
+	Continues   string `json:"continues,omitzero"`
+	ContinuedBy string `json:"continuedBy,omitzero"`
+	// Repeats counts the later reports that were stored. One that only follows another closely is not.
+	Repeats int `json:"repeats,omitzero"`
+	// Started are the ids of the last processes that its replies and post-alert scripts started.
+	Started []string `json:"started,omitzero"`
 	// ReopenedAt is when it last began to page again.
 	ReopenedAt time.Time `json:"reopenedAt,omitzero"`
 	// PagedAt is when it first began to page. Recovered says that its check or its sender,
@@ -150,6 +160,7 @@ func (a *Alert) Repeat(content Content, world World, now time.Time) bool {
 		return false
 	}
 	a.LastSeenAt = now
+	a.Repeats++
 	return true
 }
 

@@ -194,6 +194,10 @@ func (a *Alert) findOwnRoute(definitions *catalog.Catalog, now time.Time) route 
 }
 
 func (a *Alert) findSource(definitions *catalog.Catalog, now time.Time) (r route) {
+	if a.Type == catalog.SourceAdhoc && a.Source == "" && a.Assignee != "" {
+		// Someone was paged by hand. This route counts only once they are deleted.
+		return route{whyNot: a.Assignee + " no longer exists", toFallback: true}
+	}
 	if a.Type == catalog.SourceAdhoc || a.ByName || a.Group.Leads && a.Source != "" {
 		r.source = definitions.Source(a.Source)
 		if r.source == nil {
