@@ -16,6 +16,7 @@ import (
 // Package oncall works that out.
 type Schedule struct {
 	Header
+	Aliased
 	// The time zone of the rotations, such as `Europe/London`.
 	Timezone string `json:"timezone,omitempty" default:"UTC"`
 	// Who is on call when several rotations are in force: the person of the `last` one in the

@@ -111,6 +111,14 @@ var valueTypes = []*valueType{
 		description: "An [expression](expressions.md) that is true or false, such as `severity == \"critical\"`.",
 	},
 	{
+		id: "bodyTemplate", goType: reflect.TypeFor[expression.BodyText](), label: "body template", schema: anyText(),
+		description: "A template whose only variable is the JSON that was sent, as in `${body.alert.title}`. See [Any JSON](json-webhook.md).",
+	},
+	{
+		id: "bodyCondition", goType: reflect.TypeFor[expression.BodyCondition](), label: "body condition", schema: anyText(),
+		description: "A condition on the JSON that was sent, such as `body.status == \"ok\"`. See [Any JSON](json-webhook.md).",
+	},
+	{
 		id: "postAlertScript", goType: reflect.TypeFor[expression.Script](), label: "post-alert script", schema: anyText(),
 		description: "Statements that the engine runs itself. See [Expressions](expressions.md).",
 	},
