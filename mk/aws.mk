@@ -22,9 +22,10 @@ aws-tools: aws-kumo ## Install the AWS emulators and linters into .tools/
 
 # The tests build the functions and start other programs, which Go's test cache
 # does not see. They mostly wait, so more run at once than there are cores.
-test-aws: aws-tools ## Test the AWS runtime on emulators
+test-aws: aws-tools alertmanager ## Test the AWS runtime on emulators
 	go test -tags aws -count=1 -parallel 10 -timeout 20m ./infra/dynamo/... ./infra/serverless/... \
 		./e2e/scenarios ./e2e/aws ./e2e/emulator/... ./examples/agentless
+	go test -tags 'aws peers' -count=1 -run Opsgenie ./e2e/peers
 
 # SAM has no setting for linker flags, but hands its environment to Go.
 aws-build: ## Run sam build, with static and stripped functions

@@ -99,7 +99,7 @@ func (ch change) checkAliases() (problems Problems) {
 		}
 		for i, alias := range d.aliases() {
 			switch other := ch.after.alsoCalled(ref, alias); {
-			case strings.TrimSpace(alias) == "" || len(alias) > maxAliasBytes:
+			case foldedRef(ref.Kind, alias).Name == "" || len(alias) > maxAliasBytes:
 				problems = append(problems, doc.attribute(f.Value(i).Problem("must have from 1 to %d bytes", maxAliasBytes))...)
 			case other != nil:
 				problems = append(problems, doc.attribute(f.Value(i).Problem("%s already stands for %s", yamldoc.Quote(alias), *other))...)

@@ -42,7 +42,9 @@ type reading struct {
 }
 
 // lacksResult reports that none of the body is in a result that should have had some.
-func (r *reading) lacksResult() bool { return r.missed[given] && !r.found[given] && !r.found[defaulted] }
+func (r *reading) lacksResult() bool {
+	return r.missed[given] && !r.found[given] && !r.found[defaulted]
+}
 
 func (r *reading) lacksAll() bool {
 	return slices.Contains(r.missed[:], true) && !slices.Contains(r.found[:], true)
