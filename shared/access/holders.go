@@ -71,6 +71,8 @@ type Reach struct {
 	Gains, Loses []Grant
 	// Keeps is what they may do afterwards to the definition that was asked about.
 	Keeps []catalog.Verb
+	// Obstacle keeps them from using some of that.
+	Obstacle Obstacle
 	// Others counts the other definitions of its kind on which their privileges change.
 	Others int
 }
@@ -97,7 +99,9 @@ func (c Caller) Reaches(changes []catalog.Change, of *catalog.Header, definition
 		user := definition.(*catalog.User)
 		if touched[user.Ref()] || slices.ContainsFunc(user.Roles, func(role string) bool { return touched[catalog.Ref{Kind: catalog.KindRole, Name: role}] }) {
 			subject := User(user.Name)
-			reaches = append(reaches, compareUser(identifyDefined(subject, before), identifyDefined(subject, after), of, peers))
+			reach := compareUser(identifyDefined(subject, before), identifyDefined(subject, after), of, peers)
+			reach.Obstacle = c.ObstacleFor(user.Name, definitions.Get(of.Ref()), after)
+			reaches = append(reaches, reach)
 		}
 	}
 	return reaches

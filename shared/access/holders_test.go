@@ -49,8 +49,8 @@ func TestWhoseRightsAChangeReaches(t *testing.T) {
 	before := applyRoles(t, catalog.Empty(), shopRoles)
 	admin, _ := access.BuiltIn(access.Administrator)
 	for change, want := range map[string]string{
-		"{kind: Role, name: ShopEditors, applications: [Shop], privileges: [AlertEscalation.View]}": "[{ann [] [{[AlertEscalation.Edit] [Shop]}] [View] 0}]",
-		"{kind: User, name: bob, roles: [BankEditors, ShopEditors]}":                                "[{bob [{[AlertEscalation.View AlertEscalation.Edit] [Shop]}] [] [View Edit] 0}]",
+		"{kind: Role, name: ShopEditors, applications: [Shop], privileges: [AlertEscalation.View]}": "[{ann [] [{[AlertEscalation.Edit] [Shop]}] [View]  0}]",
+		"{kind: User, name: bob, roles: [BankEditors, ShopEditors]}":                                "[{bob [{[AlertEscalation.View AlertEscalation.Edit] [Shop]}] [] [View Edit]  0}]",
 		"{kind: Role, name: Unheld, privileges: [AlertEscalation.View]}":                            "[]",
 	} {
 		changes := catalog.Diff(before, applyRoles(t, before, change))
