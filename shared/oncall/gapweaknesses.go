@@ -68,22 +68,47 @@ func Describe(weaknesses []Weakness, grade Grade, chosen func(catalog.Definition
 // Incomplete is the warning of an Outlook that is Exhausted.
 const Incomplete = "there are too many handoffs and stages to look at them all; other sources may have hours that reach nobody"
 
+// unpagedWeaknesses returns the gaps of the schedules that no stage pages yet. They harm no page, but whoever
+// writes such a schedule should hear of them.
+func (o *Outlook) unpagedWeaknesses() (found []Weakness) {
+	paged := map[string]bool{}
+	for _, stage := range o.definitions.OfKind(catalog.KindEscalation) {
+		for _, s := range slices.Concat(o.schedulesOf(stage.(*catalog.Escalation))) {
+			paged[s.Name] = true
+		}
+	}
+	for _, s := range o.definitions.Schedules() {
+		if paged[s.Name] || len(s.Rotations) == 0 || o.Exhausted() {
+			continue
+		}
+		if hours := o.scheduleGaps(s).describe(o.span); hours != "" {
+			found = append(found, Weakness{s, Uncovered, s.Name, "has nobody on call " + hours})
+		}
+	}
+	return found
+}
+
 // GapWarnings names the hours at which the chosen sources and schedules would reach nobody.
 func (o *Outlook) GapWarnings(chosen func(catalog.Definition) bool) []string {
-	return o.warnings(o.Weaknesses(), chosen)
+	return o.warnings(append(o.Weaknesses(), o.unpagedWeaknesses()...), chosen)
 }
 
 // NewGapWarnings is GapWarnings for the gaps that a change of the catalog opens or alters.
 func NewGapWarnings(before, after *catalog.Catalog, now time.Time, chosen func(catalog.Definition) bool) []string {
-	outlook := NewOutlook(after, nil, now)
-	found := outlook.Weaknesses()
-	known := map[string]bool{}
-	if len(found) > 0 {
-		for _, w := range NewOutlook(before, nil, now).Weaknesses() {
-			known[w.Name+" "+w.Text] = true
-		}
+	is, was := NewOutlook(after, nil, now), NewOutlook(before, nil, now)
+	return is.warnings(append(newOf(is.Weaknesses(), was.Weaknesses), newOf(is.unpagedWeaknesses(), was.unpagedWeaknesses)...), chosen)
+}
+
+// newOf leaves out the weaknesses that there were earlier. It asks for those only if it must.
+func newOf(found []Weakness, earlier func() []Weakness) []Weakness {
+	if len(found) == 0 {
+		return nil
 	}
-	return outlook.warnings(slices.DeleteFunc(found, func(w Weakness) bool { return known[w.Name+" "+w.Text] }), chosen)
+	known := map[string]bool{}
+	for _, w := range earlier() {
+		known[w.Name+" "+w.Text] = true
+	}
+	return slices.DeleteFunc(found, func(w Weakness) bool { return known[w.Name+" "+w.Text] })
 }
 
 func (o *Outlook) warnings(weaknesses []Weakness, chosen func(catalog.Definition) bool) []string {

@@ -85,3 +85,21 @@ func (svc *Service) ShiftsBetween(ctx context.Context, caller access.Caller, nam
 	}
 	return oncall.Shifts(schedule, oncall.Effective(list.Overrides, t.Revision.Catalog), from, to), nil
 }
+
+// A Rota is all that decides who is on call in a schedule.
+type Rota struct {
+	Schedule *catalog.Schedule
+	// Overrides are those that count, in the order in which they were made. Some may have ended.
+	Overrides []oncall.Override
+}
+
+// Rota returns that of a schedule.
+func (svc *Service) Rota(ctx context.Context, caller access.Caller, name string) (Rota, error) {
+	t := svc.db.Begin(ctx)
+	schedule, _, err := overridesFor(t, caller, catalog.KindSchedule.Privilege(catalog.VerbView), name)
+	if err != nil {
+		return Rota{}, err
+	}
+	overrides, err := LoadOverrides(t, name)
+	return Rota{schedule, overrides}, err
+}
