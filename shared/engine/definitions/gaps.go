@@ -6,6 +6,8 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
+	"rouse/shared/engine/profiles"
+	"rouse/shared/engine/records"
 	"rouse/shared/oncall"
 )
 
@@ -18,6 +20,14 @@ func gapWarnings(caller access.Caller, p access.Proposal, now time.Time) (warnin
 		warnings = append(warnings, catalog.Problem{Message: gap})
 	}
 	return warnings
+}
+
+// withOwnPhones returns a proposal for asking whom it reaches, which counts the phones in profiles.
+func withOwnPhones(t *records.Tx, p access.Proposal) access.Proposal {
+	if changesPaging(p.Changes) {
+		p.Before, p.After = profiles.AllReachable(t, p.Before), profiles.AllReachable(t, p.After)
+	}
+	return p
 }
 
 // changesPaging reports whether the changes can alter who is paged.

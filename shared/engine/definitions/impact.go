@@ -53,6 +53,7 @@ func impactOf(t *records.Tx, caller access.Caller, p access.Proposal, newSchedul
 	for _, name := range newSchedules {
 		delete(overrides, name)
 	}
+	p = withOwnPhones(t, p)
 	before, after := newSide(caller, p.Before, overrides, t.Now), newSide(caller, p.After, overrides, t.Now)
 	impact := &Impact{}
 	impact.compareShifts(before, after, p.Changes)

@@ -11,6 +11,7 @@ import (
 	"rouse/shared/access"
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
+	"rouse/shared/engine/profiles"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/schedules"
 	"rouse/shared/engine/silences"
@@ -43,7 +44,8 @@ func takeSurvey(t *records.Tx) (survey, error) {
 	if err != nil {
 		return survey{}, err
 	}
-	outlook := oncall.NewOutlook(current.Catalog, nil, t.Now)
+	definitions := profiles.AllReachable(t, current.Catalog)
+	outlook := oncall.NewOutlook(definitions, nil, t.Now)
 	s := survey{weaknesses: outlook.Weaknesses(), schedules: len(current.OfKind(catalog.KindSchedule))}
 	// An override opens no gap, so they are read only if there is one to fill.
 	if len(s.weaknesses) > 0 {
@@ -51,7 +53,7 @@ func takeSurvey(t *records.Tx) (survey, error) {
 		if err != nil {
 			return survey{}, err
 		}
-		outlook = oncall.NewOutlook(current.Catalog, overrides, t.Now)
+		outlook = oncall.NewOutlook(definitions, overrides, t.Now)
 		s.weaknesses = outlook.Weaknesses()
 	}
 	all, err := silences.Load(t)

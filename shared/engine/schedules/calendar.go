@@ -11,6 +11,7 @@ import (
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/audit"
+	"rouse/shared/engine/profiles"
 	"rouse/shared/engine/records"
 	"rouse/shared/engine/secrets"
 	"rouse/shared/fault"
@@ -106,7 +107,7 @@ func (svc *Service) Calendar(ctx context.Context, id, file string) (Calendar, er
 		return Calendar{}, fault.New(fault.NotFound, "this calendar URL is incomplete, or has been replaced; see rouse oncall --calendar")
 	}
 	overrides, err := AllOverrides(ctx, svc.db)
-	duties := oncall.NewOutlook(t.Revision.Catalog, overrides, t.Now).Duties(f.User, calendarLookBack)
+	duties := oncall.NewOutlook(profiles.AllReachable(t, t.Revision.Catalog), overrides, t.Now).Duties(f.User, calendarLookBack)
 	return Calendar{User: f.User, At: t.Now, Duties: duties[:min(len(duties), maxCalendarShifts)]}, err
 }
 

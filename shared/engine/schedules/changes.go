@@ -39,7 +39,7 @@ func CheckOverrides(t *records.Tx, before, after *catalog.Catalog, changes []cat
 	}
 	var mistakes catalog.Problems
 	for _, list := range lists {
-		errs, more := list.CheckChange(before, after, t.Now)
+		errs, more := list.CheckChange(Reachable(t, before, list.Overrides), Reachable(t, after, list.Overrides), t.Now)
 		mistakes, warnings = append(mistakes, errs...), append(warnings, more...)
 	}
 	if len(mistakes) > 0 {

@@ -10,6 +10,7 @@ import (
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/engine/audit"
+	"rouse/shared/engine/profiles"
 	"rouse/shared/engine/records"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
@@ -39,7 +40,7 @@ func (svc *Service) AddOverride(ctx context.Context, caller access.Caller, reque
 			return AddedOverride{}, err
 		}
 		missing := func(user string) error { return t.Revision.Missing(caller, access.User(user).Ref()) }
-		if err := request.CheckUsers(t.Revision.Catalog, missing); err != nil {
+		if err := request.CheckUsers(profiles.Reachable(t, t.Revision.Catalog, []string{request.User}), missing); err != nil {
 			return AddedOverride{}, err
 		}
 		added := oncall.Override{ID: svc.db.NewID(), Schedule: schedule.Name, User: request.User, InsteadOf: request.InsteadOf, By: caller.String()}
@@ -49,7 +50,7 @@ func (svc *Service) AddOverride(ctx context.Context, caller access.Caller, reque
 		if err := list.MakeRoom(t.Now); err != nil {
 			return AddedOverride{}, err
 		}
-		others := oncall.Effective(list.Overrides, t.Revision.Catalog)
+		others := effective(t, list)
 		from := slices.MaxFunc([]time.Time{added.From, t.Now}, time.Time.Compare)
 		before, after := oncall.Shifts(schedule, others, from, added.To), oncall.Shifts(schedule, append(others, added), from, added.To)
 		warnings, err := bothLinesWarnings(t, caller, added, before, after)
@@ -92,7 +93,7 @@ func (svc *Service) Overrides(ctx context.Context, caller access.Caller, name st
 		return page, err
 	}
 	list.Prune(t.Now)
-	for _, override := range oncall.Effective(list.Overrides, t.Revision.Catalog) {
+	for _, override := range effective(t, list) {
 		switch {
 		case override.ID <= paging.After:
 		case len(page.Items) == paging.Limit:
@@ -136,15 +137,27 @@ func (svc *Service) saveOverrides(t *records.Tx, caller access.Caller, list *onc
 
 // LoadOverrides returns those of a schedule that count.
 func LoadOverrides(t *records.Tx, schedule string) ([]oncall.Override, error) {
-	current, err := t.Catalog()
-	if err != nil {
+	if _, err := t.Catalog(); err != nil {
 		return nil, err
 	}
 	list, err := records.LoadOrZero[oncall.OverrideList](t, overridesKey(schedule))
 	if err != nil {
 		return nil, err
 	}
-	return oncall.Effective(list.Overrides, current.Catalog), nil
+	return effective(t, list), nil
+}
+
+func effective(t *records.Tx, list *oncall.OverrideList) []oncall.Override {
+	return oncall.Effective(list.Overrides, Reachable(t, t.Revision.Catalog, list.Overrides))
+}
+
+// Reachable is profiles.Reachable for the users of some overrides.
+func Reachable(t *records.Tx, definitions *catalog.Catalog, overrides []oncall.Override) *catalog.Catalog {
+	users := make([]string, len(overrides))
+	for i, o := range overrides {
+		users[i] = o.User
+	}
+	return profiles.Reachable(t, definitions, users)
 }
 
 // AllOverrides reads only the schedules that have any. Their list may lag, so
