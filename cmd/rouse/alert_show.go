@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -55,8 +56,12 @@ func drawAlert(s *screen.Screen, a protocol.Alert) {
 		screen.Row{groupHeading(a), a.Group},
 		screen.Row{"Stage", a.Escalation},
 		screen.Row{"Next stage", withTimestamp(a.NextEscalation, a.NextAt)},
+		screen.Row{"Pages next", withTimestamp(strings.Join(a.PagesNext, ", "), a.PagesNextAt)},
 		screen.Row{"Raised", screen.Timestamp(a.RaisedAt)},
 		screen.Row{"Last seen", screen.Timestamp(a.LastSeenAt)},
+		screen.Row{"Repeats", describeRepeats(a)},
+		screen.Row{"Continues", a.Continues},
+		screen.Row{"Continued by", a.ContinuedBy},
 		screen.Row{"Acknowledged", withTimestamp(a.AcknowledgedBy, a.AcknowledgedAt)},
 		screen.Row{"Silence", a.Silence},
 		screen.Row{"Held by", describeCause(a)},
@@ -75,6 +80,7 @@ func drawAlert(s *screen.Screen, a protocol.Alert) {
 	drawMembers(s, a)
 	drawSection(s, "Details", a.Details)
 	drawSection(s, "Data", a.Data)
+	drawSection(s, "Earlier alerts of this problem", describeHistory(a))
 	s.Gap()
 	s.Timeline(withLinesOfNotes(a.Timeline))
 	if script := a.Running; script != nil {
@@ -94,7 +100,28 @@ func withLinesOfNotes(entries []protocol.TimelineEntry) []protocol.TimelineEntry
 	return entries
 }
 
+func describeRepeats(a protocol.Alert) string {
+	if a.Repeats == 0 {
+		return ""
+	}
+	return fmt.Sprint("at least ", a.Repeats)
+}
+
+func describeHistory(a protocol.Alert) string {
+	var lines []string
+	for _, earlier := range a.History {
+		lines = append(lines, fmt.Sprintf("%s  %s, resolved by %s", alert.ShortID(earlier.ID), screen.Timestamp(earlier.RaisedAt), earlier.ResolvedBy))
+		for _, note := range earlier.Notes {
+			lines = append(lines, "  Note by "+note.By+": "+text.OneLine(note.Text))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 func describeState(a protocol.Alert) string {
+	if a.ClosedFailing {
+		return a.State + " (by hand, while its check still failed)"
+	}
 	if a.Expired {
 		return a.State + " (expired, as its sender stopped repeating it)"
 	}

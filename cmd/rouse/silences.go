@@ -20,6 +20,8 @@ func newSilence() *cobra.Command {
 		newSilenceAdd(),
 		listCommand(&cobra.Command{Use: "list", Short: "List the current and planned silences, newest first, and the maintenance windows"},
 			(*client.Client).Silences, "No silences are in force or planned.", drawSilences),
+		idCommand(&cobra.Command{Use: "show ID", Short: "Show a silence, and the alerts that it holds"}, method((*client.Client).Silence), drawSilence),
+		newSilenceExtend(),
 		idCommand(&cobra.Command{Use: "end ID", Short: "End a silence now, or cancel one that is planned", Long: `End a silence now, or cancel one that is planned.
 
 A MaintenanceWindow, which is listed as window:NAME, cannot be ended in this
@@ -122,6 +124,49 @@ func (given silenceFlags) request(cmd *cobra.Command) (request protocol.SilenceR
 	}
 	request.For, request.Comment = protocol.InSeconds(time.Duration(length)), given.comment
 	return request, nil
+}
+
+func newSilenceExtend() *cobra.Command {
+	var (
+		typed string
+		by    catalog.Duration
+	)
+	cmd := &cobra.Command{
+		Use:     "extend ID",
+		Short:   "Put off the end of a silence",
+		Example: "  rouse silence extend 01KEAB3S5M8Q2W7XN4R6T9VYZC --by 2h",
+		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := missingFlags(cmd); err != nil {
+				return usageError{err}
+			}
+			if by, err = catalog.ParseDuration(typed); err != nil {
+				return misuse("--by %v", err)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&typed, "by", "", "add this `DURATION` to its present end, such as 2h (required)")
+	require(cmd, "by")
+	extend := func(ctx context.Context, engine *client.Client, id string) (protocol.Silence, error) {
+		return engine.ExtendSilence(ctx, id, time.Duration(by))
+	}
+	return idCommand(cmd, extend, func(s *screen.Screen, longer protocol.Silence) {
+		s.Line("The silence of %s now ends at %s. It holds %s.", matchOf(longer), screen.Timestamp(longer.To), effectOf(longer).Held())
+	})
+}
+
+func drawSilence(s *screen.Screen, silence protocol.Silence) {
+	drawSilences(s, []protocol.Silence{silence})
+	if len(silence.Held) == 0 {
+		return
+	}
+	s.Gap()
+	screen.Table(s, screen.Row{"ALERT", "SUMMARY"}, silence.Held, func(held protocol.Member) screen.Row {
+		return screen.Row{alert.ShortID(held.ID), held.Headline}
+	})
+	if more := silence.Holds - len(silence.Held); more > 0 {
+		s.Line("… and %d more", more)
+	}
 }
 
 func drawSilences(s *screen.Screen, silences []protocol.Silence) {

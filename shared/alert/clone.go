@@ -9,7 +9,7 @@ import (
 func (a *Alert) Clone() *Alert {
 	c := *a
 	c.Labels, c.Links = maps.Clone(a.Labels), slices.Clone(a.Links)
-	c.Question.Replies = slices.Clone(a.Question.Replies)
+	c.Question.Replies, c.Started = slices.Clone(a.Question.Replies), slices.Clone(a.Started)
 	c.Chain.Recent, c.Chain.Visited = maps.Clone(a.Chain.Recent), slices.Clone(a.Chain.Visited)
 	c.Chain.Scripts, c.Chain.Steps = slices.Clone(a.Chain.Scripts), slices.Clone(a.Chain.Steps)
 	c.Log.Kinds, c.Log.Reopened = slices.Clone(a.Log.Kinds), slices.Clone(a.Log.Reopened)

@@ -97,6 +97,8 @@ func (a *Alert) describeSend(to Recipient, receipt Receipt) string {
 		sentence = "Told " + to.Address + " that it is resolved"
 		if a.Expired {
 			sentence = "Told " + to.Address + " that it has expired"
+		} else if a.ClosedFailing {
+			sentence = "Told " + to.Address + " that it is closed, and still fails"
 		}
 	case Update:
 		sentence = fmt.Sprintf("Told %s that the group now has %d unresolved", to.Address, receipt.Members)

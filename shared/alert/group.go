@@ -89,7 +89,7 @@ func NewGroup(id string, first *Alert, caption string, world World, now time.Tim
 	group := New(id, first.forGroup(), "its first member, alert "+first.ID, now)
 	group.copyOwner(first)
 	group.Repair = first.Repair.summary()
-	group.Log.NewLines = first.Log.NewLines
+	group.Log.NewLines, group.Continues = first.Log.NewLines, first.Continues
 	group.Group = Group{Leads: true, Caption: text.CutChars(caption, text.MaxSummaryChars), MemberState: Open, Representative: first.ID}
 	group.Route(world, now)
 	return group
@@ -164,7 +164,7 @@ func (a *Alert) SetRepresentative(member *Alert) {
 	if tried := member.Repair.summary(); tried.Weight > 0 || a.Repair.Weight == 0 {
 		a.Repair = tried
 	}
-	a.Log.NewLines = member.Log.NewLines
+	a.Log.NewLines, a.Continues = member.Log.NewLines, member.Continues
 }
 
 // IsDueGroup reports a group that is about to page again.
@@ -194,6 +194,7 @@ func (a *Alert) FollowGroup(group *Alert, world World, now time.Time) bool {
 		a.record(now, EntryGroup, "Its group is escalating again")
 		a.applySilence(world, now)
 	case group.State == Resolved && !group.Group.Emptied:
+		a.ClosedFailing = group.ClosedFailing && len(a.Log.Kinds) == 0
 		a.Resolve(group.ResolvedBy+", with its group", now)
 	case a.State == Acknowledged:
 		a.placement = &Placement{}
@@ -221,7 +222,9 @@ func (a *Alert) Empty(allClear bool, now time.Time) bool {
 	by := "its last member"
 	switch {
 	case !allClear:
-		by, a.Expired = "its members leaving it, some of them unresolved", false
+		by, a.Expired, a.ClosedFailing = "its members leaving it, some of them unresolved", false, false
+	case a.ClosedFailing:
+		by = "its last member being resolved by hand"
 	case a.Expired:
 		by = "autoResolve, as its alerts expired"
 	}

@@ -18,7 +18,7 @@ func (a *Alert) isOwedReaction(path catalog.Path) bool {
 // deadline has passed already, so that the alert pages unless the reaction is started.
 func (a *Alert) awaitReaction(path catalog.Path, now time.Time) bool {
 	used := a.Repair.ChanceUsed
-	a.Repair = Repair{AwaitsResolve: true, ChanceUsed: true}
+	a.Repair = Repair{AwaitsResolve: true, ChanceUsed: true, Outcome: a.Repair.Outcome, Output: a.Repair.Output}
 	if used {
 		a.SkipRepair(fmt.Sprintf("Reaction %s was not run: this failure had an alert before, and one failure gets one reaction", path.Reaction), now)
 		return false

@@ -104,10 +104,10 @@ type Silencing struct {
 // Silences returns the ids of all that hold the alert. Some may have ended since.
 func (s Silencing) Silences() []string { return append([]string{s.Silence}, s.Others...) }
 
-// follows reports whether it is up to date with the silence, which may be the zero one. A
-// window keeps its id when its hours change.
+// follows reports whether it is up to date with the silence, which may be the zero one. One
+// keeps its id when it is extended, and so does a window when its hours change.
 func (s Silencing) follows(silence Silence) bool {
-	return s.Silence == silence.ID && (silence.Window == "" || s.Until.Equal(silence.To))
+	return s.Silence == silence.ID && (silence.ID == "" || s.Until.Equal(silence.To))
 }
 
 func (s Silencing) deadline() time.Time {

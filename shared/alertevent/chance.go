@@ -14,6 +14,8 @@ type Chance struct {
 	Stamp time.Time `json:"stamp,omitzero"`
 	// Lasts says that its alert was resolved by hand, and that the sender has not resolved it since.
 	Lasts bool `json:"lasts,omitzero"`
+	// Alert is that alert's id, while it Lasts.
+	Alert string `json:"alert,omitzero"`
 }
 
 // After is what is remembered once an alert of the key has been resolved.
@@ -24,12 +26,19 @@ func (c Chance) After(a *alert.Alert) Chance {
 	if !a.Repair.ChanceUsed {
 		return Chance{Stamp: c.Stamp}
 	}
-	return Chance{Stamp: times.Later(c.Stamp, a.Stamp), Lasts: !a.Recovered && !a.Expired && !a.Superseded}
+	after := Chance{Stamp: times.Later(c.Stamp, a.Stamp), Lasts: !a.Recovered && !a.Expired && !a.Superseded}
+	if after.Lasts {
+		after.Alert = a.ID
+	}
+	return after
 }
 
 // Resolved is what is remembered after a resolve by the sender, which may be a late one.
 func (c Chance) Resolved(stamp time.Time) Chance {
 	c.Lasts = c.Lasts && older(stamp, c.Stamp)
+	if !c.Lasts {
+		c.Alert = ""
+	}
 	return c
 }
 

@@ -26,7 +26,7 @@ func ComposePost(notice Notice, a *alert.Alert, to alert.Recipient) Post {
 	if len(lines) < 2 {
 		lines = nil
 		if notice.Answerable {
-			lines = []string{text.OneLine(text.Cut(cmp.Or(a.Log.NewLines, a.Details), briefChars)), a.Repair.Outcome, a.Repair.Verdict}
+			lines = []string{text.OneLine(text.Cut(cmp.Or(a.Log.NewLines, a.DetailsIn(notice.location())), briefChars)), a.Repair.Outcome, a.Repair.Verdict}
 		}
 	}
 	about := strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" }), "\n")

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
@@ -20,7 +21,12 @@ var files embed.FS
 
 var htmlMail = template.Must(template.ParseFS(files, "mail.html"))
 
-const usualHTMLBytes = 2 << 10
+const (
+	usualHTMLBytes = 2 << 10
+	// closedTag stands in for "resolved" where that would be a false all-clear.
+	closedTag    = "closed"
+	stillFailing = "Still failing: "
+)
 
 // A Notice is the content of a notification about an alert. The page behind its link
 // shows the same.
@@ -40,17 +46,27 @@ type Notice struct {
 	MemberCount int
 	// Answerable says that the alert can still be acknowledged.
 	Answerable bool
+
+	zone *time.Location
 }
 
 // A Fact is one line about an alert.
 type Fact struct{ Name, Value string }
 
+// earlierFact has the address of the earlier alert's page.
+const earlierFact = "Earlier"
+
+// IsLink reports a fact whose value is an address of Rouse's own.
+func (f Fact) IsLink() bool { return f.Name == earlierFact }
+
 // A Section is a passage about an alert, with the output that backs it.
 type Section struct{ Title, Text, Output string }
 
-// Describe returns the notice of an alert in its current state.
+// Describe returns the notice of an alert in its current state. Its times are in the zone of now.
 func Describe(a *alert.Alert, world alert.World, link string, now time.Time) Notice {
-	notice := Notice{Tag: strings.ToLower(string(a.State)), Headline: headline(a), Facts: facts(a), Link: link}
+	notice := Notice{Tag: strings.ToLower(string(a.State)), Headline: headline(a), Link: link, zone: now.Location()}
+	notice.Facts = notice.facts(a)
+	clock := notice.clock
 	switch a.State {
 	case alert.Resolved:
 		// An outage began before its alert, so the alert's age would mislead.
@@ -62,8 +78,12 @@ func Describe(a *alert.Alert, world alert.World, link string, now time.Time) Not
 		if a.Expired {
 			notice.Tag, notice.Status = "expired", fmt.Sprintf("Expired at %s, as its sender has stopped reporting it. The problem may not be over.", clock(a.ResolvedAt))
 		}
+		if a.ClosedFailing {
+			notice.Tag = closedTag
+			notice.Status = fmt.Sprintf("Closed by %s at %s, but its check has not passed. If the next run fails too, a new alert pages.", a.ResolvedBy, clock(a.ResolvedAt))
+		}
 		if !a.Outcome.At.Before(a.ResolvedAt) {
-			notice.Sections = sections(a)
+			notice.Sections = notice.sections(a)
 		}
 		return notice
 	case alert.Acknowledged:
@@ -79,17 +99,20 @@ func Describe(a *alert.Alert, world alert.World, link string, now time.Time) Not
 			notice.Status = "Another alert holds it back, as its cause. If it is still unresolved after that one, it pages again."
 		}
 	default:
-		notice.Tag, notice.Answerable, notice.Status = string(a.Severity), true, outlook(a, world, now)
+		notice.Tag, notice.Answerable, notice.Status = string(a.Severity), true, notice.outlook(a, world, now)
 	}
-	notice.Sections, notice.Links = sections(a), a.Links
+	notice.Sections, notice.Links = notice.sections(a), a.Links
 	return notice
 }
 
 // headline keeps the resolution of a superseded alert from reading as an all-clear, since it
-// can arrive after the new alert's page. Nor is an expiry one.
+// can arrive after the new alert's page. Nor is an expiry one, or closing what still fails.
 func headline(a *alert.Alert) string {
 	if a.Superseded {
 		return "Failing again, as a new alert: " + text.OneLine(a.Headline())
+	}
+	if a.ClosedFailing {
+		return stillFailing + text.OneLine(a.Headline())
 	}
 	if a.Expired {
 		return "No longer reported: " + text.OneLine(a.Headline())
@@ -114,6 +137,9 @@ func (n *Notice) AddMembers(named []string, count int, caption string) {
 	n.Sections = slices.Insert(n.Sections, 0, list)
 }
 
+// AddEarlier links to the alert that this one continues.
+func (n *Notice) AddEarlier(link string) { n.Facts = append(n.Facts, Fact{earlierFact, link}) }
+
 // AddEffects makes it the notice of a cause. Every kind of message shows the status.
 func (n *Notice) AddEffects(held alert.Held) {
 	if held.N > 0 {
@@ -132,7 +158,7 @@ func (n Notice) ofOutcome(a *alert.Alert) Notice {
 	n.Tag, n.Headline = string(a.Severity), a.Outcome.Title+": "+n.Headline
 	n.Status = text.OneLine(a.Outcome.Text) + " " + n.Status
 	// Of the outcome's own section, only the output is left to show.
-	if i := slices.IndexFunc(n.Sections, func(s Section) bool { return s.Title == outcomeTitle(a) }); i >= 0 {
+	if i := slices.IndexFunc(n.Sections, func(s Section) bool { return s.Title == n.outcomeTitle(a) }); i >= 0 {
 		n.Sections = slices.Clone(n.Sections)
 		n.Sections[i].Title, n.Sections[i].Text = "What the process printed", ""
 		n.Sections = slices.DeleteFunc(n.Sections, Section.isEmpty)
@@ -140,7 +166,9 @@ func (n Notice) ofOutcome(a *alert.Alert) Notice {
 	return n
 }
 
-func outcomeTitle(a *alert.Alert) string { return a.Outcome.Title + " at " + clock(a.Outcome.At) }
+func (n Notice) outcomeTitle(a *alert.Alert) string {
+	return a.Outcome.Title + " at " + n.clock(a.Outcome.At)
+}
 
 func (s Section) isEmpty() bool { return s.Text == "" && s.Output == "" }
 
@@ -214,7 +242,7 @@ func (n Notice) plain() string {
 	return b.String()
 }
 
-func outlook(a *alert.Alert, world alert.World, now time.Time) string {
+func (n Notice) outlook(a *alert.Alert, world alert.World, now time.Time) string {
 	chain := a.Chain
 	switch {
 	case a.State == alert.Repairing:
@@ -230,7 +258,7 @@ func outlook(a *alert.Alert, world alert.World, now time.Time) string {
 	if next != nil {
 		at = next.OpensAt(at)
 	}
-	when := fmt.Sprintf("in %s, at %s", duration.Rounded(at.Sub(now)), clock(at))
+	when := fmt.Sprintf("in %s, at %s", duration.Rounded(at.Sub(now)), n.clock(at))
 	if chain.Next == "" {
 		return fmt.Sprintf("Unless it is acknowledged, an expression decides who is next %s.", when)
 	}
@@ -256,14 +284,14 @@ func howToReply(a *alert.Alert) string {
 		text.OneLine(strings.Join(a.Question.Replies, ", ")), alert.ShortID(a.ID))
 }
 
-func facts(a *alert.Alert) []Fact {
+func (n Notice) facts(a *alert.Alert) []Fact {
 	var labels []string
 	for _, name := range slices.Sorted(maps.Keys(a.Labels)) {
 		labels = append(labels, name+"="+a.Labels[name])
 	}
 	all := []Fact{
 		{"Server", a.Server}, {"Check", a.Check}, {"Source", a.Source}, {"Team", a.Team}, {"Assignee", a.Assignee}, {"Stage", a.Chain.Stage},
-		{"Labels", text.OneLine(strings.Join(labels, ", "))}, {"Raised", clock(a.RaisedAt)}, {"Alert", alert.ShortID(a.ID)},
+		{"Labels", text.OneLine(strings.Join(labels, ", "))}, {"Raised", n.clock(a.RaisedAt)}, {"Alert", alert.ShortID(a.ID)},
 	}
 	if a.Headline() != a.Summary {
 		all = slices.Insert(all, 0, Fact{"Summary", text.OneLine(a.Summary)})
@@ -271,16 +299,16 @@ func facts(a *alert.Alert) []Fact {
 	return slices.DeleteFunc(all, func(fact Fact) bool { return fact.Value == "" })
 }
 
-func sections(a *alert.Alert) []Section {
+func (n Notice) sections(a *alert.Alert) []Section {
 	details := "Details"
 	if a.Check != "" {
 		details = "What the check printed"
 	}
 	all := []Section{
-		{Title: outcomeTitle(a), Text: text.OneLine(a.Outcome.Text), Output: printed(a.Outcome.Output)},
+		{Title: n.outcomeTitle(a), Text: text.OneLine(a.Outcome.Text), Output: printed(a.Outcome.Output)},
 		{Title: "Replies", Text: howToReply(a)},
 		{Title: "New in the log", Output: printed(a.Log.NewLines)},
-		{Title: details, Output: printed(a.Details)},
+		{Title: details, Output: printed(a.DetailsIn(n.location()))},
 		{Title: "What was tried", Text: a.Repair.Account(), Output: printed(a.Repair.Output)},
 		{Title: "Data", Output: printed(a.Data)},
 	}
@@ -289,4 +317,8 @@ func sections(a *alert.Alert) []Section {
 
 func printed(output string) string { return strings.TrimRight(text.Printable(output), " \t\n") }
 
-func clock(t time.Time) string { return t.UTC().Format("15:04:05 UTC on 2 Jan 2006") }
+func (n Notice) clock(t time.Time) string {
+	return t.In(n.location()).Format("15:04:05 MST on 2 Jan 2006")
+}
+
+func (n Notice) location() *time.Location { return cmp.Or(n.zone, time.UTC) }

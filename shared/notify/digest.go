@@ -2,6 +2,7 @@ package notify
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"rouse/shared/alert"
@@ -56,6 +57,8 @@ func (a DigestedAlert) line() string {
 	return a.Outcome + ": " + a.Line
 }
 
+func (a DigestedAlert) stillFails() bool { return strings.HasPrefix(a.Line, stillFailing) }
+
 func (d Digest) outcomes() (count int) {
 	for _, a := range d.Alerts {
 		if a.Outcome != "" {
@@ -86,6 +89,8 @@ func (d Digest) notice(lines int) Notice {
 		notice.Tag, notice.Status = "acknowledged", d.tally()+". All of these are acknowledged."
 	case taken > 0:
 		notice.Tag, notice.Status = "acknowledged", fmt.Sprintf("%s. Of these, %d are acknowledged and the rest are resolved.", d.tally(), taken)
+	case d.Resolves && slices.ContainsFunc(d.Alerts, DigestedAlert.stillFails):
+		notice.Tag, notice.Status = closedTag, d.tally()+". All of these are closed, but the checks of those that are marked have not passed."
 	case d.Resolves:
 		notice.Tag, notice.Status = "resolved", d.tally()+". All of these are resolved."
 	case outcomes == len(d.Alerts):

@@ -18,7 +18,7 @@ const (
 // SlackAlert returns the message that stands for an alert, and is replaced as the alert changes.
 // Unlike a post, it keeps the details once the alert is answered, since people work from it.
 func SlackAlert(notice Notice, a *alert.Alert) SlackMessage {
-	about := []string{IdentifyingLabels(a), text.CutChars(cmp.Or(a.Log.NewLines, a.Details), slackDetailsChars), a.Repair.Outcome, a.Repair.Verdict}
+	about := []string{IdentifyingLabels(a), text.CutChars(cmp.Or(a.Log.NewLines, a.DetailsIn(notice.location())), slackDetailsChars), a.Repair.Outcome, a.Repair.Verdict}
 	if shown := notice.Members[:min(len(notice.Members), slackMembers)]; len(shown) > 1 {
 		about = slices.Clone(shown)
 		if rest := notice.MemberCount - len(shown); rest > 0 {
@@ -30,7 +30,7 @@ func SlackAlert(notice Notice, a *alert.Alert) SlackMessage {
 		status = append(status, "Assigned to "+a.Assignee+".")
 	}
 	if a.Outcome.Title != "" && !a.Outcome.At.Before(a.ReopenedAt) && !a.Outcome.At.Before(a.ResolvedAt) {
-		status = append(status, outcomeTitle(a)+": "+text.CutChars(text.OneLine(a.Outcome.Text), briefChars))
+		status = append(status, notice.outcomeTitle(a)+": "+text.CutChars(text.OneLine(a.Outcome.Text), briefChars))
 	}
 	var facts []string
 	for _, fact := range notice.Facts {

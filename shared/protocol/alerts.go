@@ -91,7 +91,16 @@ type Alert struct {
 	HeldBy      *Member `json:"heldBy,omitempty" doc:"The cause that holds it back, if the caller may view that; left out of lists"`
 	Holds       int     `json:"holds,omitempty" doc:"How many alerts it holds back as a cause; left out of lists"`
 
-	Running *RunningScript `json:"running,omitempty" doc:"Only when a single alert is read, by a caller who may view its reaction's process"`
+	Repeats       int            `json:"repeats,omitempty" doc:"It has been reported again at least this often; only when a single alert is read"`
+	PagesNext     []string       `json:"pagesNext,omitempty" doc:"The users or addresses that it pages next if nobody acts; only when a single alert is read"`
+	PagesNextAt   time.Time      `json:"pagesNextAt,omitzero" required:"false"`
+	History       []EarlierAlert `json:"history,omitempty" doc:"Earlier alerts with its key or check, newest first; only when a single alert is read"`
+	ClosedFailing bool           `json:"closedFailing,omitempty" doc:"It was resolved by hand while its check still failed; only when a single alert is read"`
+	Continues     string         `json:"continues,omitempty" doc:"The alert that its failure had until that was resolved by hand; only when a single alert is read"`
+	ContinuedBy   string         `json:"continuedBy,omitempty" doc:"The alert that continues it; only when a single alert is read"`
+	Warning       string         `json:"warning,omitempty" doc:"When it is assigned, who of those paged may not view or acknowledge it"`
+
+	Running *RunningScript `json:"running,omitempty" doc:"Only when a single alert is read, by a caller who may view the process"`
 
 	Timeline []TimelineEntry `json:"timeline,omitempty" doc:"Oldest first; only when a single alert is read"`
 	Earlier  string          `json:"earlier,omitempty" doc:"If the timeline is long, the cursor that reads its earlier part"`

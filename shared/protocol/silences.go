@@ -12,6 +12,11 @@ type SilenceRequest struct {
 	DryRun  bool              `json:"dryRun,omitempty" doc:"Say what it would hold, and add nothing"`
 }
 
+// ExtendRequest puts off the end of a silence.
+type ExtendRequest struct {
+	By Seconds `json:"by" doc:"Added to its present end"`
+}
+
 // A Silence stops the pages and reactions of the alerts that it matches.
 type Silence struct {
 	ID           string            `json:"id" doc:"Empty in a dry run, and window:NAME for a maintenance window"`
@@ -30,4 +35,5 @@ type Silence struct {
 	Matched      int               `json:"matched,omitempty" doc:"When it is added, how many it matches, including those that it does not hold"`
 	AtLeast      bool              `json:"atLeast,omitempty" doc:"There were too many alerts to count them all"`
 	Warnings     []string          `json:"warnings,omitempty" doc:"When it is added, the matches that fit nothing yet"`
+	Held         []Member          `json:"held,omitempty" doc:"The worst 100 of the alerts that it holds; only when a single silence is read"`
 }

@@ -49,10 +49,13 @@ func resolveAs(t *records.Tx, caller access.Caller, id string) (*alert.Alert, er
 			return nil, err
 		}
 	}
-	changed := a.Resolve(caller.String(), t.Now)
-	if !changed {
+	if a.State == alert.Resolved {
 		return a, nil
 	}
+	if a.ClosedFailing, err = stillFails(t, a); err != nil {
+		return nil, err
+	}
+	a.Resolve(caller.String(), t.Now)
 	a.Recovered = caller.Kind == catalog.KindSource && a.Type == catalog.SourceAdhoc
 	return a, lifecycle.SaveAnswer(t, a, caller.String(), catalog.AlertResolve, "")
 }
@@ -199,6 +202,7 @@ func runReply(t *records.Tx, caller access.Caller, a *alert.Alert) error {
 		return err
 	}
 	p.Reply = process.Reply{Alert: a.ID, Name: a.Question.Reply}
+	a.NoteStarted(p.ID)
 	a.Note(alert.EntryReplied, fmt.Sprintf("The reply started %s (process %s)", definition.Name, p.ID), t.Now)
 	return processes.StartFor(t, caller, p, definition)
 }

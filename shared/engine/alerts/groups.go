@@ -44,6 +44,7 @@ func WakeDeparture(t *records.Tx, key store.Key) error {
 	stillDown := named != nil && named.State != alert.Resolved
 	group.Superseded = named != nil && named.Superseded
 	group.Expired = left.Expired || named != nil && named.Expired
+	group.ClosedFailing = left.ClosedFailing || named != nil && named.ClosedFailing
 	changed := group.Empty(!left.Unresolved && !stillDown, t.Now)
 	if !changed {
 		return nil

@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"context"
+	"slices"
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
@@ -9,12 +10,19 @@ import (
 	"rouse/shared/engine/lifecycle"
 )
 
-// Running returns what an alert's reaction has printed so far. It is nil if no script is running,
-// or if the caller may not view its process.
+// Work returns the processes that are under way for an alert, and that the caller may view.
+func (svc *Service) Work(ctx context.Context, caller access.Caller, a *alert.Alert) ([]lifecycle.Work, error) {
+	work, err := lifecycle.WorkFor(svc.db.Begin(ctx), a)
+	return slices.DeleteFunc(work, func(w lifecycle.Work) bool { return !caller.Has(catalog.ProcessView, w.Activity.Application) }), err
+}
+
+// Running returns the first of those whose script has printed something, or nil.
 func (svc *Service) Running(ctx context.Context, caller access.Caller, a *alert.Alert) (*lifecycle.RunningScript, error) {
-	script, err := lifecycle.RunningReaction(svc.db.Begin(ctx), a)
-	if script == nil || !caller.Has(catalog.ProcessView, script.Activity.Application) {
-		return nil, err
+	work, err := svc.Work(ctx, caller, a)
+	for _, w := range work {
+		if w.Output != nil {
+			return &w.RunningScript, err
+		}
 	}
-	return script, nil
+	return nil, err
 }

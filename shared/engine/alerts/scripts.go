@@ -151,6 +151,7 @@ func startByScript(t *records.Tx, subject access.Caller, a *alert.Alert, start e
 		return "", fault.New(fault.Conflict, "%s was not started again, because this alert comes of a run of it that a script started", definition.Ref())
 	}
 	p.Lineage = append(slices.Clone(lineage), definition.Name)
+	a.NoteStarted(p.ID)
 	did := "started"
 	if definition.Observe {
 		did = "only observed"

@@ -85,8 +85,12 @@ func reactOrPage(t *records.Tx, r *report, decision check.Decision, world alert.
 func prepareAlert(t *records.Tx, r *report, world alert.World) (followed bool, err error) {
 	isNew := r.alert == nil
 	if isNew {
+		earlier := r.state.Failure.Alert
 		r.alert = alert.New(t.DB.NewID(), r.content(t.Now), access.Server(r.Server.Name).String(), t.Now)
 		r.alert.Application, r.state.Failure.Alert = r.Server.Application, r.alert.ID
+		if err := lifecycle.Continue(t, r.alert, earlier); err != nil {
+			return false, err
+		}
 	}
 	a := r.alert
 	if followed, err = lifecycle.FollowSharedRun(t, a); err != nil {

@@ -101,6 +101,7 @@ func SaveAlert(t *records.Tx, a *alert.Alert) error {
 	a.TimeExpiry(t.Revision.Catalog, t.Now)
 	a.QueueNotices(t.Revision.Catalog, func(to alert.Target) bool { return outbox.Takes(t, to, catalog.AcknowledgementEvent) }, t.Now)
 	appendTimeline(t, a, expiry)
+	addToHistory(t, a, expiry)
 	// Its notifications take what room the other writes leave.
 	t.BeforeCommit(AlertKey(a.ID), func() { placeAlert(t, a, expiry) })
 	return nil

@@ -31,6 +31,8 @@ type Member struct {
 type Departure struct {
 	Unresolved bool `json:"unresolved,omitzero"`
 	Expired    bool `json:"expired,omitzero"`
+	// ClosedFailing is as in the member.
+	ClosedFailing bool `json:"closedFailing,omitzero"`
 }
 
 // updateMembership keeps a group and its members in step with an alert that is saved.
@@ -94,7 +96,7 @@ func leaveGroup(t *records.Tx, a *alert.Alert) error {
 	}
 	t.Remove(key)
 	due := store.Item{Key: departureKey(a.Group.ID, t.DB.NewID()), WakeAt: t.Now}
-	records.Put(t, due, &Departure{Unresolved: a.State != alert.Resolved, Expired: a.Expired})
+	records.Put(t, due, &Departure{Unresolved: a.State != alert.Resolved, Expired: a.Expired, ClosedFailing: a.ClosedFailing})
 	t.WakeAfterCommit(due.Key)
 	if a.State == alert.Resolved {
 		return nil

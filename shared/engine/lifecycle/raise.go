@@ -61,6 +61,11 @@ func TakeReport(t *records.Tx, report Report) (*alert.Alert, error) {
 		a = alert.New(t.DB.NewID(), content, report.By, t.Now)
 		a.Application = report.Application
 		a.Repair.ChanceUsed = report.HadReaction != nil && report.HadReaction(known.Chance)
+		if a.Repair.ChanceUsed {
+			if err := Continue(t, a, known.Chance.Alert); err != nil {
+				return nil, err
+			}
+		}
 		a.ReactOrRoute(world, t.Now)
 		if identified {
 			records.Put(t, store.Item{Key: key}, &alertevent.Identity{ID: a.ID, Chance: known.Chance})

@@ -4,6 +4,7 @@ package links
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,9 +49,9 @@ func (svc *Service) View(ctx context.Context, token string, from int) (page Page
 	case found.digest != nil:
 		page, err = viewDigest(t, found.digest, from)
 	case found.alert.Group.Emptied:
-		page, err = viewEndedGroup(t, found.alert, from)
+		page, err = viewEndedGroup(t, found.alert, found.url, from)
 	default:
-		page, err = viewAlert(t, found.alert)
+		page, err = viewAlert(t, found.alert, found.url)
 	}
 	page.Seen = t.Now
 	return page, err
@@ -116,6 +117,8 @@ type target struct {
 	digest *Digest
 	alert  *alert.Alert
 	owner  string
+	// url is the owner's link to the alert, as it was sent.
+	url string
 }
 
 func follow(t *records.Tx, token string) (target, error) {
@@ -127,7 +130,7 @@ func follow(t *records.Tx, token string) (target, error) {
 	}
 	if a != nil {
 		if owner, ok := a.LinkOwner(secret); ok {
-			return target{alert: a, owner: owner}, nil
+			return target{alert: a, owner: owner, url: URL(t.DB, a.ID, secret)}, nil
 		}
 	}
 	digest, err := records.Load[Digest](t, digestKey(id))
@@ -137,8 +140,9 @@ func follow(t *records.Tx, token string) (target, error) {
 	return target{}, fault.New(fault.NotFound, "This link is incomplete, or its alert is no longer kept.")
 }
 
-func viewAlert(t *records.Tx, a *alert.Alert) (Page, error) {
-	notice, err := Describe(t, a, "")
+func viewAlert(t *records.Tx, a *alert.Alert, link string) (Page, error) {
+	notice, err := Describe(t, a, link)
+	notice.Link = ""
 	page := Page{Notice: notice, Alert: a.ID}
 	if a.Question.Reply == "" && a.ResolvedAt.IsZero() {
 		page.Replies = a.Question.Replies
@@ -148,8 +152,8 @@ func viewAlert(t *records.Tx, a *alert.Alert) (Page, error) {
 
 // viewEndedGroup speaks of the members that left the group unresolved, as for a silence, since
 // the problem that it paged for is then not over.
-func viewEndedGroup(t *records.Tx, group *alert.Alert, from int) (Page, error) {
-	page, err := viewAlert(t, group)
+func viewEndedGroup(t *records.Tx, group *alert.Alert, link string, from int) (Page, error) {
+	page, err := viewAlert(t, group, link)
 	if err != nil {
 		return Page{}, err
 	}
@@ -176,13 +180,21 @@ func viewEndedGroup(t *records.Tx, group *alert.Alert, from int) (Page, error) {
 	return page, nil
 }
 
-// Describe returns the notice of an alert, with its members if it is a group.
+// Describe returns the notice of an alert, with its members if it is a group. Each recipient has a
+// link of their own, and the times are in the zone of whose it is.
 func Describe(t *records.Tx, a *alert.Alert, link string) (notify.Notice, error) {
 	world, err := lifecycle.LoadWorld(t, nil)
 	if err != nil {
 		return notify.Notice{}, err
 	}
-	notice := notify.Describe(a, world, link, t.Now)
+	zone := time.UTC
+	if i := slices.IndexFunc(a.Recipients, func(r alert.Recipient) bool { return link == URL(t.DB, a.ID, r.Secret) }); i >= 0 {
+		zone = a.Recipients[i].Zone(world)
+	}
+	notice := notify.Describe(a, world, link, t.Now.In(zone))
+	if a.Continues != "" {
+		notice.AddEarlier(t.DB.PublicURL + "/alerts/" + a.Continues)
+	}
 	countEffects := lifecycle.EffectsInForce
 	if a.State == alert.Open && a.HasPending() {
 		// The page that is being sent is what makes it hold them.
