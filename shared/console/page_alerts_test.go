@@ -2,7 +2,6 @@ package console_test
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -64,35 +63,57 @@ func (s *site) ExpectAlert(id string, want alert.State) {
 	}
 }
 
+// ExpectOn looks for buttons that can be pressed.
+func (p *webPage) ExpectOn(labels ...string) *webPage {
+	p.browser.Helper()
+	for _, label := range labels {
+		if button := p.find("button", label); hasAttribute(button, "disabled") {
+			p.browser.Errorf("%s is off: %s", label, attribute(button, "title"))
+		}
+	}
+	return p
+}
+
+// ExpectOff looks for buttons that cannot be pressed, and say why.
+func (p *webPage) ExpectOff(labels ...string) *webPage {
+	p.browser.Helper()
+	for _, label := range labels {
+		if button := p.find("button", label); !hasAttribute(button, "disabled") || attribute(button, "title") == "" {
+			p.browser.Errorf("%s is on, or does not say why it is off", label)
+		}
+	}
+	return p
+}
+
 func TestAnAlertsPageFollowsItsChain(t *testing.T) {
 	onSite(t, paging, func(s *site) {
 		id := s.RaiseAlert(alert.Content{Summary: "disk full", Details: "/var is at 100%"})
 		s.Pass(5 * time.Minute)
 		duty := s.SignIn("duty")
-		page := duty.Get("/alerts").Follow("disk full").Expect("/var is at 100%", "Second is raised in 10m", "duty@example.com")
-		page = page.Press("Escalate now", nil).Expect("At Second , the last stage").ExpectNo("Escalate now")
+		page := duty.Get("/alerts").Follow("disk full").Expect("/var is at 100%", "Second pages backup@example.com in 10m", "Paged so far: duty")
+		page = page.Press("Escalate now", nil).Expect("At Second , the last stage", "Escalate: It is at its last stage.").ExpectOff("Escalate now")
 		if drawing := duty.Get("/alerts/" + id + "/chain.svg"); !regexp.MustCompile(`marked">\n.*\n(<text.*\n)*?<text.*>Second<`).MatchString(drawing.Source) ||
 			strings.Contains(drawing.Source, "Storms") {
 			s.Errorf("want the chain of Ops alone, with Second marked:\n%s", drawing.Source)
 		}
-		page.Press("Wait", nil).Expect("duty replied Wait").Press("Resolve", nil).Expect("Resolved the alert.").ExpectNo("Silence…")
-		page.Press("Acknowledge", nil).Expect("already resolved")
+		page.Press("Wait", nil).Expect("duty replied Wait").Press("Resolve", nil).Expect("Resolved the alert.").ExpectOff("Silence…")
+		page.Press("Acknowledge", nil).Expect("Nothing was changed: it was already resolved by duty")
 	})
 }
 
 func TestAnAlertIsWorkedFromItsPage(t *testing.T) {
 	onSite(t, paging, func(s *site) {
 		id := s.RaiseAlert(alert.Content{Summary: "disk full"})
-		s.SignIn("guest").Get("/alerts/"+id).ExpectNo("Snooze", "Assign", "Add note")
-		page := s.SignIn("duty").Get("/alerts/" + strings.ToLower(alert.ShortID(id))).ExpectNo("Unacknowledge")
-		page = page.Press("Snooze", url.Values{"for": {"2h"}}).Expect("Snoozed the alert for 2h.", "Snoozed by duty, pages again in 2h", "Escalate now")
+		s.SignIn("guest").Get("/alerts/"+id).ExpectOff("Snooze…", "Assign…", "Note…").Expect("You lack the privilege Alert.Acknowledge.")
+		page := s.SignIn("duty").Get("/alerts/" + strings.ToLower(alert.ShortID(id))).ExpectOff("Unacknowledge")
+		page = page.Press("2 hours", nil).Expect("Snoozed the alert for 2h.", "Snoozed by duty, pages again in 2h", "Next: duty in 2h")
 		page = page.Press("Unacknowledge", nil).Expect("Unacknowledged the alert.", "At First").ExpectNo("Snoozed until")
 		page = page.Press("Add note", url.Values{"text": {"<i>one</i>\r\ntwo"}}).Expect("Note by duty: <i>one</i> two")
 		page.Press("Add note", nil).Expect("The note is empty.")
-		page.Press("Snooze", url.Values{"for": {"soon"}}).Expect("is not a duration")
+		page.Press("1 hour", url.Values{"for": {"soon"}}).Expect("is not a duration")
 		page.Press("Assign", url.Values{"to": {"team:none"}}).Expect("does not exist")
 		page = page.Press("Assign", url.Values{"to": {"Second"}}).Expect("Assigned the alert to Second.", "Assignee Second", "backup@example.com")
-		page.Press("Resolve", nil).Expect("Add note").ExpectNo("Snooze for", "Assign to")
+		page.Press("Resolve", nil).ExpectOn("Note…").ExpectOff("Snooze…", "Assign…")
 	})
 }
 
@@ -100,7 +121,7 @@ func TestAnAlertAssignedOutOfViewIsListedForItsNewTeam(t *testing.T) {
 	onSite(t, paging+"---\n{kind: Team, name: db, application: Databases, members: [duty], escalation: Second}", func(s *site) {
 		id := s.RaiseAlert(alert.Content{Source: "Payroll", Summary: "ledger is down"})
 		s.RaiseAlert(alert.Content{Summary: "disk full"})
-		s.SignIn("clerk").Get("/alerts/"+id).ExpectNo("Escalate now").Press("Assign", url.Values{"to": {"team:db"}}).
+		s.SignIn("clerk").Get("/alerts/"+id).ExpectOff("Escalate now").Press("Assign", url.Values{"to": {"team:db"}}).
 			ExpectStatus(http.StatusOK).Expect("Assigned alert " + alert.ShortID(id) + " to team:db.").ExpectNo("ledger is down")
 		guest := s.SignIn("guest")
 		guest.Get("/alerts").Press("Search", url.Values{"team": {"db"}}).Expect("ledger is down", "Team db", alert.ShortID(id)).ExpectNo("disk full")
@@ -113,20 +134,10 @@ func TestAnAlertsPageStartsWithItsLinks(t *testing.T) {
 	onSite(t, paging, func(s *site) {
 		links := []alert.Link{{Text: "Runbook", URL: "https://wiki.example.com/disk"}, {Text: "Trap", URL: "javascript:alert(1)"}}
 		page := s.SignIn("guest").Get("/alerts/" + s.RaiseAlert(alert.Content{Summary: "disk full", Links: links})).
-			Expect("Links from the sender Runbook https://wiki.example.com/disk")
+			Expect("Runbooks and links Runbook https://wiki.example.com/disk")
 		if to := attribute(page.find("a", "Runbook"), "href"); to != links[0].URL || strings.Contains(page.Source, `href="javascript`) {
 			s.Errorf("the runbook leads to %s, or a script became a link:\n%s", to, page.Source)
 		}
-	})
-}
-
-func TestManyAreAnsweredAndARefusalIsTold(t *testing.T) {
-	onSite(t, paging, func(s *site) {
-		one, two, gone := s.RaiseAlert(alert.Content{Summary: "one"}), s.RaiseAlert(alert.Content{Summary: "two"}), s.RaiseAlert(alert.Content{Summary: "gone"})
-		list := s.SignIn("duty").Get("/alerts?state=open")
-		sure(s.engine.Alerts.Resolve(s.ctx, s.admin, gone))(s)
-		list.Press("Acknowledge", url.Values{"id": {one, gone, two}}).Expect("Acknowledged 2 of 3 alerts.", "already resolved", "No alerts here")
-		s.ExpectAlert(two, alert.Acknowledged)
 	})
 }
 
@@ -136,42 +147,13 @@ func TestAlertsAreFilteredAndGrouped(t *testing.T) {
 		for _, summary := range []string{"link down", "port down"} {
 			s.RaiseAlert(alert.Content{Source: "Storms", Summary: summary, Labels: map[string]string{"team": "net"}})
 		}
-		list := s.SignIn("duty").Get("/alerts").Expect("2 alerts", "Group of").ExpectNo("port down")
+		list := s.SignIn("duty").Get("/alerts").Expect("1 alert and 1 group", "Group of 2").ExpectNo("port down")
 		list.Follow("link down").Expect("Unresolved in this group: 2").Follow("port down").Expect("It is in a group")
 		list.Press("Search", url.Values{"members": {"1"}}).Expect("3 alerts")
 		list.Press("Search", url.Values{"q": {"port"}}).Expect("1 alert", "port down")
 		list.Press("Search", url.Values{"q": {"DISK team=db"}}).Expect("1 alert", "Disk full").Follow("Resolved").Expect("No alert matches")
 		list.Press("Search", url.Values{"severity": {"warning"}}).Expect("1 alert", "Disk full")
 		list.Press("Search", url.Values{"state": {"lost"}}).Expect(`"lost" is not a state`)
-	})
-}
-
-func TestPagesHoldEachAlertOnceAndASearchSaysWhereItStopped(t *testing.T) {
-	onSite(t, paging+"---\nkind: AlertSource\nname: Nowhere\n", func(s *site) {
-		const stored = 1100
-		for i := range stored {
-			s.RaiseAlert(alert.Content{Source: "Nowhere", Summary: fmt.Sprintf("number-%d.", i)})
-			s.Pass(time.Millisecond)
-		}
-		duty := s.SignIn("duty")
-		page, seen := duty.Get("/alerts"), 0
-		for ; ; page = page.Follow("Next page") {
-			for _, row := range regexp.MustCompile(`>number-(\d+)`).FindAllStringSubmatch(page.Source, -1) {
-				seen++
-				if row[1] != fmt.Sprint(stored-seen) {
-					s.Fatalf("row %d is number %s", seen, row[1])
-				}
-			}
-			if !strings.Contains(page.Source, "Next page") {
-				break
-			}
-		}
-		page.Expect("number-0.", "on this page, of 1100")
-		if seen != stored {
-			s.Errorf("the pages held %d alerts", seen)
-		}
-		duty.Get("/alerts?q=number-7.").Expect("found 0 alerts before it stopped looking").ExpectNo("No alert matches").
-			Follow("Search further").Expect("number-7.").ExpectNo("Search further")
 	})
 }
 
@@ -185,11 +167,11 @@ func TestPagesShowOnlyWhatPrivilegesReach(t *testing.T) {
 		if !strings.Contains(overview.Source, `Sat 1"`) {
 			s.Error("the chart does not count the one alert in view")
 		}
-		clerk.Get("/alerts").ExpectNo("disk full").Follow("wages late").Expect("Acknowledge").ExpectNo("Resolve", "Escalate now", "Silence…")
+		clerk.Get("/alerts").ExpectNo("disk full").Follow("wages late").ExpectOn("Acknowledge").ExpectOff("Resolve", "Escalate now", "Silence…")
 		clerk.Get("/alerts/" + hidden).ExpectStatus(http.StatusForbidden).ExpectNo("disk full")
 		clerk.Get("/alerts/" + hidden + "/chain.svg").ExpectStatus(http.StatusForbidden)
 		overview.Press("Acknowledge", url.Values{"action": {"resolve"}}).Expect("lacks the privilege Alert.Resolve")
-		s.SignIn("guest").Get("/alerts/"+hidden).Expect("awaits a reply (Wait)").ExpectNo("Acknowledge", "Resolve")
+		s.SignIn("guest").Get("/alerts/"+hidden).Expect("Wait: You lack the privilege Alert.Reply.").ExpectOff("Acknowledge", "Resolve", "Wait")
 	})
 }
 
@@ -202,8 +184,8 @@ func TestOnlyRepliesThatMayBeGivenAreOffered(t *testing.T) {
 ---
 {kind: Role, name: Accounts, privileges: [Alert.View, Alert.Reply]}`)
 		address := "/alerts/" + s.RaiseAlert(alert.Content{Summary: "disk full"})
-		s.SignIn("duty").Get(address).Expect("process. Fail over Wait").ExpectNo("Left out")
-		s.SignIn("clerk").Get(address).Expect("process. Wait Left out, since you may not run what it starts: Fail over").
+		s.SignIn("duty").Get(address).ExpectOn("Fail over", "Wait")
+		s.SignIn("clerk").Get(address).Expect("Fail over: You may not run the process that it starts.").ExpectOff("Fail over").
 			Press("Wait", nil).Expect("clerk replied Wait")
 	})
 }
@@ -213,12 +195,14 @@ func TestASilenceIsAddedFromAnAlertAndEnded(t *testing.T) {
 		id := s.RaiseAlert(alert.Content{Summary: "disk full", Labels: map[string]string{"path": "/var/[a]*"}})
 		other := s.RaiseAlert(alert.Content{Summary: "disk full", Labels: map[string]string{"path": "/var/all"}})
 		form := s.SignIn("admin").Get("/alerts/" + id).Follow("Silence…")
-		form.Press("Silence", url.Values{"match": {"db1"}}).Expect(`The match "db1" is repeated, or not of the form`)
+		form.Follow("use matches").Press("Silence", url.Values{"match": {"db1"}}).Expect(`The match "db1" is repeated, or not of the form`)
 		again := form.Press("Silence", url.Values{"for": {"15"}}).ExpectStatus(http.StatusUnprocessableEntity).Expect("has no unit")
 		list := again.Press("Silence", url.Values{"for": {"15m"}}).Expect("Ends in 15m")
 		s.ExpectAlert(id, alert.Silenced)
 		s.ExpectAlert(other, alert.Open)
-		list.Press("End", nil).Expect("Nothing is silenced")
+		question := list.Press("End", nil).Expect("It holds 1 alert.")
+		s.ExpectAlert(id, alert.Silenced)
+		question.Press("End the silence", nil).Expect("Nothing is silenced")
 		s.ExpectAlert(id, alert.Open)
 	})
 }

@@ -51,7 +51,7 @@ func TestTheOverviewLeadsWithTheWorstUnanswered(t *testing.T) {
 		if text := page.Text(); strings.Index(text, "disk full") > strings.Index(text, "fan slow") {
 			s.Error("the warning comes first")
 		}
-		page.Press("Acknowledge", nil).Expect("1 Unanswered", "In progress disk full")
+		page.Press("Acknowledge", nil).Expect("1 Unanswered", "By duty Wait ACKNOWLEDGED")
 		s.Pass(time.Second)
 		duty.Get("/").Expect("4m Median time to acknowledge")
 	})
@@ -124,7 +124,7 @@ func TestTheOverviewCountsAGroupAsOnePage(t *testing.T) {
 			s.RaiseAlert(alert.Content{Source: "Storms", Summary: "port down", Labels: map[string]string{"team": "net"}})
 		}
 		s.SignIn("duty").Get("/").Expect("1 Unanswered")
-		if week := sure(s.engine.Alerts.Week(s.ctx, s.admin, new(alerts.WeekCache)))(s); week.Alerts != 5 || week.Paged != 1 {
+		if week := sure(s.engine.Alerts.WeekIn(s.ctx, s.admin, new(alerts.WeekCache), time.UTC))(s); week.Alerts != 5 || week.Paged != 1 {
 			s.Errorf("the week is %+v", week)
 		}
 	})
@@ -135,7 +135,7 @@ func TestAnAcknowledgedQuestionStillWaitsForAPerson(t *testing.T) {
 		s.Define("{kind: ProcessDefinition, name: Deploy, activities: [{name: Ask, operatorMessage: {source: Ops, summary: Go ahead, replies: [Approve]}}]}")
 		sure(s.engine.Processes.Run(s.ctx, s.admin, "Deploy", "", nil))(s)
 		duty := s.SignIn("duty")
-		duty.Get("/").Press("Acknowledge", nil).Expect("1 Unanswered", "awaits a reply").ExpectNo("All quiet", "In progress").
+		duty.Get("/").Press("Acknowledge", nil).Expect("1 Unanswered", "a process waits for a reply").ExpectNo("All quiet", "In progress").
 			Follow("Go ahead").Press("Approve", nil)
 		duty.Get("/").Expect("0 Unanswered", "All quiet")
 	})

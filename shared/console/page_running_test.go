@@ -35,7 +35,7 @@ func TestARunningScriptIsWatchedOnItsAlertAndItsProcess(t *testing.T) {
 		receipt := sure(s.engine.Checks.Report(s.ctx, agent, result))(s)
 		admin, alertPath := s.SignIn("admin"), "/alerts/"+receipt.Alert.ID
 		sure(s.engine.Processes.StartActivity(s.ctx, agent, receipt.Activity, process.Holder{Session: opened.ID}))(s)
-		admin.Get(alertPath).ExpectNo("Running now").ExpectRefreshEvery(s.T, "2")
+		admin.Get(alertPath).Expect("Running now: Restart", "has no output yet").ExpectRefreshEvery(s.T, "2")
 
 		sure(s.engine.Sessions.ReportOutput(s.ctx, agent, receipt.Activity, opened.ID, "<b>stopping</b>"))(s)
 		admin.Get(alertPath).Expect("Running now", "<b>stopping</b>").Follow("See the process").Expect("ACTIVE", "<b>stopping</b>").ExpectRefreshEvery(s.T, "2")

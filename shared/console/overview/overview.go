@@ -24,6 +24,7 @@ import (
 
 const (
 	cardRows = 20
+	mineRows = 10
 	sideRows = 8
 )
 
@@ -44,16 +45,32 @@ type Mail struct {
 type alertCard struct {
 	Alerts []alertpages.View
 	Total  alertindex.Total
+	// Above counts those that are left out here because they are the reader's, and shown as such.
+	Above int
 }
 
 func cardOf(req *web.Request, card alerts.Card) alertCard {
-	return alertCard{alertpages.Views(req, card.Alerts), card.Total}
+	return alertCard{Alerts: alertpages.Views(req, card.Alerts), Total: card.Total}
 }
 
+// without shows each alert only once on the page.
+func (c alertCard) without(mine alertCard) alertCard {
+	c.Above = len(mine.Alerts)
+	c.Alerts = slices.DeleteFunc(c.Alerts, func(a alertpages.View) bool {
+		return slices.ContainsFunc(mine.Alerts, func(own alertpages.View) bool { return own.ID == a.ID })
+	})
+	return c
+}
+
+// Shown counts those on the page.
+func (c alertCard) Shown() int { return len(c.Alerts) + c.Above }
+
 // More reports whether the card leaves any out.
-func (c alertCard) More() bool { return c.Total.AtLeast || c.Total.N > len(c.Alerts) }
+func (c alertCard) More() bool { return c.Total.AtLeast || c.Total.N > c.Shown() }
 
 type overviewPage struct {
+	Mine                            mine
+	Raising                         alertpages.Raising
 	SeesAlerts, SeesServers         bool
 	Hazards                         health.Hazards
 	Unanswered, InProgress, Failing alertCard
@@ -104,7 +121,9 @@ func Routes(site *web.Site, inbox func() Inbox) {
 
 func (o *overview) show(req *web.Request) error {
 	page := overviewPage{SeesAlerts: req.May(catalog.AlertView), SeesSchedules: req.May(catalog.KindSchedule.Privilege(catalog.VerbView))}
+	page.Raising = alertpages.RaisingOf(req)
 	var reading errgroup.Group
+	page.Mine.read(req, &reading)
 	if page.SeesAlerts {
 		o.readAlertCards(req, &reading, &page)
 	}
@@ -132,8 +151,9 @@ func (o *overview) show(req *web.Request) error {
 
 func (o *overview) readAlertCards(req *web.Request, reading *errgroup.Group, page *overviewPage) {
 	reading.Go(func() error {
-		o, err := req.Engine.Alerts.Overview(req.Ctx, req.Caller, alerts.CardRows{Unanswered: cardRows, InProgress: sideRows, Failing: sideRows})
-		page.Unanswered, page.InProgress, page.Failing = cardOf(req, o.Unanswered), cardOf(req, o.InProgress), cardOf(req, o.Failing)
+		o, err := req.Engine.Alerts.Overview(req.Ctx, req.Caller, alerts.CardRows{Unanswered: cardRows, InProgress: sideRows, Failing: sideRows, Mine: mineRows})
+		page.Mine.Waiting, page.Mine.InProgress, page.Failing = cardOf(req, o.Mine), cardOf(req, o.MineInProgress), cardOf(req, o.Failing)
+		page.Unanswered, page.InProgress = cardOf(req, o.Unanswered).without(page.Mine.Waiting), cardOf(req, o.InProgress).without(page.Mine.InProgress)
 		page.Unrouted, page.Silenced, page.SilenceInForce = o.Unrouted.Total, o.Silenced.Total, o.SilenceInForce
 		return err
 	})

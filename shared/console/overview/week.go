@@ -23,7 +23,7 @@ func (w week) Median() string {
 }
 
 func (o *overview) readWeek(req *web.Request) (w week, err error) {
-	if w.Week, err = req.Engine.Alerts.Week(req.Ctx, req.Caller, &o.weeks); err != nil {
+	if w.Week, err = req.Engine.Alerts.WeekIn(req.Ctx, req.Caller, &o.weeks, req.Zone); err != nil {
 		return w, err
 	}
 	for i, day := range w.Days {

@@ -1,18 +1,19 @@
-// Package silencepages lists, adds and ends silences.
+// Package silencepages lists, shows, adds, extends and ends silences.
 package silencepages
 
 import (
+	"fmt"
+	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
-	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/console/alertpages"
 	"rouse/shared/console/editing"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/silencing"
 	"rouse/shared/fault"
-	"rouse/shared/timeparse"
 )
 
 const silencesPath = "/silences"
@@ -22,15 +23,47 @@ func Routes(site *web.Site) {
 	site.LivePage("GET /silences", listSilences)
 	site.Page("GET /silences/new", silenceForm)
 	site.Page("POST /silences/new", addSilence)
+	site.LivePage("GET /silences/{id}", func(req *web.Request) error {
+		return showSilence(req, http.StatusOK, web.FillForm(url.Values{"by": {"1h"}}))
+	})
+	site.Page("POST /silences/{id}/extend", extendSilence)
 	site.Page("POST /silences/{id}/end", endSilence)
 }
 
 type silenceRow struct {
 	silencing.Listed
-	Planned, MayEnd bool
+	Planned bool
+	// NoEnd and NoExtend say why the caller cannot do that, if they cannot.
+	NoEnd, NoExtend string
 	// Home is the page of its maintenance window, if the caller may open that.
 	Home string
 }
+
+func rowOf(req *web.Request, s silencing.Listed) silenceRow {
+	row := silenceRow{Listed: s, Planned: s.From.After(req.Now())}
+	if s.Window != "" {
+		row.NoEnd = "It is a maintenance window. Change or delete that instead."
+		row.NoExtend = row.NoEnd
+		// A window reaches one application, or all.
+		if req.Caller.Has(catalog.KindMaintenanceWindow.Privilege(catalog.VerbView), strings.Join(s.Applications, "")) {
+			row.Home = editing.HomeOf(catalog.Ref{Kind: catalog.KindMaintenanceWindow, Name: s.Window})
+		}
+		return row
+	}
+	const lacks = "You lack the privilege %s for some of what it covers."
+	if !silencing.MayEnd(req.Caller, s.Silence) {
+		row.NoEnd = fmt.Sprintf(lacks, catalog.SilenceEnd)
+	}
+	if !silencing.MayExtend(req.Caller, s.Silence) {
+		row.NoExtend = fmt.Sprintf(lacks, catalog.SilenceAdd)
+	}
+	return row
+}
+
+// Path is the silence's own page.
+func (r silenceRow) Path() string { return pathOf(r.ID) }
+
+func pathOf(id string) string { return silencesPath + "/" + url.PathEscape(id) }
 
 type silencesPage struct {
 	Silences []silenceRow
@@ -45,154 +78,71 @@ func listSilences(req *web.Request) error {
 	}
 	page := silencesPage{MayAdd: req.May(catalog.SilenceAdd), Pager: req.Pager(silences.Next)}
 	for _, s := range silences.Items {
-		row := silenceRow{Listed: s, Planned: s.From.After(time.Now()), MayEnd: silencing.MayEnd(req.Caller, s.Silence)}
-		// A window reaches one application, or all.
-		if s.Window != "" && req.Caller.Has(catalog.KindMaintenanceWindow.Privilege(catalog.VerbView), strings.Join(s.Applications, "")) {
-			row.Home = editing.HomeOf(catalog.Ref{Kind: catalog.KindMaintenanceWindow, Name: s.Window})
-		}
-		page.Silences = append(page.Silences, row)
+		page.Silences = append(page.Silences, rowOf(req, s))
 	}
 	return req.Show("Silences", "silences", page)
 }
 
-// A silenceDraft is the form, as it was typed.
-type silenceDraft struct {
-	Match, For, From, Comment string
-	// Alert is the one alert or group to silence, in place of a Match.
-	Alert   *alertpages.View
-	Preview *silencing.Preview
-	Refusal *web.Refusal
+type silencePage struct {
+	silenceRow
+	Form   web.FilledForm
+	Alerts []alertpages.View
+	Pager  web.Pager
 }
 
-// silenceForm silences the alert that the query names, or with like starts from matches that cover it.
-func silenceForm(req *web.Request) (err error) {
-	if err := req.Caller.NeedSomewhere(catalog.SilenceAdd); err != nil {
-		return err
+func showSilence(req *web.Request, status int, form web.FilledForm) error {
+	id := req.HTTP.PathValue("id")
+	silence, err := req.Engine.Silences.Get(req.Ctx, req.Caller, id)
+	if fault.Is(err, fault.NotFound) && status == http.StatusOK {
+		// A page that is left open must say that its silence is over, and not that it cannot refresh.
+		return req.Show("Silence", "silence-over", nil)
 	}
-	draft := silenceDraft{For: "1h"}
-	if draft.Alert, err = namedAlert(req, "alert"); err != nil {
-		return err
-	}
-	like, err := namedAlert(req, "like")
 	if err != nil {
 		return err
 	}
-	if like != nil {
-		draft.Match = matchesFor(like.Alert)
-	}
-	if like == nil && draft.Alert == nil {
-		return req.Show("New silence", "silence-new", draft)
-	}
-	return previewSilence(req, draft)
-}
-
-// namedAlert returns the alert whose id is in a field, or nil if that is empty.
-func namedAlert(req *web.Request, field string) (*alertpages.View, error) {
-	id := req.Field(field)
-	if id == "" {
-		return nil, nil
-	}
-	a, _, err := req.Engine.Alerts.Get(req.Ctx, req.Caller, id, "")
+	held, err := req.Engine.Silences.Held(req.Ctx, req.Caller, silence, req.Paging())
 	if err != nil {
-		return nil, err
-	}
-	return new(alertpages.ViewOf(req, a)), nil
-}
-
-// matchesFor returns matches that cover an alert and the later ones of the same problem.
-func matchesFor(a *alert.Alert) string {
-	var lines []string
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, ",", `\,`, "\n", "?", "\r", "?")
-	add := func(name, value string) {
-		if value != "" {
-			lines = append(lines, name+"="+literal.Replace(value))
-		}
-	}
-	add("server", a.Server)
-	add("check", a.Check)
-	if a.Server == "" {
-		add("source", a.Source)
-		add("key", a.Key)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (d silenceDraft) parse() (silence alert.Silence, lasts time.Duration, err error) {
-	silence = alert.Silence{Match: map[string]string{}, Comment: d.Comment}
-	if d.Alert != nil {
-		silence.Alert = d.Alert.ID
-	}
-	for line := range strings.Lines(d.Match) {
-		line = strings.TrimSpace(line)
-		if line == "" {
-			continue
-		}
-		name, glob, found := strings.Cut(line, "=")
-		name = strings.TrimSpace(name)
-		if _, repeated := silence.Match[name]; repeated || !found {
-			return silence, 0, fault.New(fault.Invalid, "the match %.100q is repeated, or not of the form server=db*", line)
-		}
-		silence.Match[name] = strings.TrimSpace(glob)
-	}
-	length, err := catalog.ParseDuration(d.For)
-	if err != nil {
-		return silence, 0, fault.New(fault.Invalid, "for: %v", err)
-	}
-	if d.From != "" {
-		if silence.From, err = timeparse.Parse(d.From, time.Now().UTC()); err != nil {
-			return silence, 0, fault.New(fault.Invalid, "from: %v", err)
-		}
-	}
-	return silence, time.Duration(length), nil
-}
-
-func previewSilence(req *web.Request, draft silenceDraft) error {
-	asked, lasts, err := draft.parse()
-	if err != nil {
-		return refuseSilence(req, draft, err)
-	}
-	preview, err := req.Engine.Silences.Preview(req.Ctx, req.Caller, asked, lasts)
-	if err != nil {
-		return refuseSilence(req, draft, err)
-	}
-	draft.Preview = &preview
-	return req.Show("New silence", "silence-new", draft)
-}
-
-func refuseSilence(req *web.Request, draft silenceDraft, err error) error {
-	draft.Refusal = req.Explain(err)
-	return req.ShowAs(draft.Refusal.Status, "New silence", "silence-new", draft)
-}
-
-func addSilence(req *web.Request) (err error) {
-	draft := silenceDraft{Match: req.Text("match"), For: req.Field("for"), From: req.Field("from"), Comment: req.Field("comment")}
-	if draft.Alert, err = namedAlert(req, "alert"); err != nil {
 		return err
 	}
-	if req.Field("preview") != "" {
-		return previewSilence(req, draft)
+	page := silencePage{silenceRow: rowOf(req, silence), Form: form, Alerts: alertpages.Views(req, held.Items)}
+	if status == http.StatusOK {
+		page.Pager = req.Pager(held.Next)
 	}
-	asked, lasts, err := draft.parse()
+	return req.ShowAs(status, "Silence", "silence", page)
+}
+
+func extendSilence(req *web.Request) error {
+	id, form := req.HTTP.PathValue("id"), web.FillForm(req.HTTP.PostForm)
+	by, err := catalog.ParseDuration(req.Field("by"))
 	if err != nil {
-		return refuseSilence(req, draft, err)
+		form.Refuse("by", web.Sentence(err.Error()))
+		return showSilence(req, http.StatusUnprocessableEntity, form)
 	}
-	added, err := req.Engine.Silences.Add(req.Ctx, req.Caller, asked, lasts)
+	longer, err := req.Engine.Silences.Extend(req.Ctx, req.Caller, id, time.Duration(by))
+	if fault.Is(err, fault.NotFound) {
+		return req.Failed(silencesPath, err)
+	}
 	if err != nil {
-		return refuseSilence(req, draft, err)
+		refusal := req.Explain(err)
+		form.Refuse("by", strings.Join(refusal.Lines, " "))
+		return showSilence(req, refusal.Status, form)
 	}
-	next := silencesPath
-	if !req.May(catalog.SilenceView) {
-		next = "/"
-	}
-	effect := added.Describe(added.InForce(time.Now()))
-	if len(added.Warnings) > 0 {
-		effect += " Note that " + added.Warnings[0]
-	}
-	return req.Done(next, "Silenced %s for %s. %s", added.Terms(), catalog.Duration(lasts), effect)
+	return req.Done(pathOf(id), "Extended the silence by %s. It now ends on %s.", by, req.Clock(longer.To))
 }
 
 func endSilence(req *web.Request) error {
-	silence, err := req.Engine.Silences.End(req.Ctx, req.Caller, req.HTTP.PathValue("id"))
+	id := req.HTTP.PathValue("id")
+	// If it cannot be read, End says what is wrong.
+	if silence, err := req.Engine.Silences.Get(req.Ctx, req.Caller, id); err == nil && silence.Holds > 0 && silencing.MayEnd(req.Caller, silence.Silence) {
+		q := web.Question{
+			Title: "End the silence of " + silence.Terms() + "?", Button: "End the silence", Cancel: pathOf(id),
+			Lines: []string{"It holds " + silence.Held() + ". Whatever nothing else holds will page, or start its reaction, now."},
+		}
+		if !req.Confirmed(q) {
+			return req.Ask(q)
+		}
+	}
+	silence, err := req.Engine.Silences.End(req.Ctx, req.Caller, id)
 	if err != nil {
 		return req.Failed(silencesPath, err)
 	}
