@@ -92,7 +92,7 @@ func TestConsoleShowsTheOtherEditorsChange(t *testing.T) {
 
 func TestConsoleTakesTheCaretToAnErrorInYAML(t *testing.T) {
 	b := startEditing(t, browser.DeskWidth)
-	b.open("/definitions/AlertSource/Ops")
+	b.open("/sources/Ops/yaml")
 	b.retype("yaml", "kind: AlertSource\nname: Ops\nescalation: First\nackTimeout: h\n")
 	b.press("Save")
 	b.want(`Line 4: ackTimeout "h" is not a duration`)

@@ -17,6 +17,7 @@ type Problem struct {
 	yamldoc.Place
 	Ref     Ref
 	Message string
+	About   yamldoc.About `json:"-"`
 }
 
 // Text returns the message, after the definition that it is about.

@@ -49,7 +49,7 @@ func (d *document) attribute(found ...yamldoc.Problem) Problems {
 		if !isName(ref.Name) {
 			ref.Name = ""
 		}
-		problems = append(problems, Problem{p.Place, ref, p.Message})
+		problems = append(problems, Problem{p.Place, ref, p.Message, p.About})
 	}
 	return problems
 }

@@ -84,7 +84,7 @@ func (p *webPage) ExpectMarked(field, phrase string) *webPage {
 func TestEveryKindHasAListAndAnEditor(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
 		admin := s.SignIn("admin")
-		admin.Get("/definitions").Expect("Escalations 3", "Users 2")
+		admin.Get("/definitions").Expect("Escalations 3", "People 2")
 		for _, kind := range catalog.Kinds() {
 			admin.Get("/definitions/" + string(kind)).ExpectStatus(http.StatusOK).Follow("New").Expect("New " + string(kind))
 		}
@@ -107,7 +107,7 @@ func TestAListIsSearchedAndPaged(t *testing.T) {
 func TestYAMLErrorsComeAtTheirLineWithTheTextKept(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
 		typed := "\r\n# mine\r\nkind: AlertSource\r\nname: Db\r\nescalation: Onee\r\nackTimeout: 4\r\n"
-		page := s.SignIn("admin").Get("/definitions/AlertSource/Db").Press("Save", form("yaml", typed)).ExpectStatus(http.StatusUnprocessableEntity).
+		page := s.SignIn("admin").Get("/sources/Db/yaml").Press("Save", form("yaml", typed)).ExpectStatus(http.StatusUnprocessableEntity).
 			Expect(`Line 5 : escalation "Onee" does not exist; did you mean One?`, `Line 6 : ackTimeout "4" has no unit`)
 		page.Press("Save", nil).Expect("# mine", "Line 5 :")
 		s.ExpectRevision(1)
@@ -123,8 +123,8 @@ func TestYAMLErrorsComeAtTheirLineWithTheTextKept(t *testing.T) {
 func TestYAMLNeverReplacesWhatWasNotOpened(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
 		admin := s.SignIn("admin")
-		admin.Get("/definitions/User/_new").Press("Save", form("yaml", "kind: User\nname: vic\n")).Expect("Line 2 : name is taken")
-		vic := admin.Get("/definitions/User/vic")
+		admin.Get("/people/_new/yaml").Press("Save", form("yaml", "kind: User\nname: vic\n")).Expect("Line 2 : name is taken")
+		vic := admin.Get("/people/vic/yaml")
 		vic.Press("Save", form("yaml", "kind: User\nname: vic\n---\nkind: User\nname: dana\n")).Expect("Line 5 : name is taken")
 		vic.Press("Save", form("yaml", "kind: User\nname: victor\n")).Expect("Line 2 : name and kind cannot change here")
 		vic.Press("Save", form("yaml", "# nothing\n")).Expect("the text holds no definition")
@@ -138,7 +138,7 @@ func TestYAMLNeverReplacesWhatWasNotOpened(t *testing.T) {
 
 func TestWarningsAreShownBeforeSaving(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
-		warned := s.SignIn("admin").Get("/definitions/AlertSource/Db").Press("Save", form("yaml", "kind: AlertSource\nname: Db\n")).Expect("nobody is told")
+		warned := s.SignIn("admin").Get("/sources/Db/yaml").Press("Save", form("yaml", "kind: AlertSource\nname: Db\n")).Expect("nobody is told")
 		warned.Press("Save anyway", form("yaml", "kind: AlertSource\nname: Db\n---\nkind: Role\nname: Empty\n")).Expect("grants nothing")
 		s.ExpectRevision(1)
 		warned.Press("Save anyway", nil).Expect("Saved Db")
@@ -147,8 +147,8 @@ func TestWarningsAreShownBeforeSaving(t *testing.T) {
 
 func TestWhatWasTypedOutlivesADelete(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
-		editing := s.SignIn("admin").Get("/definitions/User/vic")
-		s.SignIn("admin").Get("/definitions/User/vic").Follow("Delete…").Press("Delete", nil).Expect("Deleted User vic.")
+		editing := s.SignIn("admin").Get("/people/vic/yaml")
+		s.SignIn("admin").Get("/people/vic/yaml").Follow("Delete…").Press("Delete", nil).Expect("Deleted User vic.")
 		editing.Press("Save", form("yaml", "kind: User\nname: vic\ndescription: mine\n")).ExpectStatus(http.StatusConflict).
 			Expect("User vic delete").Press("Create it again", nil)
 		s.ExpectStored(catalog.KindUser, "vic", "description: mine")

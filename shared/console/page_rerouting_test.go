@@ -15,7 +15,7 @@ func TestAlertsThatAChangeRoutesAreCountedFirst(t *testing.T) {
 		}
 		id, admin := raise(), s.SignIn("admin")
 		admin.Get("/history/1/rollback").Expect("This would route 1 UNROUTED alert of the last day.")
-		counted := admin.Get("/definitions/AlertSource/Db").Press("Save", form("yaml", "kind: AlertSource\nname: Db\nescalation: One\n")).
+		counted := admin.Get("/sources/Db/yaml").Press("Save", form("yaml", "kind: AlertSource\nname: Db\nescalation: One\n")).
 			Expect("This would route 1 UNROUTED alert of the last day.")
 		s.ExpectAlert(id, alert.Unrouted)
 		// In a storm the count never holds still, so a new one needs no new consent.

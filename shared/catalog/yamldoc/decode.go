@@ -185,5 +185,6 @@ func (f Field) decodeStruct(node *yaml.Node, v reflect.Value) {
 }
 
 func (f Field) keyErrorf(key *yaml.Node, format string, args ...any) {
-	f.doc.Errors = append(f.doc.Errors, Problem{positionOf(key).in(f.doc.file), f.prefix + fmt.Sprintf(format, args...)})
+	detail := fmt.Sprintf(format, args...)
+	f.doc.Errors = append(f.doc.Errors, Problem{positionOf(key).in(f.doc.file), f.prefix + detail, About{f.path, detail}})
 }

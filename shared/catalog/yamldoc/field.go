@@ -122,7 +122,8 @@ func parent(path string) string { return path[:strings.LastIndexByte(path, '/')]
 
 // Problem returns a sentence that starts with the field's name, without recording it.
 func (f Field) Problem(format string, args ...any) Problem {
-	return Problem{f.Place(), f.prefix + strings.TrimSpace(f.key+" "+fmt.Sprintf(format, args...))}
+	detail := fmt.Sprintf(format, args...)
+	return Problem{f.Place(), f.prefix + strings.TrimSpace(f.key+" "+detail), About{f.path, detail}}
 }
 
 // Errorf records the field's first error. Later ones usually follow from it, and are dropped.

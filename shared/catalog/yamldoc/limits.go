@@ -79,7 +79,7 @@ func (b *Budget) Parse(c Chunk) (Node, *Problem) {
 	}
 	at, message := b.measure(top, 1, nil)
 	if at != nil {
-		return Node{}, &Problem{positionOf(at).in(c.file), message}
+		return Node{}, &Problem{Place: positionOf(at).in(c.file), Message: message}
 	}
 	return Node{c.file, top}, nil
 }

@@ -37,6 +37,15 @@ func (p position) in(file string) Place { return Place{file, p.line, p.column} }
 type Problem struct {
 	Place
 	Message string
+	About   About
+}
+
+// About is a problem for a reader who sees a form, and no YAML.
+type About struct {
+	// Path is that of the field, such as "/checks/2/every". It is empty if the problem is not about one.
+	Path string
+	// Detail is the message without the field's name, such as "must be at least 1s".
+	Detail string
 }
 
 // Quote shows in a message what a user wrote, shortened and with nothing hidden.

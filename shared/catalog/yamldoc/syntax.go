@@ -35,7 +35,7 @@ func (c Chunk) shift(node *yaml.Node) {
 }
 
 func (c Chunk) problem(at position, format string, args ...any) *Problem {
-	return &Problem{Place{c.file, c.linesBefore + at.line, at.column}, fmt.Sprintf(format, args...)}
+	return &Problem{Place: Place{c.file, c.linesBefore + at.line, at.column}, Message: fmt.Sprintf(format, args...)}
 }
 
 // checkCharacters finds what the YAML library would refuse without saying where.

@@ -116,13 +116,16 @@ func (e *Editor) Reopen(req *web.Request, newPath string) {
 // Title heads the page.
 func (e Editor) Title() string {
 	if e.Subject == nil {
-		return "New " + string(e.KindPage.Kind)
+		return "New " + e.KindPage.Noun
 	}
 	return e.Subject.Name
 }
 
 // ReportSaved ends a POST that changed the catalog, or had no need to.
 func ReportSaved(req *web.Request, to string, revised definitions.Revised) error {
+	if len(revised.Changes) == 0 && len(revised.Secrets) > 0 {
+		return req.Done(to, "Set the secret %s.", strings.Join(revised.Secrets, " and "))
+	}
 	if len(revised.Changes) == 0 {
 		return req.Done(to, "Nothing had changed.")
 	}
@@ -133,7 +136,11 @@ func ReportSaved(req *web.Request, to string, revised definitions.Revised) error
 	if more := len(revised.Changes) - len(names); more > 0 {
 		names = append(names, fmt.Sprint(more, " more"))
 	}
-	return req.Done(to, "Saved %s in revision %d.%s", strings.Join(names, " and "), revised.Revision, RoutedSentence(revised))
+	secrets := ""
+	if len(revised.Secrets) > 0 {
+		secrets = ", and set the secret " + strings.Join(revised.Secrets, " and ")
+	}
+	return req.Done(to, "Saved %s in revision %d%s.%s", strings.Join(names, " and "), revised.Revision, secrets, RoutedSentence(revised))
 }
 
 // DraftOf replaces definitions that a page has shown, and adds the others.

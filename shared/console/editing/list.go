@@ -11,6 +11,7 @@ import (
 
 const (
 	definitionsPath = "/definitions"
+	anyKindPath     = definitionsPath + "/{kind}"
 	// NewPage cannot be a name, which starts with a letter or a digit.
 	NewPage = "/_new"
 )
@@ -18,11 +19,28 @@ const (
 // Routes adds the pages of the catalog.
 func Routes(site *web.Site) {
 	site.Page("GET /definitions", listKinds)
-	site.Page("GET /definitions/{kind}", listDefinitions)
-	site.Page("GET /definitions/{kind}"+NewPage, newYAML)
-	site.Page("POST /definitions/{kind}"+NewPage, saveYAML)
-	Page(site, "GET /definitions/{kind}/{name}", showYAML)
-	for _, list := range []string{EscalationsPath, SchedulesPath, ServersPath, ReactionsPath, "/definitions/{kind}"} {
+	site.Page("GET "+anyKindPath, listDefinitions)
+	Page(site, "GET "+anyKindPath+"/{name}", showHome)
+	for _, list := range []string{PeoplePath, TeamsPath, SourcesPath, ChannelsPath, HeartbeatsPath, MaintenancePath} {
+		site.Page("GET "+list, listDefinitions)
+		Page(site, "GET "+list+"/{name}", showForm)
+	}
+	lists := []string{anyKindPath}
+	for _, kind := range kindPages() {
+		if kind.InNavigation() {
+			lists = append(lists, kind.Path)
+		}
+	}
+	for _, list := range lists {
+		// A chain and a schedule have editors of their own.
+		if list != EscalationsPath && list != SchedulesPath {
+			site.Page("GET "+list+NewPage, newForm)
+			site.Page("POST "+list+NewPage, saveForm)
+			Page(site, "GET "+list+"/{name}/edit", showForm)
+			site.Page("POST "+list+"/{name}/edit", saveForm)
+		}
+		site.Page("GET "+list+NewPage+"/yaml", newYAML)
+		site.Page("POST "+list+NewPage+"/yaml", saveYAML)
 		Page(site, "GET "+list+"/{name}/yaml", showYAML)
 		site.Page("POST "+list+"/{name}/yaml", saveYAML)
 		Page(site, "GET "+list+"/{name}/related", showRelated)
@@ -31,6 +49,14 @@ func Routes(site *web.Site) {
 		Page(site, "GET "+list+"/{name}/delete", previewDelete)
 		Page(site, "POST "+list+"/{name}/delete", deleteDefinition)
 	}
+}
+
+// showHome leads to the kind's own pages, if it has any.
+func showHome(req *web.Request, s *Subject) error {
+	if s.KindPage.InNavigation() {
+		return req.Redirect(s.Home)
+	}
+	return showForm(req, s)
 }
 
 // A Listing is the top of a page that lists a kind.

@@ -74,11 +74,11 @@ func MayDo(req *web.Request, verb catalog.Verb, definition catalog.Definition) b
 }
 
 func (s KindPage) tabsOf(home, path string) []tab {
-	links, yaml := []tab{{Title: "Related Objects", Path: "/related"}, {Title: "Show diagram", Path: "/diagram"}}, []tab{{Title: "YAML", Path: "/yaml"}}
-	tabs := slices.Concat(yaml, links)
-	if s.tabs != nil {
-		tabs = slices.Concat(s.tabs[:1], links, s.tabs[1:], yaml)
+	own := s.tabs
+	if own == nil {
+		own = []tab{{Title: editTab.Title}}
 	}
+	tabs := slices.Concat(own, []tab{{Title: "Related Objects", Path: "/related"}, {Title: "Show diagram", Path: "/diagram"}, {Title: "YAML", Path: "/yaml"}})
 	current := 0
 	for i := range tabs {
 		tabs[i].Path = home + tabs[i].Path

@@ -88,14 +88,13 @@ func newYAML(req *web.Request) error {
 	if err != nil {
 		return err
 	}
-	head := &catalog.Header{Kind: e.KindPage.Kind, Application: UsualApplication(req, e.KindPage.Kind)}
-	body := e.KindPage.starter
+	definition := starter(req, e.KindPage.Kind)
+	head := definition.Head()
 	if original != nil {
-		*head = *original.Head()
-		head.Name, body = head.Name+CopySuffix, bodyOf(original)
-	} else if head.Kind == catalog.KindSettings {
-		head.Name = "default"
+		definition, *head = original, *original.Head()
+		head.Name += CopySuffix
 	}
+	body := bodyOf(definition)
 	top := catalog.YAML(head)
 	if head.Name == "" {
 		top = strings.Replace(top, "\n", "\nname: \n", 1)

@@ -44,6 +44,8 @@ type Revised struct {
 	People *Impact
 	// Routed counts the UNROUTED alerts that get a route.
 	Routed rerouting.Tally
+	// Secrets names those that were set with it.
+	Secrets []string
 }
 
 // An Edit is one way of changing the catalog.
@@ -57,6 +59,7 @@ type Edit struct {
 	// Files and deleted are what the caller spelt out.
 	Files   []catalog.File
 	deleted []catalog.Ref
+	secrets []NewSecret
 	// restores is the revision that a rollback returns to.
 	restores int
 	// Next returns the catalog that should follow the current one.
@@ -148,6 +151,9 @@ func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
 	if err != nil {
 		return Revised{}, err
 	}
+	if err := ed.setSecrets(t, caller); err != nil {
+		return Revised{}, err
+	}
 	proposal := ed.proposal(current.Catalog, next)
 	var restored *records.Revision
 	if ed.restores > 0 {
@@ -174,6 +180,10 @@ func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
 	revised := Revised{Revision: current.Number, Changes: changesFor(caller, proposal), Warnings: caller.Redact(warnings, current.Catalog, ed.Files)}
 	revised.Warnings = append(revised.Warnings, unusedWarnings(caller, proposal, t.Now)...)
 	revised.Warnings = append(revised.Warnings, gapWarnings(caller, proposal, t.Now)...)
+	revised.Warnings = append(revised.Warnings, ed.sharedSecretWarnings(caller, proposal)...)
+	for _, secret := range ed.secrets {
+		revised.Secrets = append(revised.Secrets, secret.Name)
+	}
 	// Nobody waits for the answer to an import.
 	if rerouting.Concerns(proposal.Changes) && (ed.Preview || ed.Action != catalog.PromotionReceive) {
 		if revised.Routed, err = rerouting.Count(t.Ctx, t.DB, caller, next); err != nil {

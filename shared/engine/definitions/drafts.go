@@ -31,6 +31,9 @@ type Draft struct {
 	Files  []catalog.File
 	// Read are definitions that it relies on, and does not change.
 	Read []catalog.Ref
+	// Deleted go in the same revision, and the Secrets are set in the same commit.
+	Deleted []catalog.Ref
+	Secrets []NewSecret
 }
 
 // A Collision refuses an edit, because what it started from has changed since.
@@ -58,12 +61,12 @@ func (svc *Service) SaveDraft(ctx context.Context, caller access.Caller, draft D
 
 func (d Draft) reliedOn() []catalog.Ref {
 	read := slices.DeleteFunc(slices.Clone(d.Read), func(ref catalog.Ref) bool { return slices.Contains(d.Opened, ref) })
-	return append(read, d.Opened...)
+	return slices.Concat(read, d.Opened, d.Deleted)
 }
 
 func (d Draft) edit() Edit {
-	return Edit{Action: auditApply, Files: d.Files, Next: func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error) {
-		return current.Amend(d.Files, d.Opened)
+	return Edit{Action: auditApply, Files: d.Files, deleted: d.Deleted, secrets: d.Secrets, Next: func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error) {
+		return current.Edit(d.Files, d.Opened, d.Deleted)
 	}}
 }
 

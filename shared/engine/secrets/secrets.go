@@ -67,13 +67,33 @@ func (r *Record) feedsProgram(t *records.Tx, place store.Key) (bool, error) {
 
 // Set stores a value that goes only to the agent or endpoint that needs it.
 func (svc *Service) Set(ctx context.Context, caller access.Caller, name, value string) (Secret, error) {
-	return svc.changeSecret(ctx, caller, name, "set", func(t *records.Tx, record *Record) error {
-		switch {
-		case value == "" || len(value) > maxSecretBytes:
-			return fault.New(fault.Invalid, "the value has %d bytes; a secret has 1 to %d", len(value), maxSecretBytes)
-		case strings.ContainsRune(value, 0):
-			return fault.New(fault.Invalid, "the value holds a NUL character, which no script can be given")
-		}
+	return records.Transact(ctx, svc.db, func(t *records.Tx) (Secret, error) { return set(t, caller, name, value) })
+}
+
+// Store is Set as part of a larger commit.
+func Store(t *records.Tx, caller access.Caller, name, value string) error {
+	_, err := set(t, caller, name, value)
+	return err
+}
+
+// MayStore returns the error with which Store would refuse, if any.
+func MayStore(t *records.Tx, caller access.Caller, name, value string) error {
+	switch err := mayChange(t, caller, name); {
+	case err != nil:
+		return err
+	case value == "" || len(value) > maxSecretBytes:
+		return fault.New(fault.Invalid, "the value has %d bytes; a secret has 1 to %d", len(value), maxSecretBytes)
+	case strings.ContainsRune(value, 0):
+		return fault.New(fault.Invalid, "the value holds a NUL character, which no script can be given")
+	}
+	return nil
+}
+
+func set(t *records.Tx, caller access.Caller, name, value string) (Secret, error) {
+	if err := MayStore(t, caller, name, value); err != nil {
+		return Secret{}, err
+	}
+	return changeSecret(t, caller, name, "set", func(t *records.Tx, record *Record) error {
 		*record = Record{Secret: Secret{Name: name, SetAt: t.Now, SetBy: caller.String()}, Value: records.Encode(&value)}
 		records.Put(t, store.Item{Key: key(name)}, record)
 		return record.encrypt(t, key(name))
@@ -82,50 +102,54 @@ func (svc *Service) Set(ctx context.Context, caller access.Caller, name, value s
 
 // Delete forgets a secret. What refers to it fails from then on, and says why.
 func (svc *Service) Delete(ctx context.Context, caller access.Caller, name string) (Secret, error) {
-	return svc.changeSecret(ctx, caller, name, "deleted", func(t *records.Tx, record *Record) error {
-		if record.Name == "" {
-			return fault.New(fault.NotFound, "there is no secret %s", name)
+	return records.Transact(ctx, svc.db, func(t *records.Tx) (Secret, error) {
+		if err := mayChange(t, caller, name); err != nil {
+			return Secret{}, err
 		}
-		record.Value = nil
-		t.Remove(key(name))
-		return nil
+		return changeSecret(t, caller, name, "deleted", func(t *records.Tx, record *Record) error {
+			if record.Name == "" {
+				return fault.New(fault.NotFound, "there is no secret %s", name)
+			}
+			record.Value = nil
+			t.Remove(key(name))
+			return nil
+		})
 	})
 }
 
-func (svc *Service) changeSecret(ctx context.Context, caller access.Caller, name, did string, change func(*records.Tx, *Record) error) (Secret, error) {
+func mayChange(t *records.Tx, caller access.Caller, name string) error {
 	if err := caller.Need(catalog.SecretSet, access.Everywhere); err != nil {
-		return Secret{}, err
+		return err
 	}
 	if err := catalog.CheckName(name); err != nil {
-		return Secret{}, fault.New(fault.Invalid, "the secret's name: %v", err)
+		return fault.New(fault.Invalid, "the secret's name: %v", err)
 	}
-	return records.Transact(ctx, svc.db, func(t *records.Tx) (Secret, error) {
-		current, err := t.Catalog()
-		if err != nil {
-			return Secret{}, err
-		}
-		if err := caller.MaySetSecret(name, current.Catalog); err != nil {
-			return Secret{}, err
-		}
-		h, err := t.Head()
-		if err != nil {
-			return Secret{}, err
-		}
-		record, err := records.LoadOrZero[Record](t, key(name))
-		if err != nil {
-			return Secret{}, err
-		}
-		former := record.Value
-		if err := change(t, record); err != nil {
-			return Secret{}, err
-		}
-		if former != nil && !bytes.Equal(former, record.Value) {
-			t.Ctx = store.Erasing(t.Ctx)
-		}
-		h.Secrets++
-		t.SaveHead(h)
-		return record.Secret, audit.Record(t, caller.String(), catalog.SecretSet, "secret "+name, did)
-	})
+	current, err := t.Catalog()
+	if err != nil {
+		return err
+	}
+	return caller.MaySetSecret(name, current.Catalog)
+}
+
+func changeSecret(t *records.Tx, caller access.Caller, name, did string, change func(*records.Tx, *Record) error) (Secret, error) {
+	h, err := t.Head()
+	if err != nil {
+		return Secret{}, err
+	}
+	record, err := records.LoadOrZero[Record](t, key(name))
+	if err != nil {
+		return Secret{}, err
+	}
+	former := record.Value
+	if err := change(t, record); err != nil {
+		return Secret{}, err
+	}
+	if former != nil && !bytes.Equal(former, record.Value) {
+		t.Ctx = store.Erasing(t.Ctx)
+	}
+	h.Secrets++
+	t.SaveHead(h)
+	return record.Secret, audit.Record(t, caller.String(), catalog.SecretSet, "secret "+name, did)
 }
 
 // List lists the secrets by name, without their values.
