@@ -22,8 +22,11 @@ import (
 	"rouse/shared/timeparse"
 )
 
-// replayGCPercent trades memory for time, since a replay makes much garbage and keeps little.
-const replayGCPercent = 300
+// A replay of up to smallReplay alerts trades memory for time, since it makes much garbage and keeps little.
+const (
+	smallReplay          = 25_000
+	smallReplayGCPercent = 300
+)
 
 // shownUnreached is how many alerts the table lists.
 const shownUnreached = 20
@@ -97,7 +100,6 @@ func (given replayFlags) check() error {
 }
 
 func (given replayFlags) run(ctx context.Context, engine *client.Client, out *output) error {
-	defer debug.SetGCPercent(debug.SetGCPercent(replayGCPercent))
 	off, err := reporting.ParseOffHours(given.night, "")
 	if err != nil {
 		return err
@@ -123,6 +125,9 @@ func (given replayFlags) run(ctx context.Context, engine *client.Client, out *ou
 	history, err := engine.ReplayHistory(ctx, setup)
 	if err != nil {
 		return err
+	}
+	if len(history.Alerts) <= smallReplay {
+		defer debug.SetGCPercent(debug.SetGCPercent(smallReplayGCPercent))
 	}
 	result, err := simulator.Replay(ctx, history, sides, off)
 	if err != nil {

@@ -58,6 +58,8 @@ type replayer struct {
 	// ignored says, of each alert that the script did not raise, whether its pages would count twice.
 	ignored  map[string]bool
 	silences int
+	// ended are the resolved alerts that the store still has, oldest first.
+	ended []endedAlert
 	tally
 }
 

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"rouse/shared/process"
 	"rouse/shared/protocol"
 	"rouse/shared/replay"
+	"rouse/shared/store"
 	"rouse/shared/times"
 )
 
@@ -148,6 +150,10 @@ func (p *replayer) end(a *playedAlert, event protocol.PastEvent) error {
 	if id == "" {
 		return err
 	}
+	if err := p.forgetEnded(); err != nil {
+		return err
+	}
+	p.ended = append(p.ended, endedAlert{id, p.now})
 	return p.update(func(t *records.Tx) error {
 		if a.byCheck {
 			// Whether the next failure may have a reaction is stored with its own alert.
@@ -166,6 +172,28 @@ func (p *replayer) end(a *playedAlert, event protocol.PastEvent) error {
 		here.Recovered = event.What == protocol.PastRecovered
 		return lifecycle.SaveAlert(t, here)
 	})
+}
+
+// forgetAfter is how long other alerts may still look at a resolved one, as at a run that they share.
+const forgetAfter = 24 * time.Hour
+
+type endedAlert struct {
+	id string
+	at time.Time
+}
+
+// forgetEnded frees the memory of the alerts with which the engine has finished.
+func (p *replayer) forgetEnded() error {
+	for ; len(p.ended) > 0 && p.now.Sub(p.ended[0].at) > forgetAfter; p.ended = p.ended[1:] {
+		item, err := p.store.Get(p.ctx, lifecycle.AlertKey(p.ended[0].id))
+		if err == nil && !item.ExpiresAt.IsZero() {
+			err = p.store.Store.Commit(p.ctx, []store.Write{{Op: store.Delete, Item: store.Item{Key: item.Key}, Expected: item.Version}})
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 // workFor has a reaction go as it really did. One that did not run completes at once.

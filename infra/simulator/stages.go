@@ -46,7 +46,7 @@ type watchedStore struct {
 
 func isHistory(write store.Write) bool {
 	key := write.Item.Key
-	return strings.HasPrefix(key.Sort, lifecycle.TimelinePrefix) || strings.HasPrefix(key.Partition, audit.Kind+"/")
+	return strings.HasPrefix(key.Sort, lifecycle.TimelinePrefix) || strings.HasPrefix(key.Partition, audit.Kind+"/") || strings.HasPrefix(key.Partition, "pages/")
 }
 
 // takeProcessesChanged reports whether one has been written since it was last called.
