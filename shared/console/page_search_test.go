@@ -14,6 +14,7 @@ import (
 	"rouse/infra/timer"
 	"rouse/shared/alert"
 	"rouse/shared/api"
+	"rouse/shared/catalog"
 	"rouse/shared/console"
 	"rouse/shared/engine"
 	"rouse/shared/engine/alertindex"
@@ -169,5 +170,19 @@ func TestOverviewCountsWhatIsMineInTheSamePass(t *testing.T) {
 		if o.Unanswered.Total.N != 4 || o.Mine.Total != (alertindex.Total{N: 2}) || len(o.Mine.Alerts) != 2 || o.Mine.Alerts[0].Summary != "labelled" {
 			s.Errorf("of %v unanswered, mine are %+v", o.Unanswered.Total, o.Mine)
 		}
+	})
+}
+
+func TestListIsFilteredAndUngrouped(t *testing.T) {
+	onSite(t, paging, func(s *site) {
+		s.RaiseAlert(alert.Content{Summary: "Disk full", Severity: catalog.Warning})
+		for _, summary := range []string{"link down", "port down"} {
+			s.RaiseAlert(alert.Content{Source: "Storms", Summary: summary, Labels: map[string]string{"team": "net"}})
+		}
+		list := s.SignIn("duty").Get("/alerts").Expect("1 alert and 1 group", "Group of").ExpectNo("port down")
+		list.Press("Apply", url.Values{"members": {"true"}}).Expect("3 alerts", "ungrouped")
+		list.Press("Search", url.Values{"q": {"port"}}).Expect("1 alert", "port down").Follow("Resolved").Expect("No alert matches")
+		list.Press("Apply", url.Values{"severity": {"warning"}}).Expect("1 alert", "Disk full").Follow("Clear").Expect("link down")
+		list.Press("Search", url.Values{"state": {"lost"}}).Expect(`"lost" is not a state`)
 	})
 }
