@@ -236,4 +236,7 @@ func drawAssignment(s *screen.Screen, a protocol.Alert) {
 	if a.Silence != "" {
 		s.Line("Nobody is paged until silence %s ends, at %s.", a.Silence, screen.Timestamp(a.ResumeAt))
 	}
+	if a.Warning != "" {
+		s.Line("Note that %s.", a.Warning)
+	}
 }

@@ -19,6 +19,7 @@ type alertRoutes struct{ alerts *alerts.Service }
 
 func (h alertRoutes) register(s *server) {
 	route(s, http.MethodPost, "/v1/alerts", "Raise an alert", h.raise)
+	route(s, http.MethodPost, "/v1/pages", "Page a person, a team or a chain", h.page)
 	route(s, http.MethodGet, "/v1/alerts", "List alerts", h.listAlerts)
 	route(s, http.MethodGet, "/v1/alerts/count", "Count alerts", h.countAlerts)
 	route(s, http.MethodPost, "/v1/alerts/bulk/preview", "Count what an action on all matching alerts would take", h.previewBulk)
@@ -40,10 +41,7 @@ func (h alertRoutes) register(s *server) {
 		func(ctx context.Context, caller access.Caller, in *bodyByID[protocol.NoteRequest]) (protocol.Alert, error) {
 			return viewed(alertView)(h.alerts.Note(ctx, caller, in.ID, in.Body.Text))
 		})
-	route(s, http.MethodPost, "/v1/alerts/{id}/assign", "Assign an alert",
-		func(ctx context.Context, caller access.Caller, in *bodyByID[protocol.AssignRequest]) (protocol.Alert, error) {
-			return viewed(alertView)(h.alerts.Assign(ctx, caller, in.ID, in.Body.To))
-		})
+	route(s, http.MethodPost, "/v1/alerts/{id}/assign", "Assign an alert", h.assign)
 	route(s, http.MethodPost, "/v1/alerts/{id}/resolve", "Resolve an alert",
 		func(ctx context.Context, caller access.Caller, in *byID) (protocol.Alert, error) {
 			return viewed(alertView)(h.alerts.Resolve(ctx, caller, in.ID))
@@ -131,6 +129,9 @@ func (h alertRoutes) readAlert(ctx context.Context, caller access.Caller, in *ti
 	}
 	if script != nil {
 		view.Running = &protocol.RunningScript{Process: script.Activity.Process, Activity: script.Activity.Name, Output: script.Output.Text, At: script.Output.At}
+	}
+	if err := h.addBackground(ctx, caller, a, &view); err != nil {
+		return protocol.Alert{}, err
 	}
 	view.Earlier = timeline.Next
 	view.Timeline = mapped(timeline.Items, func(e alert.Entry) protocol.TimelineEntry {

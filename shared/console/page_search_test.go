@@ -179,10 +179,11 @@ func TestListIsFilteredAndUngrouped(t *testing.T) {
 		for _, summary := range []string{"link down", "port down"} {
 			s.RaiseAlert(alert.Content{Source: "Storms", Summary: summary, Labels: map[string]string{"team": "net"}})
 		}
-		list := s.SignIn("duty").Get("/alerts").Expect("1 alert and 1 group", "Group of").ExpectNo("port down")
+		list := s.SignIn("duty").Get("/alerts").Expect("1 alert and 1 group", "Group of 2").ExpectNo("port down")
 		list.Press("Apply", url.Values{"members": {"true"}}).Expect("3 alerts", "ungrouped")
 		list.Press("Search", url.Values{"q": {"port"}}).Expect("1 alert", "port down").Follow("Resolved").Expect("No alert matches")
 		list.Press("Apply", url.Values{"severity": {"warning"}}).Expect("1 alert", "Disk full").Follow("Clear").Expect("link down")
+		list.Press("Wait", nil).Expect("1 alert and 1 group", "ACKNOWLEDGED").ExpectNo("Wait")
 		list.Press("Search", url.Values{"state": {"lost"}}).Expect(`"lost" is not a state`)
 	})
 }

@@ -34,14 +34,8 @@ func listRoutes(site *web.Site) {
 	site.Page("POST /alerts", answerMany)
 }
 
-func labelsOf(a *alert.Alert) (labels []string) {
-	for _, name := range slices.Sorted(maps.Keys(a.Labels)) {
-		labels = append(labels, name+"="+a.Labels[name])
-	}
-	return labels
-}
-
 type alertsPage struct {
+	Raising Raising
 	Form    searchForm
 	Refusal *web.Refusal
 	Alerts  []View
@@ -89,7 +83,7 @@ func listAlerts(req *web.Request) (err error) {
 	if err := req.Caller.NeedSomewhere(catalog.AlertView); err != nil {
 		return err
 	}
-	page := alertsPage{Here: listAddress(req, nil), Look: req.Engine.Alerts.Look(), Refreshed: req.HTTP.Header.Get("Rouse-Refresh") != ""}
+	page := alertsPage{Raising: RaisingOf(req), Here: listAddress(req, nil), Look: req.Engine.Alerts.Look(), Refreshed: req.HTTP.Header.Get("Rouse-Refresh") != ""}
 	if page.Form, err = readSearchForm(req); err != nil {
 		return err
 	}

@@ -45,11 +45,6 @@ type WeekCache struct {
 	weeks map[string]Week
 }
 
-// Week is WeekIn for days of UTC.
-func (svc *Service) Week(ctx context.Context, caller access.Caller, cache *WeekCache) (Week, error) {
-	return svc.WeekIn(ctx, caller, cache, time.UTC)
-}
-
 // WeekIn counts the alerts that the caller may view, by the days of a zone.
 func (svc *Service) WeekIn(ctx context.Context, caller access.Caller, cache *WeekCache, zone *time.Location) (Week, error) {
 	if err := caller.NeedSomewhere(catalog.AlertView); err != nil {
