@@ -36,7 +36,7 @@ func TestMistakesComeBesideTheirFields(t *testing.T) {
 			page.ExpectStatus(http.StatusUnprocessableEntity).ExpectMarked("name", "is taken").ExpectMarked("address", "not a mail address").
 				ExpectMarked("delay", "has no unit").ExpectMarked("nextExpression", "iff").ExpectMarked("postAlert", "oops").
 				ExpectMarked("actionSubject", "does not exist").ExpectMarked("application", "not a valid name").
-				ExpectMarked("new-address", "is missing").ExpectMarked("new-delay", "not a duration")
+				ExpectMarked("s2-address", "is missing").ExpectMarked("s2-delay", "not a duration")
 		}
 		s.ExpectRevision(1)
 	})
@@ -75,7 +75,7 @@ func TestTwoEditorsNeverOverwriteEachOtherUnawares(t *testing.T) {
 		s.SignIn("admin").Get("/escalations/One").Press("Save", form("delay", "20m"))
 		two.Press("Save", form("description", "elsewhere")).Expect("Saved Two in revision 3.")
 
-		met := one.Press("Save", form("delay", "1h")).ExpectStatus(http.StatusConflict).Expect("Since you opened this, admin changed it", "- delay: 15m", "+ delay: 20m").ExpectNo("elsewhere")
+		met := one.Press("Save", form("delay", "1h")).ExpectStatus(http.StatusConflict).Expect("Since you opened this, admin changed it", "- delay: 15m", "+ delay: 20m").ExpectNo("+ description")
 		s.ExpectStored(catalog.KindEscalation, "One", "delay: 20m")
 		met.Press("Save over their change", nil)
 		s.ExpectStored(catalog.KindEscalation, "One", "delay: 1h")
@@ -92,7 +92,7 @@ func TestACollisionNamesEachWhoChangedTheSameOne(t *testing.T) {
 		s.SignIn("finn").Get("/escalations/One").Press("Save", form("delay", "25m"))
 		s.SignIn("eve").Get("/escalations/One").Press("Save", form("delay", "30m"))
 		s.SignIn("admin").Get("/escalations/Two").Press("Save", form("description", "elsewhere"))
-		editing.Press("Save", nil).Expect("Since you opened this, eve and finn changed it")
+		editing.Press("Save", form("delay", "1h")).Expect("Since you opened this, eve and finn changed it")
 	})
 }
 
@@ -106,7 +106,7 @@ func TestACollisionShowsNothingOutOfView(t *testing.T) {
 
 func TestARefusedDeleteLinksToWhatBlocksIt(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
-		s.SignIn("admin").Get("/escalations/One").Follow("Delete…").Expect("cannot be deleted").Follow("Db").Expect("escalation: One")
+		s.SignIn("admin").Get("/escalations/One").Follow("Delete…").Expect("cannot be deleted").Follow("Db").Expect("AlertSource")
 		s.SignIn("dana").Get("/escalations/One/delete").Expect("one AlertSource that you may not view").ExpectNo("Db")
 
 		confirming := s.SignIn("admin").Get("/escalations/Salaries/delete")

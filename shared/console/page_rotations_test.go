@@ -14,7 +14,7 @@ func TestCalendarOfSeveralOnCallWarnsOfBothLines(t *testing.T) {
 `
 	onSite(t, lines, func(s *site) {
 		page := s.SignIn("admin").Get("/schedules").Expect("dana, vic").Follow("First").
-			Expect("Sat 1 Jan dana, vic all day", "Sun 2 Jan Nobody all day", "Everyone who is on call").ExpectNo("nobody")
+			Expect("Sat 1 Jan dana, vic all day", "Sun 2 Jan Nobody all day", "Everyone who is on call").ExpectNo("nobody from", "dana nobody")
 		page.Press("Add override", form("user", "vic", "to", "2000-01-02T09:00")).
 			Expect("vic is both first and second line from Sun 2000-01-02 00:00 UTC to Sun 2000-01-02 09:00 UTC")
 	})
@@ -23,6 +23,6 @@ func TestCalendarOfSeveralOnCallWarnsOfBothLines(t *testing.T) {
 func TestWindowIsListedWithTheSilences(t *testing.T) {
 	onSite(t, paging+"\n---\n{kind: MaintenanceWindow, name: Patching, match: {key: 'db*'}, during: Sat 00:00-02:00}", func(s *site) {
 		s.SignIn("admin").Get("/silences").Expect("key=db*", "every Sat 00:00-02:00 UTC", "To end it, change or delete the window").
-			Follow("MaintenanceWindow Patching").Expect("during")
+			Follow("MaintenanceWindow Patching").Expect("Hours")
 	})
 }

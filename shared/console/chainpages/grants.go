@@ -25,6 +25,10 @@ func askedGrant(req *web.Request, s *editing.Subject, basis definitions.Basis) (
 	for _, verb := range req.Fields("verb") {
 		privileges = append(privileges, s.Kind.Privilege(catalog.Verb(verb)))
 	}
+	// The console changes only what it can show, so the others are of no use without View.
+	if view := s.Kind.Privilege(catalog.VerbView); len(privileges) > 0 && !slices.Contains(privileges, view) {
+		privileges = slices.Insert(privileges, 0, view)
+	}
 	switch req.Field("change") {
 	case "give":
 		changed, err := withRole(s.View, user, role, true)
@@ -99,17 +103,22 @@ type grantPage struct {
 	Partial bool
 }
 
+// Usable returns what a user can really do to the subject afterwards.
+func (grantPage) Usable(reach access.Reach) []catalog.Verb {
+	return slices.DeleteFunc(slices.Clone(reach.Keeps), func(verb catalog.Verb) bool { return barred(reach.Obstacle, verb) })
+}
+
 func offerGrant(req *web.Request, s *editing.Subject, fb editing.Feedback) error {
 	change, err := askedGrant(req, s, definitions.Basis{Revision: s.Revision()})
 	if err != nil {
-		return req.Failed(s.Home+"/security", err)
+		return showSecurity(req, s, req.Explain(err))
 	}
 	revised, reaches, err := req.Engine.Definitions.Reach(req.Ctx, req.Caller, change.draft, s.Header)
 	if err != nil {
-		return req.Failed(s.Home+"/security", err)
+		return showSecurity(req, s, req.Explain(err))
 	}
 	page := grantPage{
-		Subject: s, Feedback: fb, Question: change.Question, Reaches: reaches, Changes: editing.Diffs(revised.Changes), Partial: seesOnlySomeHolders(req),
+		Subject: s, Feedback: fb, Question: change.Question, Reaches: reaches, Changes: editing.Diffs(revised.Changes), Partial: !req.Caller.SeesAllHolders(),
 		Asked: url.Values{"change": req.Fields("change"), "user": req.Fields("user"), "role": req.Fields("role"), "verb": req.Fields("verb")},
 	}
 	page.Warnings = revised.Warnings
@@ -123,7 +132,7 @@ func grant(req *web.Request, s *editing.Subject) error {
 	}
 	change, err := askedGrant(req, s, basis)
 	if err != nil {
-		return req.Failed(s.Home+"/security", err)
+		return showSecurity(req, s, req.Explain(err))
 	}
 	// The preview also depended on the role that is given, so an edit to it is a conflict.
 	if role := (catalog.Ref{Kind: catalog.KindRole, Name: req.Field("role")}); s.View.Find(role) != nil {

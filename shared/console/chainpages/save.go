@@ -1,10 +1,15 @@
 package chainpages
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 
 	"rouse/shared/catalog"
 	"rouse/shared/console/editing"
+	"rouse/shared/console/forms"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/definitions"
 )
@@ -12,6 +17,7 @@ import (
 // A typedStage is an escalation as it was typed, for the catalog to validate.
 type typedStage struct {
 	catalog.Header
+	catalog.Aliased
 	Address        []string `json:"address"`
 	During         string   `json:"during"`
 	Timezone       string   `json:"timezone"`
@@ -22,99 +28,161 @@ type typedStage struct {
 	ActionSubject  string   `json:"actionSubject"`
 }
 
-func stageTyped(req *web.Request, prefix string) *typedStage {
-	unlessBlank := func(name string) string {
-		if req.Field(prefix+name) == "" {
-			return ""
-		}
-		return req.Text(prefix + name)
-	}
-	return &typedStage{
-		Header:  catalog.Header{Kind: catalog.KindEscalation, Name: req.Field(prefix + "name"), Description: unlessBlank("description"), Application: req.Field("application")},
-		Address: splitAddresses(req.Text(prefix + "address")), Delay: req.Field(prefix + "delay"), Next: req.Field(prefix + "next"),
-		During: req.Field(prefix + "during"), Timezone: req.Field(prefix + "timezone"),
-		NextExpression: strings.TrimLeft(unlessBlank("nextExpression"), " \n"), PostAlert: unlessBlank("postAlert"), ActionSubject: req.Field(prefix + "actionSubject"),
-	}
+func (t typedStage) digest() string {
+	t.Address = slices.Sorted(slices.Values(t.Address))
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(catalog.YAML(&t))))
 }
 
-// splitAddresses splits at line ends. It also splits at commas and semicolons, except
-// in a line where they could be part of an address or an expression.
-func splitAddresses(typed string) (addresses []string) {
-	for line := range strings.Lines(typed) {
-		plain := !strings.ContainsAny(line, `="$<`)
-		for address := range strings.FieldsFuncSeq(line, func(r rune) bool { return plain && (r == ',' || r == ';') }) {
-			address = strings.TrimSpace(address)
-			if address != "" {
-				addresses = append(addresses, address)
+// typed returns the stages, each with the name of the one that follows it.
+func (c *chainForm) typed() []*typedStage {
+	stages := make([]*typedStage, len(c.stages))
+	for i, s := range c.stages {
+		stages[i] = &typedStage{
+			Header:  catalog.Header{Kind: catalog.KindEscalation, Name: s.field("name"), Description: s.text("description"), Application: s.field("application")},
+			Aliased: catalog.Aliased{Aliases: lines(s.text("aliases"))},
+			Address: s.addresses(), During: s.field("during"), Timezone: s.field("timezone"), Delay: s.field("delay"), Next: c.nameAfter(i),
+			NextExpression: strings.TrimLeft(s.text("nextExpression"), " \n"), PostAlert: s.text("postAlert"), ActionSubject: s.field("actionSubject"),
+		}
+		if s.IsNew() {
+			stages[i].Application = stages[0].Application
+		}
+	}
+	return stages
+}
+
+func (c *chainForm) nameAfter(i int) string {
+	next := c.stages[i].field("next")
+	switch at := slices.Index(c.keys(), next); {
+	case next == nextBelow && i+1 < len(c.stages):
+		return c.stages[i+1].field("name")
+	case next == nextItself:
+		return c.stages[i].field("name")
+	case at >= 0:
+		return c.stages[at].field("name")
+	}
+	return next
+}
+
+// nameNewStages names those that were left blank after the first, such as Night-2.
+func (c *chainForm) nameNewStages(view definitions.View) {
+	first := c.stages[0].field("name")
+	taken := func(name string) bool {
+		return view.Stage(name) != nil || slices.ContainsFunc(c.stages, func(s *stageForm) bool { return strings.EqualFold(s.field("name"), name) })
+	}
+	for i, s := range c.stages {
+		for n := i + 1; s.field("name") == "" && catalog.CheckName(first) == nil; n++ {
+			if name := fmt.Sprint(first, "-", n); !taken(name) {
+				s.Values.Set("name", name)
 			}
 		}
 	}
-	return addresses
 }
 
-// The names of the files of the form's draft.
-const (
-	stageFile    = "stage"
-	newStageFile = "new stage"
-)
+func fileOf(i int) string { return fmt.Sprint("stage ", i+1) }
 
-func stageDraft(req *web.Request) (draft definitions.Draft, stage *typedStage) {
-	stage = stageTyped(req, "")
-	if name := req.HTTP.PathValue("name"); name != "" {
-		stage.Name = name
-		draft.Opened = []catalog.Ref{stage.Ref()}
+// draft holds only the stages that were touched, so that what others did to the rest stays.
+func (c *chainForm) draft(view definitions.View) (draft definitions.Draft) {
+	stages := c.typed()
+	add := func(i int) {
+		stage := stages[i]
+		if !c.stages[i].IsNew() {
+			draft.Opened = append(draft.Opened, stage.Ref())
+		}
+		// The form parts the picked addresses from the written ones, which is no change.
+		if saved := view.Stage(c.stages[i].Key); saved != nil && slices.Equal(slices.Sorted(slices.Values(saved.Address)), slices.Sorted(slices.Values(stage.Address))) {
+			stage.Address = saved.Address
+		}
+		draft.Files = append(draft.Files, catalog.File{Name: fileOf(i), Content: catalog.YAML(stage)})
 	}
-	switch stage.Next {
-	case nextItself:
-		stage.Next = stage.Name
-	case nextNew:
-		next := stageTyped(req, newStage)
-		stage.Next, draft.Files = next.Name, []catalog.File{{Name: newStageFile, Content: catalog.YAML(next)}}
+	for i, s := range c.stages {
+		if s.IsNew() || s.Digest != stages[i].digest() || view.Stage(s.Key) == nil {
+			add(i)
+		}
 	}
-	draft.Files = append(draft.Files, catalog.File{Name: stageFile, Content: catalog.YAML(stage)})
-	return draft, stage
+	if len(draft.Files) == 0 {
+		add(0)
+	}
+	for _, name := range c.deleted {
+		if view.Stage(name) != nil {
+			draft.Deleted = append(draft.Deleted, stageRef(name))
+		}
+	}
+	return draft
 }
 
-func saveEscalation(req *web.Request) error {
-	e := editing.Editor{KindPage: editing.KindPageOf(catalog.KindEscalation)}
-	draft, stage := stageDraft(req)
-	revised, saved := e.Save(req, draft)
-	if saved {
-		return editing.ReportSaved(req, editing.HomeOf(stage.Ref()), revised)
-	}
+// postChain saves the form or, for a button that changes its shape, shows it again.
+func postChain(req *web.Request) error {
 	view, err := editing.ViewOf(req)
 	if err != nil {
 		return err
 	}
+	c, err := sentChain(req)
+	if err != nil {
+		return err
+	}
+	e := editing.Editor{KindPage: editing.KindPageOf(catalog.KindEscalation)}
+	if forms.Rearranging(req) {
+		return reshape(req, e, shaper{c, view})
+	}
+	c.nameNewStages(view)
+	revised, saved := e.Save(req, c.draft(view))
+	if saved {
+		return editing.ReportSaved(req, editing.HomeOf(stageRef(c.stages[0].field("name"))), revised)
+	}
 	e.Reopen(req, e.KindPage.NewPath())
-	form := web.FillForm(req.HTTP.PostForm)
-	form.Values.Set("name", stage.Name)
+	for _, s := range c.stages {
+		// One that someone has deleted meanwhile can be created again.
+		if !s.IsNew() && view.Stage(s.Key) == nil {
+			s.Key = c.newKey()
+		}
+	}
 	for _, mistake := range e.Mistakes {
-		if field := fieldOf(mistake); field != "" {
-			form.Refuse(field, web.Sentence(mistake.Message))
-		} else {
+		if !c.mark(mistake) {
 			e.Refusal.Lines = append(e.Refusal.Lines, web.Sentence(mistake.Text()))
 		}
 	}
-	return showEscalationForm(req, e, view, form)
+	return showEditor(req, e, shaper{c, view}, -1)
 }
 
-// fieldOf returns the field of the form that a problem is about, or "". The
-// catalog starts such a message with the key.
-func fieldOf(problem catalog.Problem) string {
-	key, _, _ := strings.Cut(problem.Message, " ")
+func reshape(req *web.Request, e editing.Editor, c shaper) error {
+	basis, err := editing.BasisOf(req)
+	if err != nil {
+		return err
+	}
+	e.Reopen(req, req.HTTP.URL.Path)
+	e.Revision = basis.Revision
+	focus, whyNot := c.do(req.Field("rows"))
+	if whyNot != "" {
+		e.Refusal = &web.Refusal{Status: http.StatusUnprocessableEntity, Lines: []string{whyNot}}
+	}
+	return showEditor(req, e, c, focus)
+}
+
+// formWords puts the form's words in place of the keys within a message.
+var formWords = strings.NewReplacer("a nextExpression", "an escalation expression", "actionSubject", "action subject", "delay or during", "delay or hours")
+
+// mark shows a problem beside its field, if it has one. The catalog starts such a message with the key.
+func (c *chainForm) mark(problem catalog.Problem) bool {
+	key, rest, _ := strings.Cut(problem.Message, " ")
 	key = strings.TrimSuffix(key, ":")
-	switch key {
-	case "name", "address", "delay":
-		if problem.File == newStageFile {
-			return newStage + key
+	for i, s := range c.stages {
+		if problem.File != fileOf(i) || stageLabels[key] == "" || key == "name" && !s.IsNew() {
+			continue
 		}
-	case "description", "application", "during", "timezone", "next", "nextExpression", "postAlert", "actionSubject":
-	default:
-		return ""
+		isPicked := func(address string) bool {
+			return strings.Contains(rest, `"`+address[strings.Index(address, ":")+1:]+`"`)
+		}
+		if key == "address" && slices.ContainsFunc(web.Filled(s.Values["pages"]), isPicked) {
+			s.Refuse("pages", web.Sentence(rest))
+			return true
+		}
+		if key == "application" && s.IsNew() {
+			s = c.stages[0]
+		}
+		if message := web.Sentence(stageLabels[key] + " " + formWords.Replace(rest)); !slices.Contains(s.Errors[key], message) {
+			s.Refuse(key, message)
+		}
+		return true
 	}
-	if problem.File != stageFile {
-		return ""
-	}
-	return key
+	return false
 }

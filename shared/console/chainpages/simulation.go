@@ -29,8 +29,8 @@ type simulationPage struct {
 }
 
 // At is the time of an event on the clock of the simulation.
-func (p simulationPage) At(event definitions.ForecastEvent) string {
-	return p.Simulation.Start.Add(event.After).Format("Mon 15:04 MST")
+func (p simulationPage) At(event definitions.ForecastEvent) time.Time {
+	return p.Simulation.Start.Add(event.After)
 }
 
 // Exactly writes a length of time as definitions do.
@@ -77,7 +77,7 @@ func typedSimulation(req *web.Request, stage string, form web.FilledForm) defini
 	}
 	report("source", catalog.CheckName(simulation.Content.Source))
 	var err error
-	simulation.Start, err = timeparse.Parse(cmp.Or(req.Field("at"), "now"), time.Now().UTC().Truncate(time.Second))
+	simulation.Start, err = timeparse.Parse(cmp.Or(req.Field("at"), "now"), req.Now().Truncate(time.Second))
 	report("at", err)
 	simulation.Content.Severity, err = catalog.ParseSeverity(req.Field("severity"))
 	report("severity", err)

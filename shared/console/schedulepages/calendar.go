@@ -5,9 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"rouse/shared/engine/schedules"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
 	"rouse/shared/timeparse"
+	"rouse/shared/times"
 )
 
 const (
@@ -16,12 +18,20 @@ const (
 	shownTurns = 8
 	// colorCount is how many colours the style sheet has for people.
 	colorCount = 6
+	// beyondDays is how far past the calendar the ends of a shift are looked for.
+	beyondDays = 62
 )
 
-// A calendar is four weeks of a schedule, from a Monday.
+// A calendar is four weeks of a schedule from a Monday, in the reader's zone. It is the data of
+// the templates "timeline" and "calendar".
 type calendar struct {
 	Days []calendarDay
+	Rows []row
 	Gaps int
+	// Home is the page that takes an override, if the reader may choose a shift for one.
+	Home string
+	schedules.Rota
+	members []string
 	// monday is a date, in UTC.
 	monday time.Time
 	now    time.Time
@@ -40,7 +50,8 @@ type turn struct {
 	Hours    string
 	Hue      int
 	Override bool
-	// From and To are as the form for an override takes them. Over says that it is too late for one.
+	// From and To are those of the whole shift, as the form for an override takes them.
+	// Over says that it is too late for one.
 	From, To string
 	Over     bool
 }
@@ -81,11 +92,21 @@ func (c calendar) startOfDay(day int) time.Time {
 	return midnight
 }
 
-func (c *calendar) fill(shifts []oncall.Shift, overrides []oncall.Override, members []string) {
+func (c calendar) span() oncall.Span { return oncall.Span{From: c.from(), To: c.until()} }
+
+func (c *calendar) fill(rota schedules.Rota) {
+	shifts := oncall.Shifts(rota.Schedule, rota.Overrides, c.from(), c.until())
+	c.Rota, c.members = rota, membersOf(rota)
+	c.Rows = c.rowsOf(shifts)
 	for _, shift := range shifts {
 		if len(shift.Users) == 0 && shift.To.After(c.now) {
 			c.Gaps++
 		}
+	}
+	// Only the first and the last can have been cut.
+	for _, i := range slices.Compact([]int{0, len(shifts) - 1}) {
+		whole := oncall.Whole(rota.Schedule, rota.Overrides, shifts[i], c.widest())
+		shifts[i].From, shifts[i].To = whole.From, whole.To
 	}
 	for i := range calendarDays {
 		start, end := c.startOfDay(i), c.startOfDay(i+1)
@@ -96,34 +117,63 @@ func (c *calendar) fill(shifts []oncall.Shift, overrides []oncall.Override, memb
 			case len(day.Turns) == shownTurns:
 				day.More++
 			default:
-				day.Turns = append(day.Turns, c.turnOf(shift, oncall.Span{From: start, To: end}, overrides, members))
+				day.Turns = append(day.Turns, c.turnOf(shift, oncall.Span{From: start, To: end}))
 			}
 		}
 		c.Days = append(c.Days, day)
 	}
 }
 
-func (c calendar) turnOf(shift oncall.Shift, day oncall.Span, overrides []oncall.Override, members []string) turn {
-	later := func(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
-	from, to, end := later(shift.From, day.From), shift.To, shift.To.Format("15:04")
-	if !to.Before(day.To) {
-		to, end = day.To, "24:00"
-	}
-	t := turn{
-		Shift: shift, Hours: from.Format("15:04") + "–" + end, Over: !to.After(c.now),
-		From: later(from, c.now).Format(localTimeLayout), To: to.Format(localTimeLayout),
-	}
-	if from.Equal(day.From) && to.Equal(day.To) {
+func (c calendar) widest() oncall.Span {
+	return oncall.Span{From: c.startOfDay(-beyondDays), To: c.startOfDay(calendarDays + beyondDays)}
+}
+
+func (c calendar) format(t time.Time, layout string) string {
+	return t.In(c.now.Location()).Format(layout)
+}
+
+func (c calendar) turnOf(shift oncall.Shift, day oncall.Span) turn {
+	from, to := times.Later(shift.From, day.From), times.Earlier(shift.To, day.To)
+	t := turn{Shift: shift, Hours: c.format(from, "15:04") + "–" + c.format(to, "15:04"), Over: !to.After(c.now), Hue: c.hueOf(shift.Users)}
+	switch {
+	case from.Equal(day.From) && to.Equal(day.To):
 		t.Hours = "all day"
+	case to.Equal(day.To):
+		t.Hours = c.format(from, "15:04") + "–24:00"
 	}
-	if len(shift.Users) == 0 {
-		// A gap is covered whole, over midnight too.
-		t.From, t.To = later(shift.From, c.now).Format(localTimeLayout), shift.To.Format(localTimeLayout)
-		return t
-	}
-	t.Hue = max(0, slices.Index(members, shift.Users[0])) % colorCount
-	t.Override = slices.ContainsFunc(overrides, func(o oncall.Override) bool {
+	t.Override = slices.ContainsFunc(c.Overrides, func(o oncall.Override) bool {
 		return slices.Contains(shift.Users, o.User) && o.From.Before(to) && o.To.After(from)
 	})
+	// Of a shift with no end in sight, one day is what is meant.
+	if shift.To.Before(c.widest().To) {
+		from, to = shift.From, shift.To
+	}
+	t.From, t.To = c.format(times.Later(from, c.now), localTimeLayout), c.format(to, localTimeLayout)
 	return t
+}
+
+func (c calendar) hueOf(users []string) int {
+	if len(users) == 0 {
+		return 0
+	}
+	return max(0, slices.Index(c.members, users[0])) % colorCount
+}
+
+// membersOf returns the users in the rotations, in order, and then those who only have overrides.
+func membersOf(rota schedules.Rota) (members []string) {
+	seen := map[string]bool{"": true} // An empty turn has no name.
+	add := func(users ...string) {
+		for _, user := range users {
+			if !seen[user] {
+				seen[user], members = true, append(members, user)
+			}
+		}
+	}
+	for i := range rota.Schedule.Rotations {
+		add(rota.Schedule.Turns(&rota.Schedule.Rotations[i])...)
+	}
+	for _, override := range rota.Overrides {
+		add(override.User)
+	}
+	return members
 }

@@ -76,16 +76,6 @@ func rosterOf(t *records.Tx, schedule *catalog.Schedule, from time.Time, most in
 	return Roster{Schedule: schedule, Shifts: shifts[:min(len(shifts), most)], Open: len(shifts) <= most}, err
 }
 
-// ShiftsBetween returns a schedule's shifts and gaps, cut to fit, with its overrides counted.
-func (svc *Service) ShiftsBetween(ctx context.Context, caller access.Caller, name string, from, to time.Time) ([]oncall.Shift, error) {
-	t := svc.db.Begin(ctx)
-	schedule, list, err := overridesFor(t, caller, catalog.KindSchedule.Privilege(catalog.VerbView), name)
-	if err != nil {
-		return nil, err
-	}
-	return oncall.Shifts(schedule, oncall.Effective(list.Overrides, t.Revision.Catalog), from, to), nil
-}
-
 // A Rota is all that decides who is on call in a schedule.
 type Rota struct {
 	Schedule *catalog.Schedule
