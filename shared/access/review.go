@@ -115,7 +115,7 @@ func (r *review) indirectNeeds(change catalog.Change) []missingPrivileges {
 		r.move(change), r.engineWide(change), r.scripts(change), r.secrets(change), r.routing(change), r.capture(change),
 		r.gates(change), r.redirection(change), r.naming(change), r.providers(change), r.silencing(change), r.emptyTurns(change),
 		r.raisingOnTeams(change), r.handingOver(change), r.teamChange(change), r.contacts(change), r.sharedSteps(change),
-		r.connections(change),
+		r.connections(change), r.remapping(change),
 	)
 }
 
