@@ -42,10 +42,16 @@ func foldedRef(kind Kind, name string) Ref {
 }
 
 // calledIndex holds definitions by a foldedRef of what senders may call them.
-type calledIndex struct{ byName, byEmail map[Ref][]Definition }
+type calledIndex struct{ byName, byEmail, byFormerName map[Ref][]Definition }
 
 func (c *Catalog) indexCalled() calledIndex {
-	index := calledIndex{map[Ref][]Definition{}, map[Ref][]Definition{}}
+	index := calledIndex{map[Ref][]Definition{}, map[Ref][]Definition{}, map[Ref][]Definition{}}
+	for was, is := range c.former {
+		key := foldedRef(was.Kind, was.Name)
+		if definition := c.Get(is); definition != nil && !slices.Contains(index.byFormerName[key], definition) {
+			index.byFormerName[key] = append(index.byFormerName[key], definition)
+		}
+	}
 	for _, definition := range c.All() {
 		head := definition.Head()
 		names := []string{head.Name}
@@ -65,13 +71,13 @@ func (c *Catalog) indexCalled() calledIndex {
 	return index
 }
 
-// Called returns the definition that a sender means by a name in its own spelling, by an alias
-// or, for a user, by a mail address. It returns nil if there is none.
+// Called returns the definition that a sender means by a name in its own spelling, by an alias,
+// by a former name or, for a user, by a mail address. It returns nil if there is none.
 func (c *Catalog) Called(kind Kind, foreign string) Definition {
 	index, key := c.called(), foldedRef(kind, foreign)
 	matches := [][]Definition{index.byName[key], index.byEmail[key]}
 	if name := NameFrom(foreign); name != unnamed {
-		matches = append(matches, index.byName[foldedRef(kind, name)])
+		matches = append(matches, index.byName[foldedRef(kind, name)], index.byFormerName[foldedRef(kind, name)])
 	}
 	for _, found := range matches {
 		if len(found) == 1 {

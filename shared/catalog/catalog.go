@@ -25,6 +25,7 @@ type Catalog struct {
 	queues      map[Ref][]string         // by member, sorted
 	linksTo     func() map[Ref][]Link    // built when first needed
 	called      func() calledIndex       // likewise
+	former      map[Ref]Ref              // what has been renamed, by the names that it had
 }
 
 // Empty returns a catalog with no definitions.
@@ -104,6 +105,9 @@ func (c *Catalog) SuggestCase(ref Ref) string {
 	return ""
 }
 
+// Current returns the name now of what was called ref before it was renamed, and otherwise ref.
+func (c *Catalog) Current(ref Ref) Ref { return cmp.Or(c.former[ref], ref) }
+
 func lookup[T Definition](c *Catalog, kind Kind, name string) T {
 	definition, _ := c.Get(Ref{kind, name}).(T)
 	return definition
@@ -111,11 +115,13 @@ func lookup[T Definition](c *Catalog, kind Kind, name string) T {
 
 // Escalation returns the AlertEscalation of that name, or nil.
 func (c *Catalog) Escalation(name string) *Escalation {
-	return lookup[*Escalation](c, KindEscalation, name)
+	return lookup[*Escalation](c, KindEscalation, c.Current(Ref{KindEscalation, name}).Name)
 }
 
 // Source returns the AlertSource of that name, or nil.
-func (c *Catalog) Source(name string) *Source { return lookup[*Source](c, KindSource, name) }
+func (c *Catalog) Source(name string) *Source {
+	return lookup[*Source](c, KindSource, c.Current(Ref{KindSource, name}).Name)
+}
 
 // Server returns the ProcessServer of that name, or nil.
 func (c *Catalog) Server(name string) *Server { return lookup[*Server](c, KindServer, name) }
