@@ -57,6 +57,26 @@ func (c *Client) Processes(ctx context.Context, paging Paging) (protocol.Page[pr
 	return get[protocol.Page[protocol.Process]](ctx, c, route("processes"), paging.query())
 }
 
+// A ProcessQuery selects processes. An empty field selects all.
+type ProcessQuery struct{ Definition, Server, State string }
+
+// FindProcesses lists the processes that match, newest first. A page may be empty and yet have a next.
+func (c *Client) FindProcesses(ctx context.Context, q ProcessQuery, paging Paging) (protocol.Page[protocol.Process], error) {
+	query := paging.query()
+	for name, value := range map[string]string{"definition": q.Definition, "server": q.Server, "state": q.State} {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	return get[protocol.Page[protocol.Process]](ctx, c, route("processes"), query)
+}
+
+// Rerun starts a process that has ended again, with a key and retries as React does.
+func (c *Client) Rerun(ctx context.Context, id string, request protocol.RerunRequest) (protocol.Process, error) {
+	request.Key = cmp.Or(request.Key, rand.Text())
+	return startProcess(ctx, c, route("processes", id, "rerun"), request)
+}
+
 // AbortProcess aborts a process and stops its current activity.
 func (c *Client) AbortProcess(ctx context.Context, id string) (protocol.Process, error) {
 	return call[protocol.Process](ctx, c, http.MethodPost, route("processes", id, "abort"))

@@ -92,6 +92,9 @@ func awaitEnd(ctx context.Context, engine *client.Client, cmd *cobra.Command, p 
 			return latest, nil
 		case err == nil:
 			status, answeredAt = describeWait(lastActivity(latest)), time.Now()
+			if latest.Waiting != "" {
+				status += ": " + latest.Waiting
+			}
 		case isTransient(err) && time.Since(answeredAt) < longestOutage:
 			status = "the engine does not answer; still waiting"
 		default:

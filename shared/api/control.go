@@ -67,4 +67,6 @@ func engineView(status sessions.Status) protocol.Engine {
 	}
 }
 
-func queueView(q *processes.Queue) protocol.Queue { return protocol.Queue(*q) }
+func queueView(q *processes.Queue) protocol.Queue {
+	return protocol.Queue{Name: q.Name, Held: q.Held, Open: q.Open}
+}

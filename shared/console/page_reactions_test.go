@@ -47,7 +47,7 @@ func TestAReactionTypeFillsInParametersAndWarnsFirst(t *testing.T) {
 func TestATypeThatWouldBreakACheckIsRefused(t *testing.T) {
 	onSite(t, workshop, func(s *site) {
 		admin := s.SignIn("admin")
-		admin.Get("/servers/db1").Press("Set", form("check", "postgres", "reaction", "Restart")).Expect("Saved db1")
+		admin.Get("/servers/db1").Press("Save reactions", form("reaction-postgres", "Restart")).Expect("Saved db1")
 		admin.Get("/reactions/Restart").Press("Change…", form("type", "Pusher")).Expect("ProcessServer db1", "only a promotion starts").ExpectNo("Save")
 	})
 }
@@ -56,19 +56,26 @@ func TestChecksShowTheirStateAndOnlyReactionsThatFit(t *testing.T) {
 	onSite(t, workshop, func(s *site) {
 		sure(s.engine.Checks.Report(s.ctx, s.admin, checks.Result{Server: "db1", Check: "postgres", Status: check.Fail, Output: "<b>no response</b>"}))(s)
 		page := s.SignIn("admin").Get("/servers").Expect("fail postgres", "1 with no result yet").Follow("db1").
-			Expect("no result sshd", "fail postgres", "<b>no response</b>", "its alert", "No reaction Restart Set").ExpectNo("Gate", "Needy", "Chore", "Plain")
-		page.Press("Set", form("reaction", "Restart")).Expect("Saved Linux")
+			Expect("no result sshd", "fail postgres", "<b>no response</b>", "its alert", "sshd No reaction Restart For every server that has Linux").
+			Expect("1 reaction cannot be chosen", "Needy requires the parameter Who").ExpectNo("Gate", "Chore", "Plain")
+		page.Press("Save reactions", nil).Expect("No reaction was changed")
+		refused := page.Press("Save reactions", form("reaction-sshd", "Restart", "reaction-postgres", "Gate")).Expect("only a promotion starts")
+		s.ExpectRevision(1)
+
+		// The other row keeps its choice, and both are saved together.
+		refused.Press("Save reactions", form("reaction-postgres", "Restart")).Expect("Saved Linux and db1 in revision 2")
 		s.ExpectStored(catalog.KindCheckSet, "Linux", "reaction: Restart")
-		page.Press("Set", form("reaction", "")).ExpectStatus(http.StatusConflict).Expect("+ reaction: Restart")
-		page.Press("Set", form("check", "postgres", "reaction", "Gate")).Expect("only a promotion starts")
-		s.SignIn("vic").Get("/servers/db1").Expect("Reaction: Restart").ExpectNo("Restart Set")
+		s.ExpectStored(catalog.KindServer, "db1", "reaction: Restart")
+		page.Press("Save reactions", form("reaction-sshd", "Needy")).ExpectStatus(http.StatusConflict).Expect("+ reaction: Restart")
+		s.SignIn("vic").Get("/servers/db1").Expect("Restart 3 of 3 runs left in 1h").ExpectNo("Save reactions")
 	})
 }
 
 func TestAProcessIsRunWatchedAndAborted(t *testing.T) {
 	onSite(t, workshop, func(s *site) {
 		admin := s.SignIn("admin")
-		admin.Get("/reactions/Restart").ExpectNo("Run it now")
+		admin.Get("/reactions/Restart").Expect("Only a failed check starts").ExpectDisabled("Run")
+		admin.Get("/reactions/Needy").Expect("names no server and no queue", "it requires the parameter Who").ExpectDisabled("Run")
 		chore := admin.Get("/reactions/Chore")
 		chore.Press("Run", nil).ExpectMarked("parameter-Cluster", "Give it a value")
 		started := chore.Press("Run", form("parameter-Cluster", "main")).Expect("Started Chore.", "READY Look", "Look at main", "message hello")
@@ -79,13 +86,13 @@ func TestAProcessIsRunWatchedAndAborted(t *testing.T) {
 		worker, look := sure(s.engine.Sessions.Open(s.ctx, s.admin, session.Terms{Name: "worker"}))(s), process.ActivityID(path.Base(started.URL.Path), 1)
 		sure(s.engine.Processes.StartActivity(s.ctx, s.admin, look, process.Holder{Session: worker.ID}))(s)
 		sure(s.engine.Processes.FinishActivity(s.ctx, s.admin, look, worker.ID, process.Ending{State: process.Completed, Output: "<i>all well</i>"}))(s)
-		s.SignIn("vic").Get("/processes").Follow("Chore").Expect("COMPLETED Look", "<i>all well</i>", "READY Tidy").ExpectNo("Abort").
-			Follow("Look").Expect("all well").ExpectNo("Tidy")
-		s.SignIn("vic").Get("/reactions/Chore").ExpectNo("Run it now", "Change…")
-		s.SignIn("vic").Get(started.URL.Path + "/abort").ExpectStatus(http.StatusForbidden)
-		asked := started.Follow("Abort…").Expect("Abort Chore?", "Tidy is READY, and will be aborted").ExpectNo("Look")
+		s.SignIn("vic").Get("/processes").Follow("Chore").Expect("COMPLETED Look", "<i>all well</i>", "READY Tidy").ExpectDisabled("Abort…").
+			Follow("Look").Expect("all well").ExpectNo("Tidy up")
+		s.SignIn("vic").Get("/reactions/Chore").Expect("lacks the privilege Process.Run").ExpectDisabled("Run").ExpectNo("Change…")
+		s.SignIn("vic").Get(started.URL.Path).Press("Abort…", nil).Expect("lacks the privilege Process.Abort", "READY Tidy")
+		asked := admin.Get(started.URL.Path).Press("Abort…", nil).Expect("Abort Chore?", "Tidy is READY, and will be aborted").ExpectNo("Look")
 		asked.Follow("Cancel").Expect("READY Tidy")
 		asked.Press("Abort", nil).Expect("Aborted Chore.", "aborted by admin", "ABORTED Tidy")
-		started.Follow("Abort…").Expect("The process is already ABORTED.")
+		admin.Get(started.URL.Path).ExpectDisabled("Abort…").Press("Abort…", nil).Expect("The process is already ABORTED.")
 	})
 }

@@ -70,6 +70,9 @@ type Activity struct {
 	Deferred bool `json:"deferred,omitzero"`
 	// Reoffered says that a session has started it before, and lost it.
 	Reoffered bool `json:"reoffered,omitzero"`
+	// Unconfirmed says that the engine has ended a running script, and that its holder has yet to
+	// report that it has stopped.
+	Unconfirmed bool `json:"unconfirmed,omitzero"`
 
 	OfferedAt time.Time `json:"offeredAt"`
 	StartBy   time.Time `json:"startBy,omitzero"`
@@ -82,12 +85,14 @@ type Activity struct {
 	Ending   Ending    `json:"ending,omitzero"`
 }
 
-// A Holder is the one session that started an activity. A worker of the engine has only a claim.
+// A Holder is the one session that started an activity, or the person who took a task.
+// A worker of the engine has only a claim.
 type Holder struct {
 	Session       string        `json:"session"`
 	SuspendAction SuspendAction `json:"suspendAction"`
 	// Claim tells a retry of its start from a second start.
 	Claim string `json:"claim,omitzero"`
+	User  string `json:"user,omitzero"`
 }
 
 // An Ending is how an activity ended.
@@ -188,6 +193,7 @@ func (a *Activity) LacksOutputOf(session string) bool {
 func (a *Activity) End(ending Ending, now time.Time) {
 	ending.Output = text.CutMiddle(ending.Output+a.Mail.Report(), text.MaxOutputBytes)
 	ending.Reason = text.CutChars(text.OneLine(ending.Reason), maxReasonChars)
+	a.Unconfirmed = a.State == Active && a.Type == catalog.ScriptActivity && !ending.ByHolder
 	a.Deferred, a.DueAt, a.Action = false, time.Time{}, Action{}
 	a.State, a.Ending, a.EndedAt = ending.State, ending, now
 }

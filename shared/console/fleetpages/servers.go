@@ -1,93 +1,67 @@
-// Package fleetpages shows servers, their checks and their sessions.
 package fleetpages
 
 import (
-	"cmp"
-	"slices"
+	"net/http"
 
 	"rouse/shared/catalog"
 	"rouse/shared/check"
 	"rouse/shared/console/editing"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/checks"
-	"rouse/shared/engine/definitions"
 	"rouse/shared/engine/records"
-	"rouse/shared/fault"
+	"rouse/shared/session"
 )
 
-// Routes adds the pages of servers and of their sessions.
-func Routes(site *web.Site) {
-	sessionRoutes(site)
-	site.LivePage("GET /servers", listServers)
-	editing.LivePage(site, "GET /servers/{name}", func(req *web.Request, s *editing.Subject) error { return showChecks(req, s, editing.Feedback{}) })
-	editing.Page(site, "POST /servers/{name}", chooseReaction)
-}
+// maxNamedChecks is how many of a server's checks that do not pass are named in the list.
+const maxNamedChecks = 5
 
 type serverRow struct {
-	*catalog.Server
-	// NotPassing are the checks that have run and do not pass.
-	NotPassing      []*checks.State
-	Passing, Silent int
+	checks.Server
+	// NotPassing are the first checks that have run and do not pass, and More counts the rest.
+	NotPassing            []*checks.State
+	More, Passing, Silent int
 }
 
 func listServers(req *web.Request) error {
-	l, servers, err := editing.ListKind[*catalog.Server](req, catalog.KindServer)
+	l, defined, err := editing.ListKind[catalog.Definition](req, catalog.KindServer)
+	if err != nil {
+		return err
+	}
+	servers, err := req.Engine.Checks.Servers(req.Ctx, req.Caller, editing.NamesOf(defined)...)
 	if err != nil {
 		return err
 	}
 	rows := make([]serverRow, len(servers))
 	for i, server := range servers {
-		states, err := req.Engine.Checks.States(req.Ctx, req.Caller, server.Name, records.Paging{Limit: 1})
-		if err != nil && !fault.Is(err, fault.NotFound) {
-			return err
-		}
-		rows[i].Server = server
-		for _, state := range states.Items {
-			switch state.Status {
-			case check.Pass:
-				rows[i].Passing++
-			case "":
-				rows[i].Silent++
+		row := &rows[i]
+		row.Server = server
+		for _, state := range server.States {
+			switch {
+			case state.Status == check.Pass:
+				row.Passing++
+			case state.Status == "":
+				row.Silent++
+			case len(row.NotPassing) == maxNamedChecks:
+				row.More++
 			default:
-				rows[i].NotPassing = append(rows[i].NotPassing, state)
+				row.NotPassing = append(row.NotPassing, state)
 			}
 		}
 	}
 	return req.Show(l.Title, "servers", editing.ListPage[serverRow]{Listing: l, Rows: rows})
 }
 
-type checksPage struct {
+type serverPage struct {
 	Subject *editing.Subject
 	editing.Feedback
-	Checks []checkRow
+	Agent     session.Standing
+	Start     agentStart
+	Checks    []checkRow
+	Reactions *reactionsForm
 }
 
-type checkRow struct {
-	catalog.Check
-	State checks.State
-	// Alert is the id of its unresolved alert, if the caller may view that.
-	Alert string
-	// Set is the CheckSet that it comes from, if that is in view.
-	Set string
-	// Reactions are those that fit, if the caller may choose.
-	Reactions []string
-	MayChoose bool
-}
-
-// Period is the time between its runs.
-func (r checkRow) Period() catalog.Duration { return catalog.Duration(r.Interval()) }
-
-// Target is the style of the check, and what it looks at.
-func (r checkRow) Target() web.Option {
-	styles := []web.Option{{Value: r.Command, Label: "command"}, {Value: r.Nagios, Label: "nagios"}, {Value: r.Process, Label: "process"}, {Value: r.Service, Label: "service"}, {Value: r.Socket, Label: "socket"}, {Value: r.HTTP, Label: "http"}}
-	if i := slices.IndexFunc(styles, func(o web.Option) bool { return o.Value != "" }); i >= 0 {
-		return styles[i]
-	}
-	return web.Option{Value: r.Logfile, Label: "logfile"}
-}
-
-func showChecks(req *web.Request, s *editing.Subject, fb editing.Feedback) error {
-	defined, err := req.Engine.Checks.ForAgent(req.Ctx, req.Caller, s.Name)
+func showServer(req *web.Request, s *editing.Subject, fb editing.Feedback) error {
+	servers, err := req.Engine.Checks.Servers(req.Ctx, req.Caller, s.Name)
 	if err != nil {
 		return err
 	}
@@ -95,67 +69,16 @@ func showChecks(req *web.Request, s *editing.Subject, fb editing.Feedback) error
 	if err != nil {
 		return err
 	}
-	page, fitting := checksPage{Subject: s, Feedback: fb}, fittingReactions(s.View)
-	for _, one := range defined {
-		row := checkRow{Check: one.Check, Reactions: fitting}
-		if i := slices.IndexFunc(states.Items, func(state *checks.State) bool { return state.Check == one.Name }); i >= 0 {
-			row.State = *states.Items[i]
-			if a := states.Items[i].Alert; a != nil && req.Caller.Has(catalog.AlertView, a.Application) {
-				row.Alert = a.ID
-			}
-		}
-		holder, _ := holderOf(s, one.Name)
-		if set, ok := holder.(*catalog.CheckSet); ok {
-			row.Set = set.Name
-		}
-		row.MayChoose = holder != nil && editing.MayDo(req, catalog.VerbEdit, holder)
-		if one.Reaction != "" && !slices.Contains(fitting, one.Reaction) {
-			row.Reactions = append(slices.Clone(fitting), one.Reaction)
-		}
-		page.Checks = append(page.Checks, row)
-	}
-	return req.ShowAs(page.Status(), s.Name, "server", page)
-}
-
-func fittingReactions(view definitions.View) []string {
-	return editing.NamesOf(slices.DeleteFunc(view.OfKind(catalog.KindProcess), func(d catalog.Definition) bool { return !d.(*catalog.Process).FitsCheck() }))
-}
-
-// holderOf returns a copy of the server, or of its set, that defines a check, and
-// the check in that copy. It returns nil if none is in view.
-func holderOf(s *editing.Subject, name string) (catalog.Definition, *catalog.Check) {
-	named := func(c catalog.Check) bool { return c.Name == name }
-	server := *s.Definition.(*catalog.Server)
-	if i := slices.IndexFunc(server.Checks, named); i >= 0 {
-		server.Checks = slices.Clone(server.Checks)
-		return &server, &server.Checks[i]
-	}
-	for _, setName := range server.CheckSets {
-		set, _ := s.View.Find(catalog.Ref{Kind: catalog.KindCheckSet, Name: setName}).(*catalog.CheckSet)
-		if i := slices.IndexFunc(cmp.Or(set, &catalog.CheckSet{}).Checks, named); i >= 0 {
-			copied := &catalog.CheckSet{Header: set.Header, Checks: slices.Clone(set.Checks)}
-			return copied, &copied.Checks[i]
-		}
-	}
-	return nil, nil
-}
-
-func chooseReaction(req *web.Request, s *editing.Subject) error {
-	basis, err := editing.BasisOf(req)
-	if err != nil {
+	page := serverPage{Subject: s, Feedback: fb, Agent: servers[0].Agent, Start: agentStartOf(req, s), Reactions: reactionsFormOf(req, s, states.Items)}
+	if page.Checks, err = checkRows(req, states.Items, s.Home); err != nil {
 		return err
 	}
-	holder, chosen := holderOf(s, req.Field("check"))
-	if holder == nil {
-		return showChecks(req, s, editing.FeedbackOf(req, fault.New(fault.NotFound, "%s has no check %.40q now, so nothing was changed", s.Name, req.Field("check"))))
+	for i := range page.Checks {
+		page.Checks[i].Alone = true
 	}
-	chosen.Reaction = req.Field("reaction")
-	draft := editing.DraftOf(basis, s.View, holder)
-	// The server decides whether the check is its own or a set's.
-	draft.Read = []catalog.Ref{s.Ref()}
-	revised, err := req.Engine.Definitions.SaveDraft(req.Ctx, req.Caller, draft)
-	if err != nil {
-		return showChecks(req, s, editing.FeedbackOf(req, err))
+	// Someone is likely to be starting the agent in another window.
+	if page.Agent.State == session.AgentAwaited && req.HTTP.Method == http.MethodGet {
+		req.RefreshEvery(web.Often)
 	}
-	return editing.ReportSaved(req, s.Home, revised)
+	return req.ShowAs(page.Status(), s.Name, "server", page)
 }

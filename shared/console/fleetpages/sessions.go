@@ -1,42 +1,44 @@
 package fleetpages
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/sessions"
 	"rouse/shared/fault"
+	"rouse/shared/process"
 	"rouse/shared/session"
 	"rouse/shared/text"
 )
 
-const sessionsPath = "/sessions"
-
-func sessionRoutes(site *web.Site) {
-	site.LivePage("GET /sessions", listSessions)
-	site.Page("GET /sessions/order", previewOrder)
-	site.Page("POST /sessions/order", giveOrder)
-	site.Page("GET /sessions/standby", previewStandby)
-	site.Page("POST /sessions/standby", standby)
-	site.Page("POST /sessions/online", online)
-}
+// maxNamed is how many sessions or activities a message names.
+const maxNamed = 5
 
 // An order is a button that does something to the chosen sessions.
 type order struct {
-	Verb, Effect string
-	done         string
-	privilege    catalog.Privilege
-	order        sessions.Order
+	Verb string
+	// Effect is empty for one that does no harm, and so does not ask first.
+	Effect    string
+	Privilege catalog.Privilege
+	Allowed   bool
+	done      string
+	order     sessions.Order
 }
 
-func orders() []order {
-	return []order{
-		{"Suspend", "A suspended session takes no work until it is released.", "Suspended", catalog.SessionSuspend, sessions.Suspend},
-		{"Release", "The client of a released session is told that it may reopen.", "Released", catalog.SessionRelease, sessions.Release},
-		{"Terminate", "A terminated session is gone for good. Its client may open a new one.", "Terminated", catalog.SessionTerminate, sessions.Terminate},
+func ordersFor(req *web.Request) []order {
+	orders := []order{
+		{Verb: "Suspend", Effect: "A suspended session takes no work until it is released. Checks go on.", Privilege: catalog.SessionSuspend, done: "Suspended", order: sessions.Suspend},
+		{Verb: "Release", Privilege: catalog.SessionRelease, done: "Released", order: sessions.Release},
+		{Verb: "Terminate", Effect: "A terminated session is gone for good.", Privilege: catalog.SessionTerminate, done: "Terminated", order: sessions.Terminate},
 	}
+	for i := range orders {
+		orders[i].Allowed = req.May(orders[i].Privilege)
+	}
+	return orders
 }
 
 type sessionsPage struct {
@@ -48,12 +50,22 @@ type sessionsPage struct {
 	Pager                 web.Pager
 }
 
+// Lacking names the privileges whose buttons are disabled.
+func (p sessionsPage) Lacking() (privileges []string) {
+	for _, o := range p.Orders {
+		if !o.Allowed {
+			privileges = append(privileges, string(o.Privilege))
+		}
+	}
+	return privileges
+}
+
 func listSessions(req *web.Request) error {
 	page := sessionsPage{
 		MayStandby: req.Caller.Has(catalog.EngineStandby, access.Everywhere),
 		MayOnline:  req.Caller.Has(catalog.EngineOnline, access.Everywhere),
 		MayList:    req.May(catalog.SessionView) || !req.May(catalog.EngineView),
-		Orders:     slices.DeleteFunc(orders(), func(o order) bool { return !req.May(o.privilege) }),
+		Orders:     ordersFor(req),
 	}
 	if req.May(catalog.EngineView) {
 		status, err := req.Engine.Sessions.Status(req.Ctx, req.Caller)
@@ -72,59 +84,118 @@ func listSessions(req *web.Request) error {
 	return req.Show("Sessions and engine", "sessions", page)
 }
 
-type orderPage struct {
-	Order   order
-	Managed []*sessions.Managed
-}
-
-func manage(req *web.Request, dryRun bool) (page orderPage, err error) {
-	i := slices.IndexFunc(orders(), func(o order) bool { return o.Verb == req.Field("order") })
+func giveOrder(req *web.Request) error {
+	orders := ordersFor(req)
+	i := slices.IndexFunc(orders, func(o order) bool { return o.Verb == req.Field("order") })
+	if i < 0 {
+		return req.Failed(sessionsPath, fault.New(fault.Invalid, "choose Suspend, Release or Terminate"))
+	}
+	o := orders[i]
 	ids, err := req.Chosen("session")
 	if err != nil {
-		return page, err
+		return req.Failed(sessionsPath, err)
 	}
-	if i < 0 {
-		return page, fault.New(fault.Invalid, "choose Suspend, Release or Terminate")
-	}
-	page.Order = orders()[i]
-	page.Managed, err = req.Engine.Sessions.Manage(req.Ctx, req.Caller, page.Order.order, ids, dryRun)
-	return page, err
-}
-
-func previewOrder(req *web.Request) error {
-	page, err := manage(req, true)
+	managed, err := req.Engine.Sessions.Manage(req.Ctx, req.Caller, o.order, ids, true)
 	if err != nil {
 		return req.Failed(sessionsPath, err)
 	}
-	return req.Show(page.Order.Verb+" sessions", "sessions-order", page)
-}
-
-func giveOrder(req *web.Request) error {
-	page, err := manage(req, false)
-	if err != nil {
+	if len(changedOf(managed)) == 0 {
+		return o.report(req, managed)
+	}
+	if o.Effect != "" {
+		q, losing := o.question(managed)
+		if !req.Confirmed(q) {
+			return req.Ask(q)
+		}
+		o.order = o.order.Losing(losing)
+	}
+	if managed, err = req.Engine.Sessions.Manage(req.Ctx, req.Caller, o.order, ids, false); err != nil {
 		return req.Failed(sessionsPath, err)
 	}
-	return req.Done(sessionsPath, "%s %s.", page.Order.done, text.Count(len(page.Managed), "session"))
+	return o.report(req, managed)
 }
 
-func previewStandby(req *web.Request) error {
-	if err := req.Caller.Need(catalog.EngineStandby, access.Everywhere); err != nil {
-		return err
-	}
-	return req.Show("Go to STANDBY", "sessions-standby", nil)
+func changedOf(managed []*sessions.Managed) []*sessions.Managed {
+	return slices.DeleteFunc(slices.Clone(managed), func(m *sessions.Managed) bool { return m.Unchanged != "" })
 }
 
-func standby(req *web.Request) error {
-	if _, err := req.Engine.Sessions.Standby(req.Ctx, req.Caller, ""); err != nil {
-		return req.Failed(sessionsPath, err)
+// question also returns the ids of the activities that it says will be lost.
+func (o order) question(preview []*sessions.Managed) (web.Question, []string) {
+	q := web.Question{
+		Title: fmt.Sprintf("%s %s?", o.Verb, text.Count(len(changedOf(preview)), "session")),
+		Lines: []string{o.Effect}, Button: o.Verb, Cancel: sessionsPath,
 	}
-	return req.Done(sessionsPath, "The engine is in STANDBY.")
+	losing := []string{}
+	for _, m := range preview {
+		s := m.Session
+		if m.Unchanged != "" {
+			q.Lines = append(q.Lines, fmt.Sprintf("%s is left as it is: %s.", s.Name, m.Unchanged))
+			continue
+		}
+		line := fmt.Sprintf("%s, of %s.", s.Name, s.Owner)
+		if s.State == session.Terminated && s.Agent != "" {
+			line += fmt.Sprintf(" Its agent exits, and nothing starts it again. Until you do, the checks of %s stop, and it is reported as lost.", s.Owner.Name)
+		}
+		if len(m.Lost) == 0 {
+			line += " Nothing is aborted."
+		}
+		for _, lost := range m.Lost {
+			line, losing = line+" "+describeLoss(lost), append(losing, lost.Activity.ID())
+		}
+		q.Lines = append(q.Lines, line)
+	}
+	q.Basis = strings.Join(slices.Concat(q.Lines, losing), "\n")
+	return q, losing
 }
 
-func online(req *web.Request) error {
-	status, err := req.Engine.Sessions.Online(req.Ctx, req.Caller, req.Field("unit"))
-	if err != nil {
-		return req.Failed(sessionsPath, err)
+func describeLoss(lost sessions.LostActivity) string {
+	switch {
+	case lost.Becomes == process.Ready:
+		return nameOf(lost) + " is offered to others again."
+	case lost.Definition == "":
+		return nameOf(lost) + " is aborted."
+	case lost.OnAbort != "":
+		return nameOf(lost) + " is aborted, and its process goes on to " + lost.OnAbort + "."
 	}
-	return req.Done(sessionsPath, "Unit %s is ONLINE.", status.Online)
+	return nameOf(lost) + " is aborted, and so is its process."
+}
+
+func nameOf(lost sessions.LostActivity) string {
+	switch lost.Definition {
+	case "":
+		return "An activity that you may not view"
+	case lost.Activity.Name:
+		return lost.Definition
+	}
+	return lost.Activity.Name + " of " + lost.Definition
+}
+
+func (o order) report(req *web.Request, managed []*sessions.Managed) error {
+	var losses, away, unchanged []string
+	for _, m := range managed {
+		if m.Unchanged != "" {
+			unchanged = append(unchanged, m.Session.Name+" ("+m.Unchanged+")")
+			continue
+		}
+		if m.Session.Lost() {
+			away = append(away, m.Session.Name)
+		}
+		for _, lost := range m.Lost {
+			losses = append(losses, describeLoss(lost))
+		}
+	}
+	said := fmt.Sprintf("%s %s.", o.done, text.Count(len(managed)-len(unchanged), "session"))
+	if len(unchanged) > 0 {
+		said += " Left unchanged: " + text.JoinAtMost(unchanged, maxNamed, ", ") + "."
+	}
+	if len(away) > 0 {
+		said += " Not connected, and so not told yet: " + text.JoinAtMost(away, maxNamed, ", ") + "."
+	}
+	if len(losses) > 0 {
+		said += " " + text.JoinAtMost(losses, maxNamed, " ")
+	}
+	if len(unchanged)+len(away) > 0 {
+		return req.Warned(sessionsPath, "%s", said)
+	}
+	return req.Done(sessionsPath, "%s", said)
 }

@@ -42,9 +42,11 @@ type reactionPage struct {
 	Parameters []parameterRow
 	Type       web.Control
 	// Inputs are the fields of the form that runs it. Key makes sending that twice start one process.
-	MayRun bool
 	Inputs []web.Control
 	Key    string
+	// WhyNotRun is empty if the form can be sent.
+	WhyNotRun string
+	SeesRuns  bool
 }
 
 type parameterRow struct {
@@ -73,8 +75,8 @@ func showReaction(req *web.Request, s *editing.Subject, fb editing.Feedback, for
 	types := append([]web.Option{{Value: "", Label: "None: not a reaction"}}, web.OptionsOf(catalog.ReactionTypes()...)...)
 	page := reactionPage{
 		Subject: s, Feedback: fb, Process: p, Parameters: parametersOf(p), Key: rand.Text(),
-		Type:   web.Control{Name: "type", Label: "Reaction type", Value: string(p.ReactionType), Options: types},
-		MayRun: req.Caller.Has(catalog.ProcessRun, p.Application) && !p.HasPlacelessScript() && p.ReactionType.ServesPeople(),
+		Type:      web.Control{Name: "type", Label: "Reaction type", Value: string(p.ReactionType), Options: types},
+		WhyNotRun: whyNotRun(req, p), SeesRuns: req.Caller.Has(catalog.ProcessView, p.Application),
 	}
 	for _, parameter := range inputsOf(p) {
 		input := form.Field(parameterField+parameter.Name, parameter.Name, "")
@@ -86,6 +88,18 @@ func showReaction(req *web.Request, s *editing.Subject, fb editing.Feedback, for
 		page.Inputs = append(page.Inputs, input)
 	}
 	return req.ShowAs(page.Status(), s.Name, "reaction", page)
+}
+
+func whyNotRun(req *web.Request, p *catalog.Process) string {
+	switch {
+	case p.ReactionType == catalog.ReactionCheck:
+		return "Only a failed check starts a reaction of type Check. To repeat one of its runs, open that and press Run again."
+	case !p.ReactionType.ServesPeople():
+		return "Only a promotion starts a reaction of type " + string(p.ReactionType) + "."
+	case p.HasPlacelessScript():
+		return "Its script names no server and no queue, so it runs only on the server of a check or an alert. To run it by hand, give it one of them."
+	}
+	return whyNot(req, req.Caller.Need(catalog.ProcessRun, p.Application))
 }
 
 func runProcess(req *web.Request, s *editing.Subject) error {
@@ -101,10 +115,7 @@ func runProcess(req *web.Request, s *editing.Subject) error {
 	if err != nil {
 		return showReaction(req, s, editing.FeedbackOf(req, err), form)
 	}
-	if !req.Caller.Has(catalog.ProcessView, run.Application) {
-		return req.Done(s.Home, "Started %s.", s.Name)
-	}
-	return req.Done(processesPath+"/"+run.ID, "Started %s.", s.Name)
+	return reportStarted(req, run, s.Home)
 }
 
 func askedRetyping(req *web.Request, s *editing.Subject) (catalog.Retyping, error) {

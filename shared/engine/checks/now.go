@@ -61,6 +61,26 @@ func (svc *Service) RunNow(ctx context.Context, caller access.Caller, server, na
 	return svc.RequestedRun(ctx, caller, server, name)
 }
 
+// RunNowAndWait is RunNow for a caller who cannot ask again. It waits a moment for the result,
+// where the runtime learns of one at once.
+func (svc *Service) RunNowAndWait(ctx context.Context, caller access.Caller, server, name string, wait time.Duration) (RequestedRun, error) {
+	notified, stop := svc.db.Notifier.Listen([]string{Key(server, name).Partition})
+	defer stop()
+	timeout := time.After(wait)
+	run, err := svc.RunNow(ctx, caller, server, name)
+	for err == nil && run.Pending() && svc.db.LongRunning {
+		select {
+		case <-notified:
+			run, err = svc.RequestedRun(ctx, caller, server, name)
+		case <-timeout:
+			return run, nil
+		case <-ctx.Done():
+			return run, nil
+		}
+	}
+	return run, err
+}
+
 // runInRequest spares the caller the wait for a round, which does the run if this one is cut short.
 func (svc *Service) runInRequest(ctx context.Context, at target) {
 	ctx, cancel := context.WithTimeout(ctx, runInRequestFor)

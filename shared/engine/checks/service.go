@@ -20,6 +20,7 @@ type Service struct {
 	probing, storing *semaphore.Weighted
 	// following has, for each target that Run follows, the channel that hurries it.
 	following sync.Map
+	surveyor  surveyor
 }
 
 // New returns the service.

@@ -24,6 +24,8 @@ type State struct {
 	// Staleness says why the Status is check.Stale, and LastStatus is then that of the last result.
 	Staleness  string
 	LastStatus check.Status
+	// Details are zero from StatesOf.
+	Details
 }
 
 // States lists the checks of one server or, for "", of all, by server. A
@@ -58,7 +60,7 @@ func (svc *Service) States(ctx context.Context, caller access.Caller, server str
 	err = records.EachIndex(ctx, len(listed), func(ctx context.Context, i int) (err error) {
 		t := svc.db.Begin(ctx)
 		t.Revision = current
-		states[i], err = StatesOf(t, listed[i])
+		states[i], err = detailedStatesOf(t, caller, current.Server(listed[i]), func(string) bool { return true })
 		return err
 	})
 	page.Items = slices.Concat(states...)

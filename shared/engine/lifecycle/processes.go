@@ -44,7 +44,7 @@ func DefinitionOf(t *records.Tx, p *process.Process) (*catalog.Process, error) {
 
 // SaveProcess writes a process, to expire once it has ended.
 func SaveProcess(t *records.Tx, p *process.Process) (err error) {
-	item := store.Item{Key: ProcessKey(p.ID), List: ProcessList, Rank: p.ID}
+	item := store.Item{Key: ProcessKey(p.ID), List: ProcessList, Rank: processRank(p)}
 	if p.State != process.Active {
 		item.ExpiresAt, err = t.Expiry()
 	}
@@ -60,6 +60,8 @@ func SaveActivity(t *records.Tx, activity *process.Activity) (err error) {
 		item.ExpiresAt, err = t.Expiry()
 	case activity.State == process.Ready && activity.ForSessions() && !activity.Deferred:
 		item.List, item.Rank = WorkList(activity.Place()), rankOf(session.OfferOf(activity))
+	case activity.State == process.Active && activity.Holder.User != "":
+		item.List, item.Rank = WorkList(activity.Place()), TakenPrefix(activity.Holder.User)+activity.ID()
 	case activity.State == process.Active && activity.Queue != "":
 		item.List, item.Rank = WorkList(activity.Place()), startedPrefix+activity.ID()
 	}

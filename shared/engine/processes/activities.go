@@ -98,22 +98,32 @@ func notMeantFor(caller access.Caller, activity *process.Activity) error {
 func (svc *Service) FinishActivity(ctx context.Context, caller access.Caller, id, sessionID string, ending process.Ending) (*process.Activity, error) {
 	ending.ByHolder = true
 	activity, err := svc.finishActivity(ctx, caller, id, sessionID, ending)
-	if fault.Is(err, fault.Conflict) && ending.State == process.Aborted && ending.Output != "" {
-		err = cmp.Or(svc.db.Update(ctx, func(t *records.Tx) error { return keepLateOutput(t, caller, id, sessionID, ending.Output) }), err)
+	if fault.Is(err, fault.Conflict) {
+		err = cmp.Or(svc.db.Update(ctx, func(t *records.Tx) error { return keepLateReport(t, caller, id, sessionID, ending) }), err)
 	}
 	return activity, err
 }
 
-// keepLateOutput keeps what an activity had printed when the engine aborted it,
-// which only its former holder knows.
-func keepLateOutput(t *records.Tx, caller access.Caller, id, sessionID, output string) error {
+// keepLateReport keeps what only the former holder knows of an activity that the engine
+// has aborted: that it has stopped, and what it had printed.
+func keepLateReport(t *records.Tx, caller access.Caller, id, sessionID string, ending process.Ending) error {
 	s, err := lifecycle.OwnSession(t, caller, sessionID)
 	if err != nil {
 		return err
 	}
 	p, activity, err := lifecycle.NeedActivity(t, id)
-	if err != nil || !activity.LacksOutputOf(s.ID) {
+	if err != nil {
 		return err
+	}
+	if activity.Unconfirmed && activity.Holder.Session == s.ID {
+		activity.Unconfirmed = false
+		if err := lifecycle.SaveActivity(t, activity); err != nil {
+			return err
+		}
+	}
+	output := ending.Output
+	if ending.State != process.Aborted || output == "" || !activity.LacksOutputOf(s.ID) {
+		return nil
 	}
 	definition, err := lifecycle.DefinitionOf(t, p)
 	if err != nil {

@@ -23,7 +23,9 @@ const excerptBytes = 100
 type Run struct {
 	*process.Process
 	Activities []*process.Activity
-	size       int
+	// Waiting says why its current activity has not started, unless that is about to.
+	Waiting string
+	size    int
 }
 
 // Get returns a process.
@@ -51,38 +53,6 @@ func (svc *Service) Activity(ctx context.Context, caller access.Caller, id strin
 		return nil, err
 	}
 	return activity, caller.Need(catalog.ProcessView, p.Application)
-}
-
-// List lists processes, newest first.
-func (svc *Service) List(ctx context.Context, caller access.Caller, paging records.Paging) (page records.Page[*Run], err error) {
-	if err := caller.NeedSomewhere(catalog.ProcessView); err != nil {
-		return page, err
-	}
-	found, err := records.List(ctx, svc.db, []string{lifecycle.ProcessList}, paging, func(p *process.Process) bool {
-		return caller.Has(catalog.ProcessView, p.Application)
-	})
-	if err != nil {
-		return page, err
-	}
-	size := 0
-	for batch := range slices.Chunk(found.Items, records.ParallelReads) {
-		runs := make([]*Run, len(batch))
-		for i, p := range batch {
-			runs[i] = &Run{Process: p}
-		}
-		if err := records.Each(ctx, runs, svc.readActivities); err != nil {
-			return page, err
-		}
-		for _, run := range runs {
-			if size >= records.MaxPageBytes {
-				page.Next = page.Items[len(page.Items)-1].ID
-				return page, nil
-			}
-			page.Items, size = append(page.Items, run), size+run.size
-		}
-	}
-	page.Next = found.Next
-	return page, nil
 }
 
 // Abort aborts a process, and so tells the holder of its activity to stop.
@@ -116,7 +86,7 @@ func (svc *Service) Abort(ctx context.Context, caller access.Caller, id string) 
 func (svc *Service) runFor(ctx context.Context, caller access.Caller, id string) (*Run, error) {
 	run, err := svc.load(ctx, id)
 	if err == nil && !caller.Has(catalog.ProcessView, run.Application) && caller.Subject != access.Server(run.Server) {
-		run.Parameters, run.Activities = nil, nil
+		run.Parameters, run.Activities, run.Waiting = nil, nil, ""
 	}
 	return run, err
 }
@@ -127,7 +97,25 @@ func (svc *Service) load(ctx context.Context, id string) (*Run, error) {
 		return nil, err
 	}
 	run := &Run{Process: p}
-	return run, svc.readActivities(ctx, run)
+	return run, svc.complete(ctx, run)
+}
+
+// complete fills in a Run that has only its process.
+func (svc *Service) complete(ctx context.Context, run *Run) (err error) {
+	if err := svc.readActivities(ctx, run); err != nil || run.State != process.Active {
+		return err
+	}
+	run.Waiting, err = whyWaiting(svc.db.Begin(ctx), run.Last())
+	return err
+}
+
+// Last returns the current activity or, once the process has ended, the one that ended it. It is
+// zero for a caller who may not view the process.
+func (run *Run) Last() *process.Activity {
+	if len(run.Activities) == 0 {
+		return &process.Activity{}
+	}
+	return run.Activities[len(run.Activities)-1]
 }
 
 func (svc *Service) readActivities(ctx context.Context, run *Run) error {

@@ -26,6 +26,10 @@ type Queue struct {
 	Held bool
 	// Open counts its READY and ACTIVE activities.
 	Open int
+	// Standby says that no queue offers work now.
+	Standby bool
+	// Unchanged says, after a hold or a release, that it was so already.
+	Unchanged bool
 }
 
 // Queues lists the queues, by name.
@@ -40,10 +44,13 @@ func (svc *Service) Queues(ctx context.Context, caller access.Caller, paging rec
 	}
 	page := records.Page[*Queue]{Next: definitions.Next}
 	for _, definition := range definitions.Items {
-		name := definition.Head().Name
-		page.Items = append(page.Items, &Queue{Name: name, Held: slices.Contains(h.HeldQueues, name)})
+		page.Items = append(page.Items, queueIn(h, definition.Head().Name))
 	}
 	return page, records.Each(ctx, page.Items, svc.countWork)
+}
+
+func queueIn(h *records.Head, name string) *Queue {
+	return &Queue{Name: name, Held: slices.Contains(h.HeldQueues, name), Standby: h.Standby}
 }
 
 func (svc *Service) countWork(ctx context.Context, queue *Queue) error {
@@ -54,10 +61,18 @@ func (svc *Service) countWork(ctx context.Context, queue *Queue) error {
 
 // HoldQueue stops a queue from offering work, or lets it again.
 func (svc *Service) HoldQueue(ctx context.Context, caller access.Caller, name string, hold bool) (*Queue, error) {
-	if err := svc.db.Update(ctx, func(t *records.Tx) error { return HoldQueue(t, caller, name, hold) }); err != nil {
+	queue, err := records.Transact(ctx, svc.db, func(t *records.Tx) (*Queue, error) {
+		h, err := t.Head()
+		if err != nil {
+			return nil, err
+		}
+		queue := queueIn(h, name)
+		queue.Held, queue.Unchanged = hold, queue.Held == hold
+		return queue, HoldQueue(t, caller, name, hold)
+	})
+	if err != nil {
 		return nil, err
 	}
-	queue := &Queue{Name: name, Held: hold}
 	return queue, svc.countWork(ctx, queue)
 }
 

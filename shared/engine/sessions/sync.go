@@ -196,7 +196,7 @@ func workOf(t *records.Tx, caller access.Caller, s *session.Session, places []ca
 	}
 	ids := slices.Clone(s.Held)
 	for _, place := range places {
-		offered, err := offersTo(t.Ctx, t.DB, caller, place, current)
+		offered, err := processes.OffersTo(t.Ctx, t.DB, caller, place, current.Catalog)
 		if err != nil {
 			return nil, err
 		}
@@ -232,27 +232,3 @@ func (svc *Service) ChecksIn(ctx context.Context, news News) ([]checks.AgentChec
 // Drain answers the syncs that are being held, and holds no more, so that the
 // runtime can stop.
 func (svc *Service) Drain() { svc.db.Notifier.Close() }
-
-// maxOffers is how much work one sync shows of each place, oldest first.
-const maxOffers = 100
-
-// offersTo returns the ids of the oldest work at a place that the caller may
-// take, however much of others' is ahead of it.
-func offersTo(ctx context.Context, db *records.DB, caller access.Caller, place catalog.Ref, current *records.Revision) ([]string, error) {
-	var ids []string
-	for r := (store.Range{Prefix: lifecycle.OfferedPrefix, Limit: maxOffers}); ; {
-		members, err := db.Store.List(ctx, lifecycle.WorkList(place), r)
-		if err != nil {
-			return nil, err
-		}
-		for _, member := range members {
-			if o := lifecycle.OfferAt(place, member); o.IsFor(caller, current.Catalog) && len(ids) < maxOffers {
-				ids = append(ids, o.Activity)
-			}
-		}
-		if len(ids) == maxOffers || len(members) < r.Limit {
-			return ids, nil
-		}
-		r.After, r.Limit = members[len(members)-1].Rank, processes.MaxCountedWork
-	}
-}

@@ -19,6 +19,8 @@ type Status struct {
 	// Unit is the one that answers, and Online the one that is ONLINE, if any.
 	Unit, Online string
 	Units        []Unit
+	// Unchanged says, after Standby or Online, that it was so already.
+	Unchanged bool
 }
 
 // A Unit is one engine among those.
@@ -88,7 +90,8 @@ func (svc *Service) switchUnits(ctx context.Context, caller access.Caller, privi
 		}
 		was := status.Online
 		status.Online = choose(was)
-		if status.Online == was {
+		status.Unchanged = status.Online == was
+		if status.Unchanged {
 			return status, nil
 		}
 		h, err := t.Head()
