@@ -28,7 +28,7 @@ that 'rouse login' saved. These are the variables:
 	}
 	root.SetErrPrefix("rouse:")
 	root.SetVersionTemplate("rouse {{.Version}}\n")
-	addSection(root, "On call:", newAlert(), newRaise(), newPage(), newRun(), newProcess(), newCheck(), newHeartbeat(), newReport(), newDoctor())
+	addSection(root, "On call:", newAlert(), newRaise(), newPage(), newRun(), newProcess(), newTask(), newCheck(), newHeartbeat(), newReport(), newDoctor())
 	addSection(root, "Schedules and notifications:", newProfile(), newOnCall(), newOverride(), newSilence(), newChannel())
 	addSection(root, "Sessions and queues:", newSession(), newQueue(), newEngine(), newAudit())
 	addSection(root, "Definitions:", newValidate(), newSchema(), newApply(), newGet(), newDelete(), newHistory(), newRollback(), newPromote(), newPromotion(), newImport())

@@ -18,8 +18,6 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"rouse/client"
-
 	"rouse/e2e/internal/browser"
 	"rouse/e2e/internal/fixture"
 	"rouse/e2e/internal/testutil"
@@ -38,7 +36,7 @@ const axeFindings = `axe.run({resultTypes: ["violations"]}).then((result) => res
 	.map((violation) => violation.id + ": " + violation.nodes.slice(0, 3).map((node) => node.html.slice(0, 200)).join(" | ")))`
 
 // populate fills a deployment with one of everything, and markup wherever text is free.
-func populate(f *fixture.Fixture) (sessionID string) {
+func populate(f *fixture.Fixture) {
 	f.Apply(oneOfEverything)
 	f.Apply("kind: Queue\nname: People\nusers: [ana, ben]\ndescription: " + fmt.Sprintf("%q", markup))
 	f.Run("raise", "Storage", "Volume 3 is 95% full", "--label", "team=storage", "--severity", "warning")
@@ -52,9 +50,6 @@ func populate(f *fixture.Fixture) (sessionID string) {
 	post(f, "/v2/enqueue", `{"routing_key": %q, "event_action": "trigger", "links": [{"href": "javascript:alert(1)", "text": "Runbook"}],
 		"payload": {"summary": "Checkout is slow", "source": "shop", "severity": "error"}}`, f.CreateToken("--source", "Databases"))
 	post(f, "/v1/sessions", `{"name": %q}`, "<img class=planted src=x>")
-	sessions, err := f.API.Sessions(f.T.Context(), client.Paging{})
-	testutil.Must(f.T, err)
-	return sessions.Items[0].ID
 }
 
 func post(f *fixture.Fixture, path, format string, args ...any) {
@@ -72,7 +67,7 @@ func post(f *fixture.Fixture, path, format string, args ...any) {
 
 func TestConsoleCrawl(t *testing.T) {
 	f := ownFixture(t)
-	sessionID := populate(f)
+	populate(f)
 	c := newCrawler(f)
 
 	c.examine("/signin")
@@ -81,13 +76,14 @@ func TestConsoleCrawl(t *testing.T) {
 	mails, _ := f.Deployment.Mails()
 	c.examine(strings.TrimPrefix(fixture.LinkIn(t, mails[0]), f.Deployment.URL()))
 	c.signIn()
-	for queue := []string{"/", "/sessions/order?order=Terminate&id=" + sessionID}; len(queue) > 0; queue = queue[1:] {
+	for queue := []string{"/", "/start"}; len(queue) > 0; queue = queue[1:] {
 		admitted := c.admit(queue[0])
 		if admitted {
 			queue = append(queue, c.examine(queue[0])...)
 		}
 	}
-	for section := range strings.FieldsSeq("/alerts /silences /processes /sessions /escalations /schedules /servers /reactions /definitions /history") {
+	for section := range strings.FieldsSeq(`/alerts /alerts/new /alerts/page /silences /report /me /checks /servers /processes /queues /sessions
+		/people /teams /schedules /escalations /sources /channels /heartbeats /maintenance /reactions /definitions /history`) {
 		if !c.seen[section] {
 			t.Errorf("the crawl never came to %s", section)
 		}

@@ -59,10 +59,10 @@ var intended = map[string]string{
 	"GET /openapi.json":      `GET /openapi.json`,
 	// The rest
 	"ANY /v1/{proxy+}": `GET /v1/.+|POST /v1/sessions(/(suspend|release|terminate))?|` +
-		`\w+ /v1/(catalog|channels|doctor|drills?|engine|heartbeats|identities|processes|profile|promotions|pushes|queues|schedules|secrets|servers|silences|tokens|users)(/.+)?`,
+		`\w+ /v1/(catalog|channels|doctor|drills?|engine|heartbeats|identities|pages|processes|profile|promotions|pushes|queues|schedules|secrets|servers|silences|tasks|tokens|users)(/.+)?`,
 	"$default": `/|GET /({\$}|metrics|signin)|POST /signout|` +
 		`\w+ /(channels|checks|definitions|escalations|heartbeats|history|maintenance|me|people|processes|queues|` +
-		`reactions|report|schedules|servers|sessions|silences|sources|start|teams)(/.+)?`,
+		`reactions|report|schedules|servers|sessions|silences|sources|start|tasks|teams)(/.+)?`,
 }
 
 func TestEveryRouteHasItsIntendedThrottle(t *testing.T) {

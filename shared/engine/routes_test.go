@@ -45,6 +45,7 @@ var calls = []call{
 	{"GET /v1/whoami", "", "", listers + " roleless server otherServer source otherSource"},
 	{"GET /v1/schema", "", "", listers + " roleless server otherServer source otherSource"},
 	{"POST /v1/tokens", "", `{"server": "db1"}`, editors},
+	{"POST /v1/tokens", "", `{"source": "DbAlerts", "key": "key-of-a-sender-{random}"}`, editors},
 	{"GET /v1/tokens", "", "", editors + " outsider"},
 	{"DELETE /v1/tokens/{id}", "/v1/tokens/{token}", "", editors},
 	{"GET /v1/audit", "", "", "admin"},
@@ -75,6 +76,8 @@ var calls = []call{
 	{"POST /v1/webhooks/grafana", "", `{"alerts": [{}]}`, "source otherSource"},
 	{"PUT /v1/webhooks/grafana", "", `{"alerts": [{}]}`, "source otherSource"},
 	{"POST /v1/webhooks/cloudwatch", "", `{"detail": {"alarmName": "x"}}`, "source otherSource"},
+	{"POST /v1/webhooks/json", "", `{}`, "source otherSource"},
+	{"POST /v2/alerts", "", `{"message": "x"}`, "source otherSource"},
 	{"GET /metrics", "", "", "admin operator viewer"},
 	{"GET /v1/alerts", "", "", listers + " source otherSource"},
 	{"GET /v1/alerts/count", "", "", listers},
@@ -86,6 +89,11 @@ var calls = []call{
 	{"POST /v1/alerts/{id}/snooze", "/v1/alerts/{alert}/snooze", `{"for": "1h"}`, operators + " source"},
 	{"POST /v1/alerts/{id}/notes", "/v1/alerts/{alert}/notes", `{"text": "x"}`, operators + " source"},
 	{"POST /v1/alerts/{id}/assign", "/v1/alerts/{alert}/assign", `{"to": "DbOne"}`, operators},
+	{"POST /v1/alerts/bulk/preview", "", `{"action": "acknowledge", "match": {"q": "nothing"}}`, operators + " outsider"},
+	{"POST /v1/alerts/bulk", "", `{"action": "acknowledge", "match": {"q": "nothing"}, "asOf": "01JB2X3Y4Z5A6B7C8D9E0F1G2H.1"}`, operators + " outsider"},
+	{"POST /v1/pages", "", `{"to": "DbOne", "summary": "x"}`, operators + " outsider"},
+	{"GET /v1/replay/setup", "/v1/replay/setup?from=1d", "", listers},
+	{"GET /v1/replay/alerts", "/v1/replay/alerts?from=1d", "", listers},
 	{"GET /v1/report", "/v1/report?by=source", "", listers},
 	{"POST /v1/alerts/{id}/reply", "/v1/alerts/{alert}/reply", `{"reply": "Seen"}`, operators},
 	{"POST /v1/checks/results", "", `{"server": "db1", "check": "postgres", "status": "fail"}`, editors + " server"},
@@ -103,6 +111,12 @@ var calls = []call{
 	{"GET /v1/processes", "", "", listers},
 	{"GET /v1/processes/{id}", "/v1/processes/{process}", "", viewers},
 	{"POST /v1/processes/{id}/abort", "/v1/processes/{process}/abort", "", operators},
+	{"POST /v1/processes/{id}/rerun", "/v1/processes/{ended}/rerun", "{}", operators},
+	{"GET /v1/tasks", "", "", listers + " roleless"},
+	{"POST /v1/tasks/{id}/take", "/v1/tasks/{task}/take", "", operators},
+	{"POST /v1/tasks/{id}/return", "/v1/tasks/{taken}/return", "", operators},
+	{"POST /v1/tasks/{id}/finish", "/v1/tasks/{ownTask}/finish", "{}", operators},
+	{"GET /v1/queues/{name}/work", "/v1/queues/DbQueue/work", "", viewers},
 	{"GET /v1/activities/{id}", "/v1/activities/{ready}", "", viewers},
 	{"POST /v1/activities/{id}/start", "/v1/activities/{ready}/start", `{"session": "{ownSession}"}`, "server"},
 	{"POST /v1/activities/{id}/start", "/v1/activities/{ready}/start", `{"session": "{session}"}`, "server"},
@@ -126,6 +140,8 @@ var calls = []call{
 	{"POST /v1/silences", "", `{"match": {"server": "none"}, "for": "1h"}`, operators + " outsider"},
 	{"GET /v1/silences", "", "", listers},
 	{"POST /v1/silences/{id}/end", "/v1/silences/{silence}/end", "", "admin operator"},
+	{"GET /v1/silences/{id}", "/v1/silences/{silence}", "", listers},
+	{"POST /v1/silences/{id}/extend", "/v1/silences/{silence}/extend", `{"by": "1h"}`, "admin operator"},
 	{"POST /v1/channels/{name}/test", "/v1/channels/{channel}/test", "", operators},
 	{"GET /v1/channels/{name}/key", "/v1/channels/{channel}/key", "", "admin"},
 
@@ -174,8 +190,8 @@ func TestEveryRouteIsInTheTableOfCalls(t *testing.T) {
 		for path, methods := range description.Paths {
 			for method := range methods {
 				route := strings.ToUpper(method) + " " + path
-				// The token of PagerDuty's route is in its body, and its refusals are PagerDuty's.
-				if path != "/v2/enqueue" && !slices.ContainsFunc(calls, func(c call) bool { return c.route == route }) {
+				// The token of PagerDuty's routes is in the body, and their refusals are PagerDuty's.
+				if path != "/v2/enqueue" && !strings.HasPrefix(path, "/generic/") && !slices.ContainsFunc(calls, func(c call) bool { return c.route == route }) {
 					n.Errorf("%s is not in calls; add it, with who may use it", route)
 				}
 			}
@@ -290,6 +306,16 @@ func (p *placeholders) object(word string) string {
 		return fmt.Sprint(n.Define("{kind: Queue, application: Db, name: Db"+rand.Text()+"}").Revision - 1)
 	case "{alert}":
 		return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "DbAlerts", Summary: "full"}))(n).ID
+	case "{ended}":
+		return sure(n.AbortProcess(n.ctx, p.object("{process}")))(n).ID
+	case "{task}":
+		return n.Launch("DbChore") + "-1"
+	case "{taken}":
+		return sure(n.TakeTask(n.ctx, p.object("{task}")))(n).ID
+	case "{ownTask}":
+		id := p.object("{task}")
+		n.Send(http.MethodPost, "/v1/tasks/"+id+"/take", p.token, "")
+		return id
 	case "{process}":
 		return sure(n.Client.Run(n.ctx, protocol.RunRequest{Definition: "DbVacuum"}))(n).ID
 	case "{ready}":

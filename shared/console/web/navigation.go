@@ -41,7 +41,7 @@ var sections = sync.OnceValue(func() []navigationGroup {
 			{Title: "Checks", Path: "/checks", needs: viewing(catalog.KindServer)},
 			{Title: "Servers", Path: "/servers", needs: viewing(catalog.KindServer)},
 			{Title: "Processes", Path: "/processes", needs: []catalog.Privilege{catalog.ProcessView}},
-			{Title: "Queues", Path: "/queues", needs: append(viewing(catalog.KindQueue), catalog.ProcessView)},
+			{Title: "Queues", Path: "/queues", needs: append(viewing(catalog.KindQueue), catalog.ProcessView, catalog.SessionOpen)},
 			{Title: "Sessions", Path: "/sessions", needs: []catalog.Privilege{catalog.SessionView, catalog.EngineView}},
 		}},
 		{"Set-up", []section{
@@ -63,6 +63,9 @@ var sections = sync.OnceValue(func() []navigationGroup {
 // SectionOf returns the path of the section that holds a page, or "".
 func SectionOf(path string) string {
 	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	if first == "tasks" {
+		return "/queues"
+	}
 	for _, group := range sections() {
 		if slices.ContainsFunc(group.Sections, func(s section) bool { return s.Path == "/"+first }) {
 			return "/" + first

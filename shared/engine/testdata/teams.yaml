@@ -22,3 +22,5 @@
 {kind: User, name: vera, roles: viewer}
 ---
 {kind: User, name: noel}
+---
+{kind: ProcessDefinition, name: DbChore, application: Db, activities: [{name: Do, task: Do it}]}
