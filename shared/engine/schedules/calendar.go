@@ -25,6 +25,8 @@ const (
 	// calendarLookBack finds the start of the shift that is under way.
 	calendarLookBack  = 31 * 24 * time.Hour
 	maxCalendarShifts = 2000
+	// maxRenames is how many renames of its user a calendar URL outlives.
+	maxRenames = 10
 )
 
 // A Feed is what a user's calendar URL is derived from, with the engine's signing key.
@@ -118,6 +120,10 @@ func followFeed(t *records.Tx, id, file string) (*Feed, error) {
 		return nil, err
 	}
 	f, err := records.Load[Feed](t, feedKey(id))
+	// A feed that has no nonce was left by a rename, and says under which name its URL lives on.
+	for hops := 0; f != nil && f.Nonce == "" && hops < maxRenames; hops++ {
+		f, err = records.Load[Feed](t, feedKey(records.Digest(f.User)))
+	}
 	if f == nil || !f.lives(current) {
 		return nil, err
 	}
