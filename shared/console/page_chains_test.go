@@ -154,6 +154,16 @@ func TestADuplicateSharesWhatItsOriginalShares(t *testing.T) {
 	})
 }
 
+func TestAWholeChainIsDeletedButForWhatItShares(t *testing.T) {
+	onSite(t, twoChains, func(s *site) {
+		admin := s.SignIn("admin")
+		admin.Get("/escalations/Night").Expect("Not while alerts come to it").Press("Delete the whole chain…", nil).Expect("Nothing was changed", "Ops")
+		s.Define("{kind: AlertSource, name: Ops, escalation: Web}")
+		admin.Get("/escalations/Night").Press("Delete the whole chain…", nil).Expect("This deletes Night, Backup, Boss.").
+			Press("Delete 3 stages", nil).Expect("Deleted 3 stages in revision 3.", "Catchall").ExpectNo("Backup")
+	})
+}
+
 func TestSecurityPromisesOnlyWhatWouldBeSaved(t *testing.T) {
 	onSite(t, twoTeams+`---
 {kind: AlertEscalation, name: Acting, application: Databases, address: a@example.com, actionSubject: admin}
@@ -183,8 +193,9 @@ func TestASimulationInAGapNamesTheRealFallback(t *testing.T) {
 func TestAConditionInPlaceOfANameIsWarnedOf(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
 		page, condition := s.SignIn("admin").Get("/escalations/Two"), `=severity === "critical"`
-		page.Press("Save", form("delay", "5m", "nextExpression", condition)).Expect("gives true or false, and not the name of a stage", "Save anyway")
+		page.Press("Save", form("delay", "5m", "nextExpression", condition)).Expect("Stage 1: Escalation expression gives true or false, and not the name of a stage", "Save anyway")
 		page.Press("Save", form("address", condition)).Expect("gives true or false, and not an address")
 		s.ExpectRevision(1)
+		page.Press("Save", form("delay", "5m", "nextExpression", condition)).Press("Save anyway", nil).Expect("Saved Two in revision 2.")
 	})
 }

@@ -55,9 +55,9 @@ func newChain(req *web.Request) error {
 
 // copyOf returns new stages like a chain's own. It shares those that the chain shares.
 func copyOf(view definitions.View, chain definitions.Chain) *chainForm {
-	whole := shaper{formOf(chain), view}
+	chain = ownStages(view, chain)
 	for i, stage := range chain {
-		if whole.isShared(i) || !fitsForm(stage) || stage.Application != chain[0].Application {
+		if !fitsForm(stage) || stage.Application != chain[0].Application {
 			chain = chain[:i]
 			break
 		}

@@ -13,6 +13,7 @@ func Routes(site *web.Site) {
 	site.Page("POST /escalations"+editing.NewPage, postChain)
 	editing.Page(site, "GET /escalations/{name}", showChain)
 	site.Page("POST /escalations/{name}", postChain)
+	editing.Page(site, "POST /escalations/{name}/delete-chain", deleteChain)
 	editing.Page(site, "GET /escalations/{name}/simulation", simulate)
 	editing.Page(site, "POST /escalations/{name}/simulation", simulate)
 	editing.Page(site, "GET /escalations/{name}/security", func(req *web.Request, s *editing.Subject) error { return showSecurity(req, s, nil) })

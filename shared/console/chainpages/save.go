@@ -141,6 +141,7 @@ func postChain(req *web.Request) error {
 			e.Refusal.Lines = append(e.Refusal.Lines, web.Sentence(mistake.Text()))
 		}
 	}
+	e.Warnings = c.reword(e.Warnings)
 	return showEditor(req, e, shaper{c, view}, -1)
 }
 
@@ -159,10 +160,14 @@ func reshape(req *web.Request, e editing.Editor, c shaper) error {
 }
 
 // formWords puts the form's words in place of the keys within a message.
-var formWords = strings.NewReplacer("a nextExpression", "an escalation expression", "actionSubject", "action subject", "delay or during", "delay or hours")
+var formWords = strings.NewReplacer(
+	"a nextExpression", "an escalation expression", "an actionSubject", "an action subject", "delay or during", "delay or hours",
+	"without during", "without hours", "delay: 15m", "15m", "; define it with kind: User", "", "; define it with kind: AlertEscalation", "",
+)
 
-// mark shows a problem beside its field, if it has one. The catalog starts such a message with the key.
-func (c *chainForm) mark(problem catalog.Problem) bool {
+// place returns the index of the stage that a problem is about, or -1, with its field and what is wrong there.
+func (c *chainForm) place(problem catalog.Problem) (i int, field, message string) {
+	// The catalog starts such a message with the key.
 	key, rest, _ := strings.Cut(problem.Message, " ")
 	key = strings.TrimSuffix(key, ":")
 	for i, s := range c.stages {
@@ -170,19 +175,36 @@ func (c *chainForm) mark(problem catalog.Problem) bool {
 			continue
 		}
 		isPicked := func(address string) bool {
-			return strings.Contains(rest, `"`+address[strings.Index(address, ":")+1:]+`"`)
+			ref, _, _ := pickable(address)
+			return strings.HasPrefix(rest, `"`+ref.Name+`"`)
 		}
-		if key == "address" && slices.ContainsFunc(web.Filled(s.Values["pages"]), isPicked) {
-			s.Refuse("pages", web.Sentence(rest))
-			return true
+		switch {
+		case key == "address" && slices.ContainsFunc(web.Filled(s.Values["pages"]), isPicked):
+			return i, "pages", web.Sentence(formWords.Replace(rest))
+		case key == "application" && s.IsNew():
+			i = 0
 		}
-		if key == "application" && s.IsNew() {
-			s = c.stages[0]
-		}
-		if message := web.Sentence(stageLabels[key] + " " + formWords.Replace(rest)); !slices.Contains(s.Errors[key], message) {
-			s.Refuse(key, message)
-		}
-		return true
+		return i, key, web.Sentence(stageLabels[key] + " " + formWords.Replace(rest))
 	}
-	return false
+	return -1, "", ""
+}
+
+// mark shows a problem beside its field, and reports whether it has one.
+func (c *chainForm) mark(problem catalog.Problem) bool {
+	i, field, message := c.place(problem)
+	if i >= 0 && !slices.Contains(c.stages[i].Errors[field], message) {
+		c.stages[i].Refuse(field, message)
+	}
+	return i >= 0
+}
+
+// reword returns the warnings, with those that are about a field in the form's words.
+func (c *chainForm) reword(warnings catalog.Problems) catalog.Problems {
+	warnings = slices.Clone(warnings)
+	for n, warning := range warnings {
+		if i, _, message := c.place(warning); i >= 0 {
+			warnings[n].Ref, warnings[n].Message = catalog.Ref{}, fmt.Sprintf("Stage %d: %s", i+1, message)
+		}
+	}
+	return warnings
 }
