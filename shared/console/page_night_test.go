@@ -70,7 +70,7 @@ func TestMineComesFirst(t *testing.T) {
 			s.Errorf("want only my alert first, and once:\n%s", page.Text())
 		}
 		s.SignIn("guest").Get("/").Expect("You are not on call.", "from Sun 2 Jan 00:00 UTC", "Nothing waits for you or your teams.").ExpectOff("Wait")
-		page.Press("Wait", nil).Expect("Replied Wait.", "Mine")
+		page.Press("Wait", nil).Expect("Replied to the alert.", "Mine")
 		s.ExpectAlert(id, alert.Acknowledged)
 	})
 }

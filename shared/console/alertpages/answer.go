@@ -143,11 +143,10 @@ func (p press) escalate() error {
 }
 
 func (p press) reply(reply string) error {
-	a, err := p.Engine.Alerts.Reply(p.Ctx, p.Caller, p.id, reply)
-	if err != nil {
+	if _, err := p.Engine.Alerts.Reply(p.Ctx, p.Caller, p.id, reply); err != nil {
 		return p.Failed(p.back, err)
 	}
-	return p.Done(p.back, "Replied %s.", cmp.Or(a.Question.Reply, reply))
+	return p.Done(p.back, "Replied to the alert.")
 }
 
 // whyQuiet is a further sentence for an alert that was meant to page, and does not. It is empty otherwise.

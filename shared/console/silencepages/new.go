@@ -169,7 +169,7 @@ func addSilence(req *web.Request) error {
 	if !inForce {
 		from = " from " + req.Clock(added.From)
 	}
-	report := fmt.Sprintf("Silenced %s%s until %s. %s", added.Terms(), from, req.Clock(added.To), added.Describe(inForce))
+	report := fmt.Sprintf("Silenced %s for %s%s. %s", added.Terms(), catalog.Duration(lasts), from, added.Describe(inForce))
 	if len(added.Warnings) > 0 {
 		return req.Warned(next, "%s Note that %s", report, added.Warnings[0])
 	}
