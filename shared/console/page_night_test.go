@@ -75,6 +75,26 @@ func TestMineComesFirst(t *testing.T) {
 	})
 }
 
+func TestMineHasMyTasks(t *testing.T) {
+	onSite(t, paging+"---\n{kind: ProcessDefinition, name: Tape, activities: [{name: Change, task: Change the tape}]}", func(s *site) {
+		sure(s.engine.Processes.Run(s.ctx, s.admin, "Tape", "", nil))(s)
+		s.SignIn("duty").Get("/").ExpectNo("Nothing waits for you").Follow("Change the tape").ExpectOn("Take")
+	})
+}
+
+func TestAnEmptyEngineLeadsToTheSetUp(t *testing.T) {
+	onSite(t, team, func(s *site) {
+		admin := s.SignIn("admin")
+		if to := attribute(admin.Get("/").find("a", "Set up Rouse"), "href"); to != "/start" {
+			s.Errorf("it leads to %s", to)
+		}
+		s.SignIn("guest").Get("/").ExpectNo("Set up Rouse")
+		s.Define(paging)
+		s.RaiseAlert(alert.Content{Summary: "test"})
+		admin.Get("/").ExpectNo("Set up Rouse")
+	})
+}
+
 func TestARefusedNoteOrAssignmentKeepsWhatWasTyped(t *testing.T) {
 	onSite(t, paging, func(s *site) {
 		page := s.SignIn("duty").Get("/alerts/" + s.RaiseAlert(alert.Content{Summary: "disk full"}))

@@ -5,7 +5,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"rouse/shared/access"
+	"rouse/shared/catalog"
 	"rouse/shared/console/web"
+	"rouse/shared/engine/processes"
 	"rouse/shared/oncall"
 )
 
@@ -15,8 +18,8 @@ type mine struct {
 	Now                 []duty
 	Next                *oncall.Duty
 	Waiting, InProgress alertCard
-	Tasks               []string
-	MoreTasks           int
+	Tasks               []*processes.Task
+	MoreTasks           bool
 	SetUpUnfinished     bool
 }
 
@@ -40,4 +43,16 @@ func (m *mine) read(req *web.Request, reading *errgroup.Group) {
 		}
 		return err
 	})
+	reading.Go(func() error {
+		tasks, err := req.Engine.Processes.Tasks(req.Ctx, req.Caller)
+		m.Tasks, m.MoreTasks = tasks[:min(len(tasks), sideRows)], len(tasks) > sideRows
+		return err
+	})
+	if req.Caller.Has(catalog.KindSource.Privilege(catalog.VerbCreate), access.Everywhere) {
+		reading.Go(func() error {
+			view, err := req.Engine.Definitions.View(req.Ctx, req.Caller)
+			m.SetUpUnfinished = err == nil && len(view.OfKind(catalog.KindSource)) == 0
+			return err
+		})
+	}
 }
