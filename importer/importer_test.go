@@ -151,7 +151,7 @@ func TestKeysAreInNoFileForGit(t *testing.T) {
 			t.Errorf("%s: %v, %v", file.Name, info.Mode(), err)
 		}
 	}
-	for path, want := range map[string]string{"raw/keys/Checkout": standin.IntegrationKey + "\n", "raw/.gitignore": "\n*\n", ".gitignore": "\n/raw*/\n"} {
+	for path, want := range map[string]string{"raw/keys/Checkout": standin.IntegrationKey + "\n", "raw/.gitignore": "\n*\n", ".gitignore": "\n/raw/\n"} {
 		if got, err := os.ReadFile(out.Path(path)); !strings.HasSuffix(string(got), want) {
 			t.Errorf("%s has %q: %v", path, got, err)
 		}

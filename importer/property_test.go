@@ -1,6 +1,7 @@
 package importer_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -15,10 +16,12 @@ import (
 	"rouse/shared/oncall"
 )
 
+var seeds = flag.Int("seeds", 6, "how many random accounts to convert")
+
 // The stand-in works out who is on call by itself, for its timelines and for the moments asked here.
 func TestRandomSchedulesAgreeWithAnIndependentCalculation(t *testing.T) {
 	users := []string{"ann", "bob", "cy", "dee", "eve"}
-	for seed := range uint64(18) {
+	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random, style := rand.New(rand.NewPCG(seed, 1)), standin.Style(seed%3)

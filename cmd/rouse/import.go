@@ -139,7 +139,7 @@ func showImport(out *output, report written.Report, folder written.Folder) error
 	}
 	err := show(out, result, func(s *screen.Screen, result importResult) {
 		s.Line("Wrote %s to %s.", report.Contents(), folder)
-		if len(result.Faults) == 0 {
+		if len(result.Faults) == 0 && result.Schedules > 0 {
 			s.Line("The same people are on call as in %s, in every schedule, for the next 90 days.", report.Service)
 		}
 		s.Line("Read %s next: it has %s on what may page fewer people.", result.Report, text.Count(result.MayPageFewer, "note"))

@@ -112,7 +112,8 @@ func (u *user) read(ctx context.Context, r *raw.Reader) {
 			continue
 		}
 		if whole, ok := raw.Get[notificationRule](ctx, r, at(rules.Path, rule.ID, ""), "data"); ok {
-			whole.Order, rule = cmp.Or(whole.Order, rule.Order), whole
+			whole.ID, whole.Order = rule.ID, cmp.Or(whole.Order, rule.Order)
+			rule = whole
 		}
 		if len(rule.Steps) == 0 {
 			rule.Steps = list[step](ctx, r, at(rules.Path, rule.ID, "/steps"))

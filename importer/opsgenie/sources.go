@@ -2,6 +2,7 @@ package opsgenie
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -136,8 +137,8 @@ func (c *converter) addHeartbeatSource(team string, owner reference) string {
 	}
 	c.route(source, in)
 	// No sender names responders here, so a route that only pins the team says nothing.
-	if last := len(source.Routes) - 1; last == 0 && source.Routes[0].When.IsZero() && source.Routes[0].Severity == "" && source.Routes[0].Team == source.Team && source.Routes[0].Escalation == "" {
-		source.Routes = nil
+	if last := len(source.Routes) - 1; last >= 0 && reflect.DeepEqual(source.Routes[last], catalog.Route{Team: source.Team}) {
+		source.Routes = append([]catalog.Route(nil), source.Routes[:last]...)
 	}
 	c.Add(team, source)
 	return source.Name

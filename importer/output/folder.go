@@ -22,10 +22,9 @@ const (
 	ReportFile     = "report.md"
 	PlanFile       = "overrides.json"
 	keysDir        = "keys"
-	// sumsFile has a checksum for each file of definitions, by which a person's edits are noticed.
+	// sumsFile has a checksum for the plan and each file of definitions, by which a person's edits are noticed.
 	sumsFile = ".imported"
-	// ignored also covers the answers of earlier fetches.
-	ignored = "/raw*/"
+	ignored  = "/" + RawDir + "/"
 )
 
 // A Folder is where an import writes.
@@ -49,7 +48,7 @@ func lines(path string) ([]string, error) {
 	return strings.FieldsFunc(string(content), func(r rune) bool { return r == '\n' || r == '\r' }), err
 }
 
-// CheckUnedited refuses a folder with definitions that no import wrote just so, since a new import
+// CheckUnedited refuses a folder with definitions or a plan that no import wrote just so, since a new import
 // would replace them.
 func (f Folder) CheckUnedited() error {
 	entries, err := os.ReadDir(f.Path(DefinitionsDir))
@@ -60,10 +59,14 @@ func (f Folder) CheckUnedited() error {
 	if err != nil {
 		return err
 	}
+	paths := []string{f.Path(PlanFile)}
 	for _, entry := range entries {
-		path := f.Path(DefinitionsDir, entry.Name())
-		if content, err := os.ReadFile(path); err != nil || !slices.Contains(written, sumLine(entry.Name(), content)) {
-			return fmt.Errorf("%s has changes that an import would overwrite; give another --out, or move %s away", path, f.Path(DefinitionsDir))
+		paths = append(paths, f.Path(DefinitionsDir, entry.Name()))
+	}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if !errors.Is(err, fs.ErrNotExist) && !slices.Contains(written, sumLine(filepath.Base(path), content)) {
+			return fmt.Errorf("%s has changes that an import would overwrite; give another --out, or move it away", path)
 		}
 	}
 	return nil
@@ -78,7 +81,16 @@ func (f Folder) Prepare() error {
 	if err != nil || slices.Contains(rules, ignored) {
 		return err
 	}
-	return os.WriteFile(f.Path(".gitignore"), []byte(strings.Join(append(rules, "# Raw answers hold keys.", ignored, ""), "\n")), 0o644)
+	return appendTo(f.Path(".gitignore"), "\n# Raw answers can hold keys.\n"+ignored+"\n")
+}
+
+func appendTo(path, content string) error {
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
 }
 
 // WriteDefinitions replaces those that CheckUnedited has passed.
@@ -123,13 +135,17 @@ func (f Folder) WriteKeys(keys map[string]string) error {
 	return nil
 }
 
-// WritePlan saves what `rouse import overrides` applies.
+// WritePlan saves what `rouse import overrides` applies. Call it after WriteDefinitions.
 func (f Folder) WritePlan(plan Plan) error {
 	content, err := json.MarshalIndent(plan, "", "  ")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(f.Path(PlanFile), append(content, '\n'), 0o644)
+	content = append(content, '\n')
+	if err := appendTo(f.Path(sumsFile), sumLine(PlanFile, content)+"\n"); err != nil {
+		return err
+	}
+	return os.WriteFile(f.Path(PlanFile), content, 0o644)
 }
 
 // WriteReport saves the report.

@@ -101,7 +101,7 @@ func (r Report) Markdown() string {
 	p.line("Read on %s. It came to %s.\n", r.At.UTC().Format("2 January 2006 at 15:04 MST"), r.Contents())
 	if faults := r.Faults(); len(faults) > 0 {
 		p.line("**Do not switch yet: %s.**\n", strings.Join(faults, "; "))
-	} else {
+	} else if len(r.Schedules) > 0 {
 		p.line("**In every schedule, Rouse has the same people on call as %s for the next 90 days,** once the overrides are applied. Read the notes below before you switch.\n", r.Service)
 	}
 	r.writeFailures(&p, false, "Requests that failed", "What these would have returned is missing from the definitions. Mend the cause, and import again.")
@@ -188,7 +188,11 @@ func (r Report) writeNotes(p *page) {
 		if i == 0 || kinds[i-1].Level != kind.Level {
 			p.line("## %s\n", headings[kind.Level])
 		}
-		p.line("%s **What to do:** %s\n", kind.What, kind.Do)
+		if len(subjects[kind]) == 1 {
+			p.line("**%s.** %s *What to do:* %s\n", plain(subjects[kind][0]), kind.What, kind.Do)
+			continue
+		}
+		p.line("**Each of these %d.** %s *What to do:* %s\n", len(subjects[kind]), kind.What, kind.Do)
 		for _, subject := range subjects[kind] {
 			p.line("- %s", plain(subject))
 		}

@@ -73,6 +73,11 @@ func (c *converter) addUsers() {
 	people := make([]account.Person, len(c.users))
 	for i, u := range c.users {
 		people[i] = u.person()
+		if slices.ContainsFunc(people[i].Steps, func(s account.Step) bool {
+			return s.Least == catalog.Info && (s.By == catalog.BySMS || s.By == catalog.ByCall)
+		}) {
+			c.Note(account.Approximated, account.Subject("User", u.Email), "A call or a text that was for low urgency is now also made for high urgency.", "Check the User's `notify`.")
+		}
 	}
 	c.AddUsers(people)
 }
@@ -92,7 +97,7 @@ func (u user) person() account.Person {
 			rule.Contact = u.Contacts[i]
 		}
 		step := account.Step{By: rule.Contact.way(), To: rule.Contact.address(), After: minutes(rule.Delay), Least: catalog.Error}
-		if rule.Urgency == "low" {
+		if rule.Urgency != "high" && rule.Urgency != "" {
 			step.Least = catalog.Info
 		}
 		p.Steps = append(p.Steps, step)

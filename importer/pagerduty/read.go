@@ -141,14 +141,17 @@ func (s *schedule) read(ctx context.Context, r *raw.Reader) {
 	whole.ID, whole.Summary, whole.shiftBased = s.ID, s.foreign().Name, s.shiftBased
 	whole.TimeZone = cmp.Or(s.TimeZone, whole.TimeZone)
 	*s = whole
-	if !s.shiftBased {
-		query := between(r.At, quarters*proof.Length)
-		query.Set("overflow", "true")
-		s.overrides = list[entry](ctx, r, request.Path+"/overrides", query)
-		return
-	}
 	for quarter := range time.Duration(quarters) {
 		query := between(r.At.Add(quarter*proof.Length), proof.Length)
+		if !s.shiftBased {
+			query.Set("overflow", "true") // Each is given whole, in every quarter that it touches.
+			for _, o := range list[entry](ctx, r, request.Path+"/overrides", query) {
+				if !slices.ContainsFunc(s.overrides, func(had entry) bool { return had.ID == o.ID && had.Start.Equal(o.Start) }) {
+					s.overrides = append(s.overrides, o)
+				}
+			}
+			continue
+		}
 		s.shiftOverrides = joinShifts(s.shiftOverrides, list[shift](ctx, r, request.Path+"/overrides", query))
 		s.customShifts = joinShifts(s.customShifts, list[shift](ctx, r, request.Path+"/custom_shifts", query, notInPlan...))
 	}

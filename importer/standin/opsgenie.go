@@ -142,6 +142,7 @@ func Opsgenie(now time.Time) *Server {
 	s.AddOpsgenieIntegration("i-prom", "Prometheus", "Prometheus", `"ownerTeam": {"id": "t-db"}`, "")
 	s.AddOpsgenieIntegration("i-api", "Default API", "API", `"responders": []`, `"create": [{"filter": {"conditionMatchType": "match-all"}, "priority": "{{priority}}", "message": "{{message}}"}]`)
 	s.AddOpsgenieIntegration("i-dog", "Datadog *EU*", "Datadog", `"ignoreRespondersFromPayload": true, "responders": [{"type": "team", "id": "t-web"}, `+opsgenieUser("cy")+`]`, "")
+	s.AddOpsgenieIntegration("i-quiet", "Trial", "API", `"ownerTeam": {"id": "t-web"}, "suppressNotifications": true`, "")
 	s.addOpsgeniePolicy("alert?teamId=t-db", "data-loss", `"priority": "P1", "filter": {"type": "match-all-conditions", "conditions": [{"field": "message", "operation": "matches", "expectedValue": ".*corrupt\\w+"}]}`)
 	s.addOpsgeniePolicy("notification?teamId=t-db", "patching", `"suppress": true, "filter": {"type": "match-all"},
 		"timeRestrictions": {"type": "weekday-and-time-of-day", "restrictions": [{"startDay": "sunday", "startHour": 2, "endDay": "sunday", "endHour": 4}]}`)

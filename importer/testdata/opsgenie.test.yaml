@@ -50,3 +50,16 @@ name: EveryResponderOfAnIntegrationIsPaged
 for: 5m
 events: {do: raise, source: Datadog--EU-}
 expect: [{told: user:cy, via: call, at: 0s}, {told: user:dee, at: 2m}]
+---
+kind: Test
+name: ASuppressedIntegrationIsQuiet
+for: 1h
+events: {do: raise, source: Trial}
+expect: {notTold: anyone}
+---
+kind: Test
+name: TheFirstMatchingRuleSparesBobsPhone
+start: 2027-02-10 20:00 Europe/London
+for: 4m
+events: {do: raise, source: Prometheus, severity: P4}
+expect: [{told: user:bob, via: email}, {notTold: user:bob, via: call}]
