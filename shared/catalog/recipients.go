@@ -111,6 +111,9 @@ func normalizeAddressEntry(f yamldoc.Field, entry string) string {
 	if literal, fixed := t.Literal(); fixed {
 		return expression.Escape(normalizeRecipient(f, literal))
 	}
+	if result := t.NonText(); result != "" {
+		f.Warn(yamldoc.Quote(entry) + " gives " + result + ", and not an address")
+	}
 	if !t.IsExpression() && strings.Count(entry, "@") > 1 {
 		f.Errorf("%s is more than one address; write a list", yamldoc.Quote(entry))
 	}
