@@ -75,7 +75,7 @@ func TestMovingFromAnotherPager(t *testing.T) {
 			key, err := os.ReadFile(filepath.Join(out, "raw", "keys", "Checkout"))
 			testutil.Must(t, err)
 			rouse(admin, string(key), "", "token", "create", "--source", "Checkout", "--stdin")
-			id := rouse(standin.IntegrationKey, "", "", "raise", "Checkout", "Cards are declined")
+			id := strings.Fields(rouse(standin.IntegrationKey, "", "OPEN", "raise", "Checkout", "Cards are declined"))[0]
 			rouse(person, "", "", "alert", "ack", id)
 			rouse(person, "", "ACKNOWLEDGED", "alert", "show", id)
 		})

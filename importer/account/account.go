@@ -102,6 +102,8 @@ func (a *Account) AddSilence(description string, sources []string, from, to time
 func (a *Account) AddKey(source, key string) {
 	switch {
 	case key == "":
+	case key == text.RedactMark:
+		a.Note(Changed, Subject(string(catalog.KindSource), source), "Its key is the one that the import used, which is saved nowhere.", "Adopt it with `rouse token create --source NAME --stdin`.")
 	case len(key) < shortestKey:
 		a.Note(MayPageFewer, Subject(string(catalog.KindSource), source), "Its key is too short to be adopted as a token.", "Create a token for it, and give that to its senders.")
 	default:

@@ -26,6 +26,8 @@ const (
 	// Being throttled is normal, and failing is not, so that gets fewer tries.
 	maxTries, maxFailedTries = 15, 5
 	longestWait              = 2 * time.Minute
+	// shortestKey keeps a made-up key such as "test" from being taken out of every name.
+	shortestKey = 16
 	// firstPace is in requests a second. It is PagerDuty's limit.
 	firstPace rate.Limit = 16
 )
@@ -129,8 +131,11 @@ func (c *Client) Get(ctx context.Context, r Request) ([]byte, error) {
 	if response != nil {
 		response.Body.Close()
 	}
-	// A proxy's error page may repeat the request's headers.
-	body := bytes.ReplaceAll(e.body, []byte(c.api.Scheme+c.key), []byte(c.api.Scheme+"REDACTED"))
+	// An answer may repeat the key, as when it is also that of an integration.
+	body := e.body
+	if len(c.key) >= shortestKey {
+		body = bytes.ReplaceAll(body, []byte(c.key), []byte(text.RedactMark))
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
