@@ -79,12 +79,18 @@ func TestSomeoneIsPagedByHandOnce(t *testing.T) {
 	b.fill("summary", "Join the call")
 	b.press("Page now")
 	b.want("did you mean user:ann?")
-	evaluate[string](b, `document.querySelector("[name=to]").value = "user:ann"`)
+	b.press("For a person or team")
+	b.fill("to", "user:ann")
+	b.fill("summary", "Join the call")
 	b.slowDown()
 	b.pressTwice("Page now")
 	b.want("Raised alert", "Join the call", "Assigned to user:ann")
 
-	b.do(chromedp.NavigateBack())
+	evaluate[bool](b, "history.back(), true")
+	testutil.Await(b.T, "the form", func() bool {
+		there, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`location.pathname === "/alerts/page" && document.readyState === "complete"`))
+		return there
+	})
 	b.open("/alerts")
 	b.want("1 alert")
 }
