@@ -71,7 +71,7 @@ func (a serverAgent) Report(name string, status check.Status) checks.Receipt {
 
 func (a serverAgent) Begin(activity string) {
 	a.Helper()
-	sure(a.engine.Processes.StartActivity(a.ctx, a.caller, activity, process.Holder{Session: a.session}))(a)
+	sure(a.engine.Processes.StartActivity(a.ctx, a.caller, activity, process.Holder{Session: a.session, SuspendAction: process.Retain}))(a)
 }
 
 func (a serverAgent) Complete(activity string) {
@@ -82,12 +82,12 @@ func (a serverAgent) Complete(activity string) {
 func TestAllChecksAreListedWithProblemsFirst(t *testing.T) {
 	onSite(t, smallFleet, func(s *site) {
 		admin := s.SignIn("admin")
-		admin.Get("/checks").Expect("3 No result", "2 agents never connected", "Needs its agent", "Restart 1 of 1 run left in 1h").ExpectDisabled("Check now")
+		admin.Get("/checks").Expect("3 No result", "2 agents never connected", "Needs its agent", "Restart 1 run left, limit 1/1h").ExpectDisabled("Check now")
 		s.Agent("app1").Report("disk", check.Pass)
 		db1 := s.Agent("db1")
 		db1.Begin(db1.Report("postgres", check.Fail).Activity)
 
-		page := admin.Get("/checks").Expect("3 All 1 Failing", "postgres says fail Agent connected Restart Budget spent until", "No agent is missing").ExpectRefreshEvery(s.T, "10")
+		page := admin.Get("/checks").Expect("3 All 1 Failing", "postgres says fail Agent connected Last seen 0s ago Restart Budget spent until", "No agent is missing").ExpectRefreshEvery(s.T, "10")
 		if !regexp.MustCompile(`fail postgres on db1.*no result web on app1.*pass disk on app1`).MatchString(page.Text()) {
 			s.Errorf("the problems do not come first: %s", page.Text())
 		}
@@ -200,7 +200,7 @@ func TestAPersonTakesAndFinishesATask(t *testing.T) {
 		late.Press("Take", nil).ExpectStatus(http.StatusConflict).Expect("orter has taken the task").
 			Press("Give back", nil).Expect("Take the task from porter?").Press("Give it back", nil).Expect("on offer again")
 		kept := taken.Press("Done", form("note", "It was stuck")).Expect("Nobody has taken the task", "It was stuck")
-		kept.Press("Take", nil).Press("Cannot be done…", nil).Expect("Abort the task Change?").Follow("Cancel").
+		kept.Press("Take", nil).Press("It failed…", nil).Expect("Abort the task Change?").Follow("Cancel").
 			Press("Done", form("note", "Tape 14 is in")).Expect("The task is done. Tape has completed.", "Done by porter")
 		duty.Get("/processes/"+run.ID).Expect("COMPLETED Change", "Taken by porter", "Tape 14 is in")
 	})
@@ -211,7 +211,7 @@ func TestAQueueIsHeldAndReleased(t *testing.T) {
 		run := sure(s.engine.Processes.Run(s.ctx, s.admin, "Tape", "", map[string]string{"Slot": "4"}))(s)
 		duty := s.SignIn("duty")
 		other := duty.Get("/queues").Expect("OFFERING 1").ExpectDisabled("Release")
-		held := duty.Get("/queues").Follow("People").Expect("Change tape 4").Press("Hold", nil).Expect("Held People.", "Nothing in it starts").ExpectDisabled("Hold")
+		held := duty.Get("/queues/People").Expect("Change tape 4").Press("Hold", nil).Expect("Held People.", "Nothing in it starts").ExpectDisabled("Hold")
 		other.Press("Hold", nil).Expect("People was held already.")
 		duty.Get("/processes/"+run.ID).Expect("WAITING", "Change has not started: Queue People is held.")
 		held.Follow("Change tape 4").Expect("Queue People is held.").ExpectDisabled("Take")

@@ -63,11 +63,11 @@ func TestChecksShowTheirStateAndOnlyReactionsThatFit(t *testing.T) {
 		s.ExpectRevision(1)
 
 		// The other row keeps its choice, and both are saved together.
-		refused.Press("Save reactions", form("reaction-postgres", "Restart")).Expect("Saved Linux and db1 in revision 2")
+		refused.Press("Save reactions", form("reaction-postgres", "Restart")).Expect("Saved db1 and Linux in revision 2")
 		s.ExpectStored(catalog.KindCheckSet, "Linux", "reaction: Restart")
 		s.ExpectStored(catalog.KindServer, "db1", "reaction: Restart")
 		page.Press("Save reactions", form("reaction-sshd", "Needy")).ExpectStatus(http.StatusConflict).Expect("+ reaction: Restart")
-		s.SignIn("vic").Get("/servers/db1").Expect("Restart 3 of 3 runs left in 1h").ExpectNo("Save reactions")
+		s.SignIn("vic").Get("/servers/db1").Expect("Restart 3 runs left, limit 3/1h").ExpectNo("Save reactions")
 	})
 }
 

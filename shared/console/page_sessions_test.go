@@ -31,7 +31,8 @@ func TestSessionsAreSuspendedOnlyAfterAPreview(t *testing.T) {
 		preview := admin.Get("/sessions").Press("Suspend…", url.Values{"id": {one.ID, two.ID}}).Expect("Suspend 2 sessions?")
 		admin.Get("/sessions").ExpectNo("SUSPENDED")
 		preview.Press("Suspend", nil).Expect("Suspended 2 sessions.", "SUSPENDED by a manager").ExpectNo("ACTIVE")
-		admin.Get("/sessions").ExpectNo("Suspended 2 sessions.")
+		admin.Get("/sessions").ExpectNo("Suspended 2 sessions.").Press("Find", url.Values{"q": {"TWO"}}).Expect("two admin").
+			Press("Release", url.Values{"id": {two.ID}}).Expect("Released 1 session.").ExpectNo("one admin")
 	})
 }
 

@@ -71,9 +71,12 @@ func TestAProcessSaysWhyItWaits(t *testing.T) {
 			expect(n, "why it waits", sure(n.Process(n.ctx, id))(n).Waiting, want)
 		}
 		waiting(backup, "the agent of db1 has never connected")
-		n.Host("db1")
+		running, db1 := n.Launch("Backup"), n.Host("db1")
+		sure(db1.Try(running + "-1"))(n)
 		waiting(backup, "")
+		waiting(running, "")
 		n.Pass(longestLease)
+		waiting(running, "the agent that runs it is lost")
 		waiting(backup, "the agent of db1 is lost")
 
 		ann := n.As(protocol.Subject{User: "ann"})

@@ -85,9 +85,6 @@ func (r checkRow) Target() web.Option {
 	return web.Option{Value: c.Logfile, Label: "logfile"}
 }
 
-// Window is the time over which its budget counts runs.
-func (r checkRow) Window() catalog.Duration { return catalog.Duration(r.Budget.Limit.Per) }
-
 // SharedBudget says whose its budget is, unless that is its own server's.
 func (r checkRow) SharedBudget() string {
 	if r.Budget.Where == "on "+r.Server {

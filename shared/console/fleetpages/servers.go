@@ -54,10 +54,11 @@ func listServers(req *web.Request) error {
 type serverPage struct {
 	Subject *editing.Subject
 	editing.Feedback
-	Agent     session.Standing
-	Start     agentStart
-	Checks    []checkRow
-	Reactions *reactionsForm
+	Agent        session.Standing
+	Start        agentStart
+	Checks       []checkRow
+	Reactions    *reactionsForm
+	SeesSessions bool
 }
 
 func showServer(req *web.Request, s *editing.Subject, fb editing.Feedback) error {
@@ -70,6 +71,7 @@ func showServer(req *web.Request, s *editing.Subject, fb editing.Feedback) error
 		return err
 	}
 	page := serverPage{Subject: s, Feedback: fb, Agent: servers[0].Agent, Start: agentStartOf(req, s), Reactions: reactionsFormOf(req, s, states.Items)}
+	page.SeesSessions = req.Caller.Has(catalog.SessionView, s.Application)
 	if page.Checks, err = checkRows(req, states.Items, s.Home); err != nil {
 		return err
 	}

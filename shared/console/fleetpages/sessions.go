@@ -2,6 +2,7 @@ package fleetpages
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -45,6 +46,7 @@ type sessionsPage struct {
 	Status                *sessions.Status
 	MayStandby, MayOnline bool
 	MayList               bool
+	Query                 string
 	Sessions              []*session.Session
 	Orders                []order
 	Pager                 web.Pager
@@ -66,6 +68,7 @@ func listSessions(req *web.Request) error {
 		MayOnline:  req.Caller.Has(catalog.EngineOnline, access.Everywhere),
 		MayList:    req.May(catalog.SessionView) || !req.May(catalog.EngineView),
 		Orders:     ordersFor(req),
+		Query:      req.Field("q"),
 	}
 	if req.May(catalog.EngineView) {
 		status, err := req.Engine.Sessions.Status(req.Ctx, req.Caller)
@@ -75,7 +78,7 @@ func listSessions(req *web.Request) error {
 		page.Status = &status
 	}
 	if page.MayList {
-		sessions, err := req.Engine.Sessions.List(req.Ctx, req.Caller, req.Paging())
+		sessions, err := req.Engine.Sessions.Search(req.Ctx, req.Caller, page.Query, req.Paging())
 		if err != nil {
 			return err
 		}
@@ -84,33 +87,41 @@ func listSessions(req *web.Request) error {
 	return req.Show("Sessions and engine", "sessions", page)
 }
 
+// listPath is the list as it was when the order's button was pressed.
+func listPath(req *web.Request) string {
+	if req.Field("q") == "" {
+		return sessionsPath
+	}
+	return sessionsPath + "?q=" + url.QueryEscape(req.Field("q"))
+}
+
 func giveOrder(req *web.Request) error {
 	orders := ordersFor(req)
 	i := slices.IndexFunc(orders, func(o order) bool { return o.Verb == req.Field("order") })
 	if i < 0 {
-		return req.Failed(sessionsPath, fault.New(fault.Invalid, "choose Suspend, Release or Terminate"))
+		return req.Failed(listPath(req), fault.New(fault.Invalid, "choose Suspend, Release or Terminate"))
 	}
 	o := orders[i]
 	ids, err := req.Chosen("session")
 	if err != nil {
-		return req.Failed(sessionsPath, err)
+		return req.Failed(listPath(req), err)
 	}
 	managed, err := req.Engine.Sessions.Manage(req.Ctx, req.Caller, o.order, ids, true)
 	if err != nil {
-		return req.Failed(sessionsPath, err)
+		return req.Failed(listPath(req), err)
 	}
 	if len(changedOf(managed)) == 0 {
 		return o.report(req, managed)
 	}
 	if o.Effect != "" {
-		q, losing := o.question(managed)
+		q, losing := o.question(managed, listPath(req))
 		if !req.Confirmed(q) {
 			return req.Ask(q)
 		}
 		o.order = o.order.Losing(losing)
 	}
 	if managed, err = req.Engine.Sessions.Manage(req.Ctx, req.Caller, o.order, ids, false); err != nil {
-		return req.Failed(sessionsPath, err)
+		return req.Failed(listPath(req), err)
 	}
 	return o.report(req, managed)
 }
@@ -120,10 +131,10 @@ func changedOf(managed []*sessions.Managed) []*sessions.Managed {
 }
 
 // question also returns the ids of the activities that it says will be lost.
-func (o order) question(preview []*sessions.Managed) (web.Question, []string) {
+func (o order) question(preview []*sessions.Managed, back string) (web.Question, []string) {
 	q := web.Question{
 		Title: fmt.Sprintf("%s %s?", o.Verb, text.Count(len(changedOf(preview)), "session")),
-		Lines: []string{o.Effect}, Button: o.Verb, Cancel: sessionsPath,
+		Lines: []string{o.Effect}, Button: o.Verb, Cancel: back,
 	}
 	losing := []string{}
 	for _, m := range preview {
@@ -195,7 +206,7 @@ func (o order) report(req *web.Request, managed []*sessions.Managed) error {
 		said += " " + text.JoinAtMost(losses, maxNamed, " ")
 	}
 	if len(unchanged)+len(away) > 0 {
-		return req.Warned(sessionsPath, "%s", said)
+		return req.Warned(listPath(req), "%s", said)
 	}
-	return req.Done(sessionsPath, "%s", said)
+	return req.Done(listPath(req), "%s", said)
 }

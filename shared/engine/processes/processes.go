@@ -23,7 +23,7 @@ const excerptBytes = 100
 type Run struct {
 	*process.Process
 	Activities []*process.Activity
-	// Waiting says why its current activity has not started, unless that is about to.
+	// Waiting says what holds its current activity up, if anything does.
 	Waiting string
 	size    int
 }

@@ -15,8 +15,15 @@ import (
 // maxMembersAsked is how many of a queue's servers are looked at for one that could start its work.
 const maxMembersAsked = 25
 
-// whyWaiting says why an activity is READY still, or returns "" if it is about to start or has.
+// whyWaiting says what holds an activity up, or returns "" if it is under way or about to be.
 func whyWaiting(t *records.Tx, activity *process.Activity) (string, error) {
+	if activity.State == process.Active && activity.Type != catalog.TaskActivity && activity.Holder.Session != "" {
+		s, err := records.Load[session.Session](t, lifecycle.SessionKey(activity.Holder.Session))
+		if s == nil || !s.Lost() {
+			return "", err
+		}
+		return "the agent that runs it is lost", nil
+	}
 	if activity.State != process.Ready || !activity.WaitsToStart() {
 		return "", nil
 	}

@@ -3,6 +3,7 @@ package sessions
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"rouse/shared/access"
 	"rouse/shared/catalog"
@@ -119,6 +120,14 @@ func terminated(s *session.Session) error {
 
 // List lists the sessions that have not been terminated, newest first.
 func (svc *Service) List(ctx context.Context, caller access.Caller, paging records.Paging) (records.Page[*session.Session], error) {
+	return svc.Search(ctx, caller, "", paging)
+}
+
+// maxSearchRounds is how many times a search goes on after records.MaxPageReads sessions without a match.
+const maxSearchRounds = 20
+
+// Search is List for the sessions that have a word in their name or in their owner's.
+func (svc *Service) Search(ctx context.Context, caller access.Caller, word string, paging records.Paging) (records.Page[*session.Session], error) {
 	if err := caller.NeedSomewhere(catalog.SessionView); err != nil && caller.Kind != catalog.KindServer {
 		return records.Page[*session.Session]{}, err
 	}
@@ -131,8 +140,17 @@ func (svc *Service) List(ctx context.Context, caller access.Caller, paging recor
 	if err != nil {
 		return records.Page[*session.Session]{}, err
 	}
-	return records.List(ctx, svc.db, []string{lifecycle.SessionList, lifecycle.LapsedList}, paging, func(s *session.Session) bool {
+	word = strings.ToLower(word)
+	keep := func(s *session.Session) bool {
 		s.EnterEpoch(h.Epoch)
-		return s.Owner == caller.Subject || caller.Has(catalog.SessionView, current.ApplicationOf(s.Owner.Ref()))
-	})
+		visible := s.Owner == caller.Subject || caller.Has(catalog.SessionView, current.ApplicationOf(s.Owner.Ref()))
+		return visible && strings.Contains(strings.ToLower(s.Name+"\n"+s.Owner.Name), word)
+	}
+	for round := 1; ; round++ {
+		page, err := records.List(ctx, svc.db, []string{lifecycle.SessionList, lifecycle.LapsedList}, paging, keep)
+		if err != nil || len(page.Items) > 0 || page.Next == "" || round == maxSearchRounds {
+			return page, err
+		}
+		paging.After = page.Next
+	}
 }
