@@ -84,6 +84,8 @@ func TestConsoleWorksWithoutScripts(t *testing.T) {
 	b.do(chromedp.Focus(chromedp.CSS("button[value=resolve]")))
 	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(kb.Enter))
 	testutil.Must(t, err)
+	b.want("Resolve 2 alerts?")
+	b.pressButton("Resolve")
 	b.want("Resolved 2 alerts.")
 	wantState(f, disk, "RESOLVED")
 	wantState(f, queue, "RESOLVED")

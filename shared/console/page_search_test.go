@@ -183,7 +183,7 @@ func TestListIsFilteredAndUngrouped(t *testing.T) {
 		list.Press("Apply", url.Values{"members": {"true"}}).Expect("3 alerts", "ungrouped")
 		list.Press("Search", url.Values{"q": {"port"}}).Expect("1 alert", "port down").Follow("Resolved").Expect("No alert matches")
 		list.Press("Apply", url.Values{"severity": {"warning"}}).Expect("1 alert", "Disk full").Follow("Clear").Expect("link down")
-		list.Press("Wait", nil).Expect("Replied Wait.", "1 alert and 1 group", "ACKNOWLEDGED")
+		list.Press("Wait", nil).Expect("Replied to the alert.", "1 alert and 1 group", "ACKNOWLEDGED")
 		list.Press("Search", url.Values{"state": {"lost"}}).Expect(`"lost" is not a state`)
 	})
 }

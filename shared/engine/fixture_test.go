@@ -23,6 +23,7 @@ import (
 	"rouse/shared/catalog"
 	"rouse/shared/dispatch"
 	"rouse/shared/engine"
+	"rouse/shared/engine/auth"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/outbox"
 	"rouse/shared/engine/records"
@@ -48,6 +49,8 @@ type facts struct {
 	// From format 4 on, Stepping has texted cat and is yet to call her, and Snoozed has a note.
 	Stepping string `json:"stepping,omitempty"`
 	Snoozed  string `json:"snoozed,omitempty"`
+	// From format 5 on, AdoptedKey is a token of the source Mapped.
+	AdoptedKey string `json:"adoptedKey,omitempty"`
 }
 
 // TestFixtureStoryStoresEveryKind is the generator of testdata/formats.
@@ -67,6 +70,7 @@ func TestFixtureStoryStoresEveryKind(t *testing.T) {
 		known := facts{Token: s.token, Alert: s.Page("Disk full on db1"), At: time.Now().UTC()}
 		known.Stepping, known.Snoozed = outside.reachPeople()
 		s.useEverything()
+		known.AdoptedKey = s.moveFromAnotherPager()
 		for _, kind := range catalog.Kinds() {
 			expect(s, "whether there is a "+string(kind), len(sure(s.Definitions(s.ctx, string(kind), firstPage))(s).Items) > 0, true)
 		}
@@ -106,6 +110,9 @@ func (s *site) useEverything() {
 	sure(s.AddSilence(s.ctx, protocol.SilenceRequest{Match: map[string]string{"server": "web*"}, For: 3600}))(s)
 	sure(s.Calendar(s.ctx, "ann", protocol.CalendarRequest{}))(s)
 	sure(s.engine.Auth.SignInWithToken(s.ctx, s.token))(s)
+	_, _, err := s.engine.Auth.SubmitOnce(s.ctx, "a form", func() (auth.Answer, error) { return auth.Answer{Status: http.StatusSeeOther}, nil })
+	expect(s, "the form's error", err, nil)
+	sure(s.TakeTask(s.ctx, s.Launch("Tidy")+"-1"))(s)
 	expect(s, "the sign-in's error", s.engine.Auth.MailSignInLink(s.ctx, "ann@example.com", "/"), nil)
 	s.Send(http.MethodPost, "/v2/enqueue", "", "{}")
 	sure(s.Raise(s.ctx, protocol.RaiseRequest{Source: "Missing", Summary: "It has no route"}))(s)
@@ -118,6 +125,21 @@ func (s *site) useEverything() {
 	s.Pass(30 * time.Second)
 	expect(s, "the engine's health", s.engine.Health.Check(s.ctx), nil)
 	sure(s.engine.Scheduler.Sweep(s.ctx))(s)
+}
+
+// moveFromAnotherPager adopts a key, with which an alert is raised, resolved and raised again.
+func (s *site) moveFromAnotherPager() (key string) {
+	key = "a-key-that-a-sender-had-before"
+	sure(s.AdoptKey(s.ctx, "Mapped", key))(s)
+	for _, status := range []string{"firing", "ok", "firing"} {
+		s.sendMapped(key, status)
+	}
+	return key
+}
+
+func (n *harness) sendMapped(key, status string) {
+	code, _ := n.Send(http.MethodPost, "/v1/webhooks/json", key, `{"title": "The export failed", "id": "export", "service": "shop", "status": "`+status+`"}`)
+	expect(n, "whether the mapped event was taken", code < http.StatusMultipleChoices, true)
 }
 
 type noAlarm struct{}
@@ -229,6 +251,9 @@ func (n *harness) goOnFrom(known facts, format int) {
 	}
 	unsent := slices.ContainsFunc(n.mailer.take(), func(mail notify.Mail) bool { return mail.To == duty && strings.Contains(mail.Text, unsentSummary) })
 	expect(n, "whether the page that waited was sent", unsent, format >= 2)
+	if format >= 5 {
+		n.sendMapped(known.AdoptedKey, "ok")
+	}
 	n.Ack(known.Alert)
 	n.Define("{kind: User, name: newcomer}")
 	n.Pass(time.Hour)

@@ -66,6 +66,8 @@ var RecordKinds = map[string]func([]byte) error{
 	"alert/* timeline/*":     strictly[[]alert.Entry],
 	"audit/* entry":          strictly[audit.Entry],
 	"browser/* browser":      strictly[auth.Proof],
+	"browser/* form":         strictly[auth.Submission],
+	"problem/* alert/*":      strictly[records.Pointer],
 	"budget/* fleet":         strictly[check.Budget],
 	"budget/* route":         strictly[check.Budget],
 	"budget/* run/*":         strictly[check.SharedRun],

@@ -12,7 +12,7 @@ import (
 
 // Format is the version of the stored records. A store refuses to open data of
 // a later one, and marks that of an earlier one, so that no earlier release writes to it again.
-const Format = 4
+const Format = 5
 
 var (
 	// ErrNotFound means that no item has the key.

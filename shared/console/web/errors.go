@@ -52,10 +52,13 @@ func (req *Request) Explain(err error) *Refusal {
 	return &Refusal{Status: http.StatusServiceUnavailable, Lines: []string{"Rouse could not do that just now. Try again, and see its log."}}
 }
 
-// Sentence gives a message a capital and a full stop.
+// Sentence gives a message a capital, and a full stop unless it is a question.
 func Sentence(message string) string {
 	first, size := utf8.DecodeRuneInString(message)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
+	if !strings.HasSuffix(message, ".") && !strings.HasSuffix(message, "?") {
+		message += "."
+	}
+	return string(unicode.ToUpper(first)) + message[size:]
 }
 
 func (req *Request) showError(err error) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"rouse/shared/engine/auth"
+	"rouse/shared/times"
 )
 
 // formIDField tells one showing of a form from the next. {{csrf}} writes it.
@@ -15,6 +16,9 @@ const formIDField = "form-id"
 
 // doubleClick is how long the repeat of a form is taken for an accident, and answered as the first was.
 const doubleClick = 10 * time.Second
+
+// handlingLasts bounds the handling of a form, where its request has no deadline.
+const handlingLasts = time.Minute
 
 // FormID is the same for a form that is sent twice, and cannot be guessed. It is empty if a program sent the form.
 func (req *Request) FormID() string { return req.HTTP.PostForm.Get(formIDField) }
@@ -25,7 +29,8 @@ func (req *Request) once(handle Handler) error {
 		return handle(req)
 	}
 	// The second click of two makes the browser hang up on the first, which must still finish.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(req.Ctx), auth.SubmissionLasts)
+	deadline, _ := req.Ctx.Deadline()
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(req.Ctx), times.Earlier(deadline, time.Now().Add(handlingLasts)))
 	defer cancel()
 	form := req.Secret + "\n" + req.HTTP.URL.RequestURI() + "\n" + req.HTTP.PostForm.Encode()
 	answer, repeated, err := req.Engine.Auth.SubmitOnce(ctx, form, func() (auth.Answer, error) {
@@ -33,7 +38,8 @@ func (req *Request) once(handle Handler) error {
 		first := *req
 		first.Ctx, first.Writer = ctx, held
 		err := handle(&first)
-		return auth.Answer{Status: held.status, Header: held.header, Body: held.Bytes(), Refused: held.status >= http.StatusBadRequest}, err
+		refused := first.failed || held.status >= http.StatusBadRequest
+		return auth.Answer{Status: held.status, Header: held.header, Body: held.Bytes(), Refused: refused}, err
 	})
 	if err != nil {
 		return err

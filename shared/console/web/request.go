@@ -42,6 +42,8 @@ type Request struct {
 
 	site         *Site
 	refreshEvery time.Duration
+	// failed says that the form was refused, although its answer is a redirect.
+	failed bool
 }
 
 func (site *Site) newRequest(w http.ResponseWriter, r *http.Request) *Request {
@@ -173,6 +175,7 @@ func (req *Request) Done(to, format string, args ...any) error {
 
 // Failed ends a POST that has no typed input to preserve: the next page shows the error.
 func (req *Request) Failed(to string, err error) error {
+	req.failed = true
 	req.SetFlash(Flash{Tone: "bad", Text: strings.Join(req.Explain(err).Lines, " ")})
 	return req.Redirect(to)
 }

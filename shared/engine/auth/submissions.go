@@ -13,9 +13,6 @@ import (
 )
 
 const (
-	// SubmissionLasts bounds the handling of one form.
-	SubmissionLasts = time.Minute
-
 	submissionKept = 24 * time.Hour
 	// maxSubmissionWait is within the 29 s that API Gateway gives a request.
 	maxSubmissionWait = 20 * time.Second
@@ -34,8 +31,8 @@ type Answer struct {
 	Refused bool `json:"-"`
 }
 
-// A submission is a form that has been sent.
-type submission struct {
+// A Submission is a form that has been sent.
+type Submission struct {
 	// Answer is empty while the form is being handled. It may show a new token, so it is
 	// encrypted with a key that only the same form from the same browser gives.
 	Answer []byte `json:"answer,omitzero"`
@@ -62,13 +59,13 @@ func (svc *Service) SubmitOnce(ctx context.Context, form string, handle func() (
 	}
 	answer, err = handle()
 	answer.At = svc.db.Now()
-	unrecorded := svc.db.Update(ctx, func(t *records.Tx) error {
+	unrecorded := svc.db.Update(context.WithoutCancel(ctx), func(t *records.Tx) error {
 		if err != nil || answer.Refused || len(answer.Body) > maxAnswerBytes {
 			t.Discard(key)
 			return nil
 		}
 		sealed := sealer.Seal(nil, nil, records.Encode(&answer), nil)
-		records.Overwrite(t, store.Item{Key: key, ExpiresAt: t.Now.Add(submissionKept)}, &submission{sealed})
+		records.Overwrite(t, store.Item{Key: key, ExpiresAt: t.Now.Add(submissionKept)}, &Submission{sealed})
 		return nil
 	})
 	if unrecorded != nil {
@@ -79,12 +76,12 @@ func (svc *Service) SubmitOnce(ctx context.Context, form string, handle func() (
 }
 
 // claimSubmission returns nil if the caller is to handle the form, and otherwise its finished submission.
-func (svc *Service) claimSubmission(ctx context.Context, key store.Key) (*submission, error) {
+func (svc *Service) claimSubmission(ctx context.Context, key store.Key) (*Submission, error) {
 	for range maxSubmissionWait / submissionPoll {
-		earlier, err := records.Transact(ctx, svc.db, func(t *records.Tx) (*submission, error) {
-			earlier, err := records.Load[submission](t, key)
+		earlier, err := records.Transact(ctx, svc.db, func(t *records.Tx) (*Submission, error) {
+			earlier, err := records.Load[Submission](t, key)
 			if earlier == nil && err == nil {
-				records.Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(submissionKept)}, &submission{})
+				records.Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(submissionKept)}, &Submission{})
 			}
 			return earlier, err
 		})

@@ -76,3 +76,14 @@ routes: [{when: labels.team == "payments", team: payments}]
 {kind: AlertSource, name: Reacting, escalation: StageOne, reaction: RestartPod, settle: 5m}
 ---
 {kind: InhibitRule, name: Network, cause: 'summary in ["The switch is down", "The uplink is down"]', effect: 'summary == "The rack is unreachable"'}
+---
+kind: AlertSource
+name: Mapped
+escalation: StageOne
+mapping: {summary: "${body.title}", key: "${body.id}", labels: {service: "${body.service}"}, resolved: body.status == "ok"}
+---
+{kind: Team, name: Night-Shift, aliases: [Night Shift], members: [cat], escalation: StageOne}
+---
+{kind: Heartbeat, name: Export, every: 30d, source: Ops, pingedBy: Mapped}
+---
+{kind: ProcessDefinition, name: Tidy, activities: [{name: Do, task: Tidy the rack}]}
