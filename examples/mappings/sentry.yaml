@@ -6,7 +6,7 @@
 #   https://rouse.example.com/v1/webhooks/json?token=TOKEN
 #
 # A metric alert resolves itself. An issue alert does so only if the integration also
-# subscribes to the issue webhook, and then every new or assigned issue is reported too.
+# subscribes to the issue webhook.
 kind: AlertSource
 name: Sentry
 escalation: StageOne
@@ -25,3 +25,5 @@ mapping:
   links:
     Sentry: =Logic.nvl(body.data.event.web_url, body.data.web_url, body.data.issue.web_url)
   resolved: body.action in ["resolved", "archived"]
+  # These are about issues, comments and the installation. Only an alert rule should page.
+  ignored: body.action in ["created", "assigned", "unresolved", "updated", "deleted"]

@@ -18,7 +18,8 @@ type Mapping struct {
 	// The alert's summary. If the body has none of the values that it names, the mapping cannot
 	// read the body, which then pages as it is.
 	Summary expression.BodyText `json:"summary,omitzero" required:"true"`
-	// What the reports of one problem have in common. Without it, only bodies that are the same are one alert.
+	// What the reports of one problem have in common. A body must have every value that it names.
+	// Without it, only bodies that are the same are one alert.
 	Key expression.BodyText `json:"key,omitzero"`
 	// The sender's word for the severity. Without one, the alert is `critical`.
 	Severity expression.BodyText `json:"severity,omitzero"`
@@ -30,6 +31,8 @@ type Mapping struct {
 	Links map[string]expression.BodyText `json:"links,omitempty"`
 	// True of a body which says that the problem is over. It needs a `key`.
 	Resolved expression.BodyCondition `json:"resolved,omitzero"`
+	// True of a body that reports no problem, and is dropped. `resolved` is tried first.
+	Ignored expression.BodyCondition `json:"ignored,omitzero"`
 }
 
 func (s *Source) validateMapping(f yamldoc.Field) {

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -75,7 +76,7 @@ func TestOpsgenieAlertFromCreateToClose(t *testing.T) {
 
 		g.Must("POST /v2/alerts/4711/acknowledge?identifierType=alias", `{"user": "ann", "note": "looking"}`)
 		n.ExpectState(id, "ACKNOWLEDGED")
-		g.Must("POST /v2/alerts/"+id+"/unacknowledge", "")
+		g.Must("POST /v2/alerts/"+id+"/unacknowledge", `{"user": "zoe"}`)
 		n.ExpectMail(duty)
 		g.Must("POST /v2/alerts/"+id[len(id)-8:]+"/snooze?identifierType=tiny", fmt.Sprintf(`{"endTime": %q}`, stampAt(time.Hour)))
 		n.ExpectIn(g.Call("POST /v2/alerts/"+id+"/snooze", fmt.Sprintf(`{"endTime": %q}`, stampAt(-time.Hour)), 422), `"errors":{"endTime"`)
@@ -86,7 +87,7 @@ func TestOpsgenieAlertFromCreateToClose(t *testing.T) {
 		n.ExpectMail(duty)
 
 		g.Must("POST /v2/alerts/"+id+"/notes", fmt.Sprintf(`{"note": "%s the end"}`, strings.Repeat("long ", 1000)))
-		n.ExpectIn(n.Timeline(id), "ann: looking", "the end")
+		n.ExpectIn(n.Timeline(id), "ann: looking", "Unacknowledged by zoe", "the end")
 		n.ExpectIn(g.Call("GET /v2/alerts/4711?identifierType=alias", "", 200), `"status":"open"`, `"tags":["disk"]`, `"priority":"P3"`)
 		expect(n, "the outcome", g.Do("POST /v2/alerts/4711/close?identifierType=alias", `{"source": "Zabbix"}`), genieOutcome{true, true, "Close", "Closed alert", id, "4711"})
 		n.ExpectState(id, "RESOLVED")
@@ -327,11 +328,19 @@ func TestAnyJSONPages(t *testing.T) {
 		send(`{"before": "the mapping"}`)
 		n.ExpectIn(n.ExpectMail(duty)[0].Text, `{"before": "the mapping"}`, "the source has no mapping")
 
-		n.Define(`{kind: AlertSource, name: Ops, escalation: StageOne, mapping: {summary: "${body.title}", key: "${body.id}", resolved: body.ok}}`)
+		n.Define(`{kind: AlertSource, name: Ops, escalation: StageOne, mapping: {summary: "${body.title}", key: "${body.id}", resolved: body.ok, ignored: body.test}}`)
 		send("\uFEFF" + `{"title": "disk full", "id": 7}`)
 		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[CRITICAL] disk full")
 		send(`{"id": 7, "ok": true}`)
 		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[RESOLVED]")
+		var packed strings.Builder
+		packer := gzip.NewWriter(&packed)
+		sure(packer.Write([]byte(`{"title": "packed", "id": 9}`)))(n)
+		expect(n, "the error", packer.Close(), nil)
+		n.SendWith(http.MethodPost, url, packed.String(), "Content-Encoding", "gzip")
+		n.ExpectIn(n.ExpectMail(duty)[0].Subject, "[CRITICAL] packed")
+		send(`{"test": true}`)
+		n.ExpectNoMail()
 		for _, body := range []string{"disk=full", strings.Repeat("[", 200), `{"id": 8}`} {
 			send(body)
 			send(body)

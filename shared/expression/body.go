@@ -39,6 +39,8 @@ type reading struct {
 	// found and missed say, for each use, that it has asked for a value which the body has, and
 	// for one which it lacks.
 	found, missed [given + 1]bool
+	// gap says that a value which is part of the result is not there at all, not even empty.
+	gap bool
 }
 
 // lacksResult reports that none of the body is in a result that should have had some.
@@ -53,20 +55,21 @@ func (r *reading) lacksAll() bool {
 // at returns text, a number, or true or false. A list or an object is its JSON, and what is
 // missing or null is "".
 func (r *reading) at(path []string, u use) any {
-	value := r.root
+	value, present := r.root, true
 	for _, step := range path {
 		switch whole := value.(type) {
 		case map[string]any:
-			value = whole[step]
+			value, present = whole[step]
 		case []any:
-			value = nil
+			value, present = nil, false
 			if i, err := strconv.Atoi(step); err == nil && i >= -len(whole) && i < len(whole) {
-				value = whole[(i+len(whole))%len(whole)]
+				value, present = whole[(i+len(whole))%len(whole)], true
 			}
 		default:
-			value = nil
+			value, present = nil, false
 		}
 	}
+	r.gap = r.gap || !present && u == given
 	if value == nil || value == "" {
 		r.missed[u] = true
 		return ""
@@ -101,27 +104,32 @@ type BodyText struct{ source *source[renderer] }
 
 // Err returns the mistake in the text, if it has one.
 func (t BodyText) Err() error {
-	_, _, err := t.render(nil)
+	_, err := t.render(nil)
 	return err
 }
 
-// Render fills in the body's values. lacking says that the body has none of those that the text
-// would show, and that the text has no default for them.
-func (t BodyText) Render(body Body) (rendered string, lacking bool, err error) {
-	return t.render(&reading{Body: body})
+// A Rendered is the result of a BodyText.
+type Rendered struct {
+	Text string
+	// LacksAll says that all the values which it would show are missing or empty, and LacksSome
+	// that one is missing. A value for which the text has a default counts for neither.
+	LacksAll, LacksSome bool
 }
 
+// Render fills in the body's values.
+func (t BodyText) Render(body Body) (Rendered, error) { return t.render(&reading{Body: body}) }
+
 // render only compiles if there is nothing to read.
-func (t BodyText) render(body *reading) (rendered string, lacking bool, err error) {
+func (t BodyText) render(body *reading) (Rendered, error) {
 	if t.IsZero() {
-		return "", false, nil
+		return Rendered{}, nil
 	}
 	r, err := t.source.compile(MaxBytes, bodyVocabulary.compileText)
 	if err != nil || body == nil {
-		return "", false, err
+		return Rendered{}, err
 	}
-	rendered, err = r.render(&scope{body: body})
-	return rendered, body.lacksResult(), err
+	text, err := r.render(&scope{body: body})
+	return Rendered{text, body.lacksResult(), body.gap}, err
 }
 
 // IsZero reports whether nothing was written.

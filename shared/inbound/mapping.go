@@ -22,8 +22,9 @@ const (
 )
 
 // Mapped reads a body by its source's mapping. It refuses nothing: a body that cannot be read in
-// full is a trigger with what could be read of it, and with the body as its details.
-func Mapped(source *catalog.Source, encoded []byte) alertevent.Event {
+// full is a trigger with what could be read of it, and with the body as its details. It gives
+// one event, or none for a body that the mapping ignores.
+func Mapped(source *catalog.Source, encoded []byte) []alertevent.Event {
 	if source.Mapping == nil {
 		return Unreadable(source, encoded, "the source has no mapping")
 	}
@@ -32,13 +33,18 @@ func Mapped(source *catalog.Source, encoded []byte) alertevent.Event {
 		return Unreadable(source, encoded, err.Error())
 	}
 	m, r := source.Mapping, bodyReader{body: body}
-	content := alert.Content{Key: r.needed("key", m.Key), Labels: map[string]string{}}
+	content := alert.Content{Key: r.needed("key", m.Key, true), Labels: map[string]string{}}
 	resolved, err := m.Resolved.Holds(body)
 	r.note("resolved", err)
 	if resolved && content.Key != "" {
-		return alertevent.Event{Action: alertevent.Resolve, Content: content}
+		return []alertevent.Event{{Action: alertevent.Resolve, Content: content}}
 	}
-	content.Summary = r.needed("summary", m.Summary)
+	ignored, err := m.Ignored.Holds(body)
+	r.note("ignored", err)
+	if ignored {
+		return nil
+	}
+	content.Summary = r.needed("summary", m.Summary, false)
 	content.SeverityWord, content.Details = r.optional("severity", m.Severity), r.optional("details", m.Details)
 	for _, name := range slices.Sorted(maps.Keys(m.Labels)) {
 		if value := r.optional("labels: "+name, m.Labels[name]); value != "" {
@@ -55,19 +61,19 @@ func Mapped(source *catalog.Source, encoded []byte) alertevent.Event {
 	if m.Details.IsZero() {
 		content.Details = asDetails(encoded)
 	}
-	return alertevent.Event{Content: content}
+	return []alertevent.Event{{Content: content}}
 }
 
 // Unreadable is the trigger for a body of which nothing can be read.
-func Unreadable(source *catalog.Source, encoded []byte, why string) alertevent.Event {
+func Unreadable(source *catalog.Source, encoded []byte, why string) []alertevent.Event {
 	return unreadable(alert.Content{Labels: map[string]string{}}, source, encoded, why)
 }
 
-func unreadable(read alert.Content, source *catalog.Source, encoded []byte, why string) alertevent.Event {
+func unreadable(read alert.Content, source *catalog.Source, encoded []byte, why string) []alertevent.Event {
 	read.Key = cmp.Or(read.Key, keyOfBody(encoded))
 	read.Summary = cmp.Or(read.Summary, source.Name+" sent a body that Rouse cannot read")
 	read.Details, read.Labels[mappingErrorLabel] = asDetails(encoded), text.CutChars(text.OneLine(why), maxReasonChars)
-	return alertevent.Event{Content: read}
+	return []alertevent.Event{{Content: read}}
 }
 
 // keyOfBody makes a retry a repeat.
@@ -91,19 +97,24 @@ func (r *bodyReader) note(field string, err error) {
 }
 
 func (r *bodyReader) optional(field string, t expression.BodyText) string {
-	rendered, _, err := t.Render(r.body)
+	rendered, err := t.Render(r.body)
 	r.note(field, err)
-	return strings.TrimSpace(rendered)
+	return strings.TrimSpace(rendered.Text)
 }
 
-// needed does not take the words around a missing value for a result, or "id-${body.id}"
-// would make one alert of all the bodies that have no id.
-func (r *bodyReader) needed(field string, t expression.BodyText) string {
-	rendered, lacking, err := t.Render(r.body)
+// needed does not take the words around a missing value for a result. A key is needed whole, or
+// "${body.host}/${body.check}" would make one alert of all of a host's bodies that have no check.
+func (r *bodyReader) needed(field string, t expression.BodyText, whole bool) string {
+	rendered, err := t.Render(r.body)
 	r.note(field, err)
-	if rendered = strings.TrimSpace(rendered); t.IsZero() || rendered != "" && !lacking {
-		return rendered
+	switch result := strings.TrimSpace(rendered.Text); {
+	case t.IsZero():
+	case result == "" || rendered.LacksAll:
+		r.trouble = cmp.Or(r.trouble, "the body has nothing for the "+field)
+	case whole && rendered.LacksSome:
+		r.trouble = cmp.Or(r.trouble, "the body lacks a part of the "+field)
+	default:
+		return result
 	}
-	r.trouble = cmp.Or(r.trouble, "the body has nothing for the "+field)
 	return ""
 }

@@ -47,9 +47,13 @@ func exampleMapping(t testing.TB, name string) *catalog.Source {
 
 // mapBody writes HASH for a key that is made of the body, and BODY for details that are the body.
 func mapBody(source *catalog.Source, body string) string {
-	event := inbound.Mapped(source, []byte(body))
+	events := inbound.Mapped(source, []byte(body))
+	if len(events) == 0 {
+		return "ignored"
+	}
+	event := events[0]
 	c := event.ReadSeverity(source).Fit()
-	if c.Key == inbound.Unreadable(source, []byte(body), "").Key {
+	if c.Key == inbound.Unreadable(source, []byte(body), "")[0].Key {
 		c.Key = "HASH"
 	}
 	if event.Action == alertevent.Resolve {
@@ -90,6 +94,20 @@ func TestMapping(t *testing.T) {
 	}
 }
 
+func TestAKeyNeedsAllItsValues(t *testing.T) {
+	source := mappedSource(t, sourceWith("summary: ${body[0].title}\nkey: ${body[0].host}/${body[0].check}\nresolved: body[0].ok"))
+	for body, want := range map[string]string{
+		`[{"title": "Disk", "host": "db1", "check": ""}]`:   "db1/ | ",
+		`[{"title": "Disk", "host": "db1", "check": null}]`: "db1/ | ",
+		`[{"title": "Disk", "host": "db1"}]`:                "HASH | critical | Disk | BODY | map[mapping_error:the body lacks a part of the key]",
+		`[{"title": "Disk", "host": "db1", "ok": true}]`:    "HASH | ",
+	} {
+		if got := mapBody(source, body); !strings.HasPrefix(got, want) {
+			t.Errorf("%s\n gave %s\n want %s", body, got, want)
+		}
+	}
+}
+
 func TestMappedText(t *testing.T) {
 	const body = `{"a": {"b": [{"c": "first"}, {"c": "Last"}]}, "detail-type": "x", "odd.name": 2, "on": true, "none": null}`
 	for text, want := range map[string]string{
@@ -105,7 +123,7 @@ func TestMappedText(t *testing.T) {
 		`=(body.on ? "On: " : "Off: ") + Logic.nvl(body.no, body.ne)`: "Shop sent a body that Rouse cannot read",
 	} {
 		source := mappedSource(t, sourceWith("summary: |-\n  "+text))
-		if got := inbound.Mapped(source, []byte(body)).Summary; got != want {
+		if got := inbound.Mapped(source, []byte(body))[0].Summary; got != want {
 			t.Errorf("%s gave %q, want %q", text, got, want)
 		}
 	}
@@ -161,6 +179,8 @@ var exampleBodies = []struct{ mapping, body, want string }{
 		"metric/31 | warning | Warning: Slow cart | 900 ms | map[rulename:Slow cart] | [{Sentry https://sentry.example.com/a/31}]"},
 	{"sentry", `{"action": "resolved", "data": {"metric_alert": {"id": "31"}}}`, "resolve metric/31"},
 	{"sentry", `{"action": "resolved", "data": {}}`, "HASH | critical | Sentry sent a body that Rouse cannot read | BODY | map[mapping_error:the body has nothing for the key] | []"},
+	{"sentry", `{"action": "created", "data": {"issue": {"id": "31", "title": "KeyError: sku"}}}`, "ignored"},
+	{"sentry", `{"action": "created", "data": {"installation": {"status": "installed"}}}`, "ignored"},
 	{"datadog", datadogBody("Triggered", "P2"), "4711/host:db1 | error" + datadogRest},
 	{"datadog", datadogBody("No Data", ""), "4711/host:db1 | critical" + datadogRest},
 	{"datadog", datadogBody("Warn", "P1"), "4711/host:db1 | warning" + datadogRest},
@@ -188,10 +208,11 @@ func FuzzMapped(f *testing.F) {
 		own := &catalog.Source{Header: catalog.Header{Name: "Own"}, Mapping: &catalog.Mapping{}}
 		_, _ = own.Mapping.Summary.UnmarshalText([]byte(text)), own.Mapping.Resolved.UnmarshalText([]byte(text)) // Neither fails.
 		for _, source := range append(sources, own) {
-			event := inbound.Mapped(source, []byte(body))
-			event.Source = source.Name
-			if err := event.Fit().Validate(); err != nil || event.Key == "" || !utf8.ValidString(event.Details) {
-				t.Fatalf("%s made %+v of it: %v", source.Name, event, err)
+			for _, event := range inbound.Mapped(source, []byte(body)) {
+				event.Source = source.Name
+				if err := event.Fit().Validate(); err != nil || event.Key == "" || !utf8.ValidString(event.Details) {
+					t.Fatalf("%s made %+v of it: %v", source.Name, event, err)
+				}
 			}
 		}
 	})

@@ -46,17 +46,24 @@ type opsgenieBody struct {
 	Tags    looseList
 	Details fields
 	// Teams is from the API's first version, and some senders still have it.
-	Responders, Teams boundedList[opsgenieResponder]
+	Responders, Teams oneOrMore[opsgenieResponder]
+}
+
+// A oneOrMore is a list, or one value that stands for a list of one.
+type oneOrMore[Element any] []Element
+
+func (l *oneOrMore[Element]) UnmarshalJSON(encoded []byte) error {
+	if encoded[0] == '"' || encoded[0] == '{' {
+		encoded = fmt.Appendf(nil, "[%s]", encoded)
+	}
+	return (*boundedList[Element])(l).UnmarshalJSON(encoded)
 }
 
 // A looseList is a list of texts, or one text with commas.
 type looseList []string
 
 func (l *looseList) UnmarshalJSON(encoded []byte) error {
-	var items boundedList[looseText]
-	if encoded[0] == '"' {
-		encoded = fmt.Appendf(nil, "[%s]", encoded)
-	}
+	var items oneOrMore[looseText]
 	err := items.UnmarshalJSON(encoded)
 	for _, item := range items {
 		*l = append(*l, commaList(string(item))...)
@@ -125,7 +132,7 @@ func OpsgenieCreate(body []byte) (alertevent.Request, error) {
 	}
 	content.Labels = own.labels()
 	addTags(&content, b.Tags)
-	addDetails(&content, b.Details, func(name string) bool { return own[name] != "" || name == tagsLabel })
+	addDetails(&content, b.Details, func(name string) bool { return own[name] != "" || isOwnLabel(name) })
 	return alertevent.Request{Verb: alertevent.Create, Content: content, Note: b.note()}, nil
 }
 
@@ -142,14 +149,18 @@ func (b opsgenieBody) note() string {
 	if note == "" {
 		return ""
 	}
-	return join(": ", text.CutChars(text.OneLine(b.User.trimmed()), maxUserChars), note)
+	return join(": ", b.user(), note)
+}
+
+func (b opsgenieBody) user() string {
+	return text.CutChars(text.OneLine(b.User.trimmed()), maxUserChars)
 }
 
 // tagLabel reads a tag such as "env:prod", which is how Grafana sends a label.
 func tagLabel(tag string) (name, value string, ok bool) {
 	name, value, _ = strings.Cut(tag, ":")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-	return name, value, name != "" && value != "" && name != tagsLabel && !alert.IsWebAddress(tag)
+	return name, value, name != "" && value != "" && !isOwnLabel(name) && !alert.IsWebAddress(tag)
 }
 
 // addTags never replaces a label.
@@ -201,6 +212,7 @@ func addDetails(content *alert.Content, details fields, taken func(name string) 
 	}
 }
 
+// isOwnLabel reports those that no tag or detail may set, since they decide who is paged.
 func isOwnLabel(name string) bool {
 	return name == priorityLabel || name == tagsLabel || name == catalog.RespondersLabel
 }

@@ -63,6 +63,10 @@ func (a OpsgenieAction) Request(identifier string, query url.Values, body []byte
 		return request, err
 	}
 	request.Verb, request.Note = a.verb, b.note()
+	// Rouse knows only the source, and those who were paged want to know which person has answered.
+	if answers := a.verb == alertevent.Ack || a.verb == alertevent.Unack || a.verb == alertevent.Snooze; answers && request.Note == "" && b.user() != "" {
+		request.Note = a.Done + " by " + b.user()
+	}
 	request.Target, err = OpsgenieTarget(identifier, query)
 	if err == nil && a.read != nil {
 		err = a.read(&request, b, query)

@@ -22,6 +22,8 @@ var opsgenieCreates = map[string]string{
 		"tags:env:prod,disk,priority:P5 url:https://g.example.com/1] | [{url https://g.example.com/1}] | ann: seen\nbefore",
 	`{"description": "Only this", "alias": "a", "tags": "x, y", "teams": ["db"], "details": [1], "responders": 3}`: "a | error | Only this | Only this | map[priority:P3 responders:team:db tags:x,y] | [] | ",
 	`{"message": "Disk", "alias": "a", "priority": "urgent"}`:                                                      "a | critical | Disk |  | map[priority:urgent] | [] | ",
+	`{"message": "Disk", "alias": "a", "responders": {"name": "db"}}`:                                              "a | error | Disk |  | map[priority:P3 responders:team:db] | [] | ",
+	`{"message": "Disk", "alias": "a", "tags": ["responders:db"], "details": {"responders": "web"}}`:               "a | error | Disk |  | map[details.responders:web priority:P3 tags:responders:db] | [] | ",
 
 	`{"alias": "a"}`: "'message' is missing",
 	`[]`:             "the body is not a JSON object",
