@@ -248,7 +248,7 @@ func (w World) personalStage(name string) *catalog.Escalation { return w.Catalog
 
 // afterPersonalStage returns what backs up a person, or a team with no escalation: the chain that the
 // alert was assigned to, or else that of its route, or else that of its source. A person with
-// none of those is followed by the fallback address.
+// none of those, or a team that was paged by hand, is followed by the fallback address.
 func (a *Alert) afterPersonalStage(stage *catalog.Escalation, world World, at time.Time) *catalog.Escalation {
 	if stage.Name == world.Fallback {
 		return nil
@@ -265,7 +265,7 @@ func (a *Alert) afterPersonalStage(stage *catalog.Escalation, world World, at ti
 	if rest := order[slices.Index(order, stage.Name)+1:]; len(rest) > 0 {
 		return world.stage(rest[0])
 	}
-	if strings.HasPrefix(stage.Name, catalog.UserAddress) {
+	if strings.HasPrefix(stage.Name, catalog.UserAddress) || a.Type == catalog.SourceAdhoc && a.Source == "" {
 		return world.stage(world.Fallback)
 	}
 	return nil
