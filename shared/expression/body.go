@@ -135,6 +135,9 @@ func (t BodyText) render(body *reading) (Rendered, error) {
 // IsZero reports whether nothing was written.
 func (t BodyText) IsZero() bool { return t.source == nil }
 
+// String returns the text as it was written.
+func (t BodyText) String() string { return t.source.String() }
+
 // MarshalText returns the text as it was written.
 func (t BodyText) MarshalText() ([]byte, error) { return []byte(t.source.String()), nil }
 
@@ -192,6 +195,9 @@ func (c BodyCondition) Holds(body Body) (bool, error) {
 
 // IsZero reports whether nothing was written.
 func (c BodyCondition) IsZero() bool { return c.source == nil }
+
+// String returns the condition as it was written.
+func (c BodyCondition) String() string { return c.source.String() }
 
 // MarshalText returns the condition as it was written.
 func (c BodyCondition) MarshalText() ([]byte, error) { return []byte(c.source.String()), nil }

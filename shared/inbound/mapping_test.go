@@ -192,8 +192,11 @@ var exampleBodies = []struct{ mapping, body, want string }{
 
 func TestExampleMappings(t *testing.T) {
 	for _, c := range exampleBodies {
-		if got := mapBody(exampleMapping(t, c.mapping), c.body); got != c.want {
-			t.Errorf("%s\n gave %s\n want %s", c.body, got, c.want)
+		written := exampleMapping(t, c.mapping)
+		for how, source := range map[string]*catalog.Source{"written": written, "printed": mappedSource(t, catalog.YAML(written))} {
+			if got := mapBody(source, c.body); got != c.want {
+				t.Errorf("%s, by the mapping as %s,\n gave %s\n want %s", c.body, how, got, c.want)
+			}
 		}
 	}
 }
