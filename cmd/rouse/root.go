@@ -31,7 +31,7 @@ that 'rouse login' saved. These are the variables:
 	addSection(root, "On call:", newAlert(), newRaise(), newPage(), newRun(), newProcess(), newTask(), newCheck(), newHeartbeat(), newReport(), newDoctor())
 	addSection(root, "Schedules and notifications:", newProfile(), newOnCall(), newOverride(), newSilence(), newChannel())
 	addSection(root, "Sessions and queues:", newSession(), newQueue(), newEngine(), newAudit())
-	addSection(root, "Definitions:", newValidate(), newSchema(), newApply(), newGet(), newDelete(), newHistory(), newRollback(), newPromote(), newPromotion(), newImport())
+	addSection(root, "Definitions:", newValidate(), newSchema(), newApply(), newGet(), newDelete(), newUndelete(), newRename(), newHistory(), newRollback(), newPromote(), newPromotion(), newImport())
 	addSection(root, "Inspecting and testing definitions:", newRelated(), newDiagram(), newSimulate(), newReplay(), newTest())
 	addSection(root, "Running Rouse:", newDemo(), newServe(), newAgent(), newBootstrap(), newBackup(), newRestore(), newLogin(), newToken(), newIdentity(), newSecret())
 	root.AddCommand(newVersion(), newToy())

@@ -35,6 +35,22 @@ const axeFindings = `axe.run({resultTypes: ["violations"]}).then((result) => res
 	.filter((violation) => ["serious", "critical"].includes(violation.impact))
 	.map((violation) => violation.id + ": " + violation.nodes.slice(0, 3).map((node) => node.html.slice(0, 200)).join(" | ")))`
 
+const whatAFleetAndItsTeamsHave = `
+{kind: Team, name: Crew, members: [ana, ben], escalation: CrewFirst}
+---
+{kind: AlertEscalation, name: CrewFirst, address: "team:Crew", delay: 5m, next: CrewLast}
+---
+{kind: AlertEscalation, name: CrewLast, address: "user:ana"}
+---
+{kind: AlertSource, name: Routed, escalation: CrewLast, routes: [{when: labels.team == "crew", team: Crew}]}
+---
+{kind: MaintenanceWindow, name: Sundays, match: {server: none}, during: Sun 02:00-04:00, timezone: UTC}
+---
+{kind: Queue, name: Hands, users: [admin]}
+---
+{kind: ProcessDefinition, name: Tidy, activities: [{name: Do, task: Tidy the rack, queue: Hands}]}
+`
+
 // populate fills a deployment with one of everything, and markup wherever text is free.
 func populate(f *fixture.Fixture) {
 	f.Apply(oneOfEverything)
@@ -49,6 +65,10 @@ func populate(f *fixture.Fixture) {
 	post(f, "/v1/checks/results", `{"server": "db1", "check": "disk", "status": "fail", "output": %q}`, markup)
 	post(f, "/v2/enqueue", `{"routing_key": %q, "event_action": "trigger", "links": [{"href": "javascript:alert(1)", "text": "Runbook"}],
 		"payload": {"summary": "Checkout is slow", "source": "shop", "severity": "error"}}`, f.CreateToken("--source", "Databases"))
+	f.Apply(whatAFleetAndItsTeamsHave)
+	f.Run("run", "Tidy")
+	f.Run("raise", "Databases", "The backup is late", "--key", "backup")
+	f.Run("silence", "add", "--match", "key=backup", "--for", "2h")
 	post(f, "/v1/sessions", `{"name": %q}`, "<img class=planted src=x>")
 }
 
@@ -76,7 +96,7 @@ func TestConsoleCrawl(t *testing.T) {
 	mails, _ := f.Deployment.Mails()
 	c.examine(strings.TrimPrefix(fixture.LinkIn(t, mails[0]), f.Deployment.URL()))
 	c.signIn()
-	for queue := []string{"/", "/start"}; len(queue) > 0; queue = queue[1:] {
+	for queue := []string{"/", "/start", "/alerts?q=volume&severity=warning", "/alerts?q=zzz&state=open"}; len(queue) > 0; queue = queue[1:] {
 		admitted := c.admit(queue[0])
 		if admitted {
 			queue = append(queue, c.examine(queue[0])...)

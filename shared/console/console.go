@@ -20,6 +20,7 @@ import (
 	"rouse/shared/console/overview"
 	"rouse/shared/console/processpages"
 	"rouse/shared/console/schedulepages"
+	"rouse/shared/console/setuppages"
 	"rouse/shared/console/signin"
 	"rouse/shared/console/silencepages"
 	"rouse/shared/console/web"
@@ -52,6 +53,7 @@ func New(config Config) api.Routes {
 	fleetpages.Routes(site)
 	processpages.Routes(site)
 	editing.Routes(site)
+	setuppages.Routes(site)
 	chainpages.Routes(site)
 	schedulepages.Routes(site)
 	historypages.Routes(site)

@@ -65,6 +65,9 @@ var calls = []call{
 	{"POST /v1/catalog/delete", "", `{"kind": "queue", "names": ["{spare}"], "dryRun": true}`, viewers},
 	{"POST /v1/catalog/rollback", "", `{"revision": {earlier}}`, editors},
 	{"POST /v1/catalog/rollback", "", `{"revision": {earlier}, "dryRun": true}`, viewers},
+	{"POST /v1/catalog/rename", "", `{"kind": "queue", "name": "{spare}", "newName": "Q{random}"}`, editors},
+	{"POST /v1/catalog/rename", "", `{"kind": "queue", "name": "{spare}", "newName": "Q{random}", "dryRun": true}`, viewers},
+	{"POST /v1/catalog/undelete", "", `{"kind": "queue", "name": "{deleted}"}`, editors},
 	{"GET /v1/catalog/revisions", "", "", listers},
 	{"GET /v1/definitions/{kind}", "/v1/definitions/escalation", "", listers},
 	{"GET /v1/definitions/{kind}/{name}", "/v1/definitions/escalation/DbOne", "", viewers},
@@ -306,6 +309,10 @@ func (p *placeholders) object(word string) string {
 		return fmt.Sprint(n.Define("{kind: Queue, application: Db, name: Db"+rand.Text()+"}").Revision - 1)
 	case "{alert}":
 		return sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "DbAlerts", Summary: "full"}))(n).ID
+	case "{deleted}":
+		name := p.object("{spare}")
+		n.Remove("queue", name)
+		return name
 	case "{ended}":
 		return sure(n.AbortProcess(n.ctx, p.object("{process}")))(n).ID
 	case "{task}":
