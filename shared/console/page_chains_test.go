@@ -79,6 +79,32 @@ func TestTheFirstStageKeepsTheChainsName(t *testing.T) {
 	})
 }
 
+func TestALoopReturnsToTheSamePlaceAfterAMove(t *testing.T) {
+	onSite(t, twoChains, func(s *site) {
+		s.SignIn("admin").Get("/escalations/Night").shape("remove 4", nil).shape("down 2", form("s3-next", "Backup")).Press("Save", nil)
+		s.expectChain("Night", "Night=night@example.com+schedule:Primary Boss=boss@example.com Backup=user:vic Boss")
+	})
+}
+
+func TestStagesAreNotLeftBehindUnawares(t *testing.T) {
+	onSite(t, twoChains, func(s *site) {
+		page := s.SignIn("admin").Get("/escalations/Night")
+		page.Press("Save", form("s2-next", "", "s2-nextExpression", "Catchall")).Expect("would no longer lead to stage 3.")
+		page = page.Press("Save", form("s2-next", "")).Expect("would no longer lead to stage 3 or stage 4.")
+		s.ExpectRevision(1)
+		page.Press("Save", nil).Expect("Saved Backup in revision 2.")
+	})
+}
+
+func TestAStageIsNotSharedWithItsOwnChain(t *testing.T) {
+	onSite(t, `{kind: AlertEscalation, name: Top, address: a@example.com, delay: 1h, next: Fork}
+---
+{kind: AlertEscalation, name: Fork, delay: 1h, nextExpression: '=Logic.if(severity === "critical", "Top", "Fork")'}`, func(s *site) {
+		s.SignIn("admin").Get("/escalations/Top").Expect("It only chooses the next stage.").ExpectNo("is shared").
+			Press("Delete the whole chain…", nil).Press("Delete 2 stages", nil).Expect("Deleted 2 stages")
+	})
+}
+
 func TestARemovedStageIsKeptIfAsked(t *testing.T) {
 	onSite(t, twoChains, func(s *site) {
 		s.SignIn("admin").Get("/escalations/Night").shape("remove 3", nil).Press("Save", form("delete", "")).Expect("Saved Backup in revision 2.")

@@ -16,7 +16,7 @@ func TestCalendarOfSeveralOnCallWarnsOfBothLines(t *testing.T) {
 		page := s.SignIn("admin").Get("/schedules").Expect("dana, vic").Follow("First").
 			Expect("Sat 1 Jan dana, vic all day", "Sun 2 Jan Nobody all day", "Everyone who is on call").ExpectNo("nobody from", "dana nobody")
 		page.Press("Add override", form("user", "vic", "to", "2000-01-02T09:00")).
-			Expect("vic is both first and second line from Sun 2000-01-02 00:00 UTC to Sun 2000-01-02 09:00 UTC")
+			Expect("This relieves dana.", "vic is both first and second line from Sun 2000-01-02 00:00 UTC to Sun 2000-01-02 09:00 UTC")
 	})
 }
 

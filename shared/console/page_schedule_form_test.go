@@ -30,7 +30,8 @@ func (p *webPage) expectDrawn(rows ...string) *webPage {
 
 func TestAScheduleHasARowForEachRotationInTheReadersZone(t *testing.T) {
 	onSite(t, layered, func(s *site) {
-		page := s.SignIn("kei").Get("/schedules/Primary").Expect("Times are in Asia/Tokyo. The rota's own time zone is Europe/Berlin.").
+		page := s.SignIn("kei").Get("/schedules/Primary").Expect("Times are in Asia/Tokyo. The rota's own time zone is Europe/Berlin.",
+			"turns of 7d · from 28 Dec 1999 17:00", "shifts of 15h by FREQ=WEEKLY;BYDAY=TU").
 			expectDrawn("Rotation 1: dana from Tue 28 Dec 17:00 to Mon 3 Jan 17:00; vic", "Rotation 2: vic from Wed 5 Jan 03:00 to Wed 5 Jan 18:00", "Overrides: nothing")
 		page.Press("Add override", form("user", "kei", "from", "2000-01-02T09:00", "to", "2000-01-02T12:00")).
 			Expect("kei covers from Sun 2 Jan 09:00 JST to Sun 2 Jan 12:00 JST.").

@@ -43,6 +43,7 @@ func TestAnOverridesMistakesComeBesideTheirFields(t *testing.T) {
 			Press("Add override", form("from", "2000-10-29T02:30+01:00")).Expect("vic covers from Sun 29 Oct 02:30 CET to Mon 30 Oct 09:00 CET.")
 		page.Press("Add override", form("user", "vic", "insteadOf", "dana", "to", "2000-01-02T09:00")).Expect("changes nobody's shift")
 		admin.Get("/schedules/Primary?week=soon").ExpectStatus(http.StatusUnprocessableEntity)
+		admin.Get("/schedules/Primary?week=9999-12-31").Expect("is not in the years")
 	})
 }
 

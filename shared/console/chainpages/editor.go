@@ -80,6 +80,8 @@ type editorPage struct {
 	// Spare shows when a new stage is chosen to follow the last. It is nil if none may be created.
 	Spare   *stageCard
 	Removed []removal
+	// CutOff warns of stages that the form has left behind. Saving once it has been shown accepts that.
+	CutOff string
 	// Saved is the chain in force, and Onward the stages that follow those of the form.
 	Saved, Onward *outline
 }
@@ -147,7 +149,7 @@ type removal struct {
 // showEditor shows the form. focus is the index of the stage that a button has just acted on, or -1.
 func showEditor(req *web.Request, e editing.Editor, c shaper, focus int) error {
 	view, mayCreate := c.view, req.May(catalog.KindEscalation.Privilege(catalog.VerbCreate))
-	page := editorPage{Editor: e, Removed: c.removals(req)}
+	page := editorPage{Editor: e, Removed: c.removals(req), CutOff: c.cutOff()}
 	common := &choices{recipientOptions(view), web.OptionsOf(view.Applications()...), web.OptionsOf(editing.NamesOf(view.OfKind(catalog.KindUser))...)}
 	for i, s := range c.stages {
 		if s.field("next") == s.Key {
@@ -199,7 +201,11 @@ func (c shaper) nextsOf(i int, mayCreate bool) (options []web.Option) {
 	if !last {
 		options = append(options, web.Option{Value: nextBelow, Label: fmt.Sprint("Stage ", i+2, ", below")})
 	}
-	options = append(options, web.Option{Value: "", Label: "None: the chain ends here"}, web.Option{Value: nextItself, Label: "This stage again"})
+	none := "None: the chain ends here"
+	if c.chooses(i) {
+		none = "None: the expression chooses"
+	}
+	options = append(options, web.Option{Value: "", Label: none}, web.Option{Value: nextItself, Label: "This stage again"})
 	for back, key := range keys[:i] {
 		options = append(options, web.Option{Value: key, Label: fmt.Sprint("Back to stage ", back+1)})
 	}

@@ -103,8 +103,8 @@ func exchange(a, b *stageForm, fields ...string) {
 	}
 }
 
-// swap leaves how the chain ends at its end. The first place also keeps its name, by which sources,
-// teams and senders know the chain.
+// swap leaves how the chain ends at its end, and a loop returns to the same place. The first place also
+// keeps its name, by which sources, teams and senders know the chain.
 func (c shaper) swap(i int) {
 	if i == 0 {
 		exchange(c.stages[0], c.stages[1], "pages", "address", "during", "timezone", "delay", "nextExpression", "postAlert", "actionSubject")
@@ -112,6 +112,12 @@ func (c shaper) swap(i int) {
 	}
 	c.stages[i], c.stages[i+1] = c.stages[i+1], c.stages[i]
 	exchange(c.stages[i], c.stages[i+1], "next")
+	opposite := map[string]string{c.stages[i].Key: c.stages[i+1].Key, c.stages[i+1].Key: c.stages[i].Key}
+	for _, s := range c.stages {
+		if key, moved := opposite[s.field("next")]; moved {
+			s.Values.Set("next", key)
+		}
+	}
 }
 
 func (c shaper) remove(i int) {

@@ -12,6 +12,7 @@ import (
 	"rouse/shared/console/forms"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/definitions"
+	"rouse/shared/expression"
 )
 
 // A typedStage is an escalation as it was typed, for the catalog to validate.
@@ -78,6 +79,39 @@ func (c *chainForm) nameNewStages(view definitions.View) {
 	}
 }
 
+// cutOff warns of the stages on the page that no alert would reach from the first, or returns "".
+func (c *chainForm) cutOff() string {
+	stages := c.typed()
+	reached := make([]bool, len(stages))
+	var visit func(i int)
+	visit = func(i int) {
+		if i < 0 || reached[i] {
+			return
+		}
+		reached[i] = true
+		names := []string{stages[i].Next}
+		if choice := expression.NewText(stages[i].NextExpression); !choice.IsZero() {
+			names, _ = choice.CandidateNames()
+		} else if c.stages[i].field("next") == nextBelow && i+1 < len(stages) {
+			visit(i + 1) // It may have no name yet.
+		}
+		for _, name := range web.Filled(names) {
+			visit(slices.IndexFunc(stages, func(stage *typedStage) bool { return stage.Name == name }))
+		}
+	}
+	visit(0)
+	var left []string
+	for i := range stages {
+		if !reached[i] {
+			left = append(left, fmt.Sprint("stage ", i+1))
+		}
+	}
+	if len(left) == 0 {
+		return ""
+	}
+	return "This chain would no longer lead to " + strings.Join(left, " or ") + "."
+}
+
 func fileOf(i int) string { return fmt.Sprint("stage ", i+1) }
 
 // draft holds only the stages that were touched, so that what others did to the rest stays.
@@ -125,6 +159,9 @@ func postChain(req *web.Request) error {
 		return reshape(req, e, shaper{c, view})
 	}
 	c.nameNewStages(view)
+	if warning := c.cutOff(); warning != "" && warning != req.Field("cut-off") {
+		req.HTTP.Form.Set("preview", "true") // It has yet to be shown.
+	}
 	revised, saved := e.Save(req, c.draft(view))
 	if saved {
 		return editing.ReportSaved(req, editing.HomeOf(stageRef(c.stages[0].field("name"))), revised)

@@ -3,6 +3,7 @@ package schedulepages
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"rouse/shared/engine/schedules"
@@ -60,7 +61,7 @@ func newCalendar(week string, now time.Time) (calendar, error) {
 	// At noon, no change of the clocks is in the way.
 	at, err := timeparse.Parse(cmp.Or(week, "today")+" 12:00", now)
 	if err != nil {
-		return calendar{}, fault.New(fault.Invalid, "the week %.40q is not a date such as 2026-10-05", week)
+		return calendar{}, fault.New(fault.Invalid, "the week %s", strings.Replace(err.Error(), " 12:00", "", 1))
 	}
 	sinceMonday := (int(at.Weekday()) + 6) % 7
 	return calendar{monday: time.Date(at.Year(), at.Month(), at.Day()-sinceMonday, 0, 0, 0, 0, time.UTC), now: now}, nil

@@ -14,6 +14,7 @@ import (
 	"rouse/shared/engine/schedules"
 	"rouse/shared/fault"
 	"rouse/shared/oncall"
+	"rouse/shared/text"
 )
 
 func addOverride(req *web.Request, s *editing.Subject) error {
@@ -30,6 +31,15 @@ func addOverride(req *web.Request, s *editing.Subject) error {
 		return showCalendar(req, s, fb, form)
 	}
 	covers := fmt.Sprintf("%s covers from %s to %s.", added.User, req.Clock(added.From), req.Clock(added.To))
+	var relieved []string
+	for _, change := range added.Changes {
+		if change.Loses > 0 {
+			relieved = append(relieved, change.User)
+		}
+	}
+	if len(relieved) > 0 {
+		covers += " This relieves " + text.JoinAtMost(relieved, namedUsers, ", ") + "."
+	}
 	switch {
 	case len(added.Changes) == 0:
 		return req.Warned(backTo(req, s), "The override was added, but it changes nobody's shift.")

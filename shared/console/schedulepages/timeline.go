@@ -1,6 +1,7 @@
 package schedulepages
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -155,11 +156,19 @@ func (c calendar) describe(r *catalog.Rotation) string {
 	parts := []string{text.JoinAtMost(r.Users, namedUsers, ", ")}
 	switch {
 	case !r.Recurrence.IsZero():
-		parts = append(parts, "shifts of "+r.Lasts.String())
+		parts = append(parts, "shifts of "+r.Lasts.String()+" by "+r.Recurrence.String())
 	case len(r.Users) > 1:
 		parts = append(parts, "turns of "+r.Every.String())
 	}
-	zone := c.Schedule.ZoneOf(r).String()
+	const layout = "2 Jan 2006 15:04"
+	location, begins := c.Schedule.ZoneOf(r), cmp.Or(r.From, r.Start)
+	if !begins.IsZero() && begins.In(location).After(c.from()) {
+		parts = append(parts, "from "+c.format(begins.In(location), layout))
+	}
+	if !r.End.IsZero() {
+		parts = append(parts, "until "+c.format(r.End.In(location), layout))
+	}
+	zone := location.String()
 	if !r.During.IsZero() {
 		parts = append(parts, r.During.String()+" "+zone)
 	} else if r.Timezone != "" {

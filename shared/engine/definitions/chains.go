@@ -85,11 +85,11 @@ type Referrers struct {
 // Any reports whether there is one.
 func (r Referrers) Any() bool { return r.Hidden || len(r.Refs) > 0 }
 
-// LeadingTo returns what sends alerts to a stage, but for the next of the stages that are named.
+// LeadingTo returns what sends alerts to a stage, but for the stages that are named.
 func (ed View) LeadingTo(stage string, but []string) (r Referrers) {
 	for _, link := range ed.revision.LinksTo(catalog.Ref{Kind: catalog.KindEscalation, Name: stage}) {
 		switch {
-		case link.From.Kind == catalog.KindEscalation && !link.ByExpression && slices.Contains(but, link.From.Name):
+		case link.From.Kind == catalog.KindEscalation && slices.Contains(but, link.From.Name):
 		case ed.Find(link.From) == nil:
 			r.Hidden = true
 		default:
