@@ -22,7 +22,7 @@ func NewPage(id string, content Content, to string, by access.Caller, world Worl
 		return nil, fault.New(fault.Invalid, "summary is empty; say in one line what is wrong")
 	}
 	// With no name of the caller's, the administrator, who cannot be paged, is not found.
-	to, err := parseAssignee(to, "", world.Catalog)
+	to, err := parseAssignee(withPrefix(strings.TrimSpace(to), world.Catalog), "", world.Catalog)
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "%s", strings.Replace(err.Error(), "cannot assign to", "cannot page", 1))
 	}
@@ -39,6 +39,23 @@ func NewPage(id string, content Content, to string, by access.Caller, world Worl
 	a.Inhibiting.Exempt = true
 	a.Route(world, now)
 	return a, nil
+}
+
+// withPrefix takes the bare name of a person or a team, unless something else has it too.
+func withPrefix(name string, definitions *catalog.Catalog) string {
+	isUser, isTeam := definitions.User(name) != nil, definitions.Team(name) != nil
+	switch {
+	case definitions.Escalation(name) != nil || isUser == isTeam:
+		return name
+	case isUser:
+		return catalog.UserAddress + name
+	}
+	return catalog.TeamAddress + name
+}
+
+// isPageByHand reports an alert that NewPage made.
+func (a *Alert) isPageByHand() bool {
+	return a.Type == catalog.SourceAdhoc && a.Source == "" && a.Assignee != ""
 }
 
 // applicationOfPage chooses among the applications in which the caller may raise and assign

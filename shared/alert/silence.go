@@ -80,6 +80,8 @@ func (s Silence) Fits(a *Alert) bool {
 	case s.Alert != "":
 		assignedAlone := a.Assignee != "" && a.Assignment.Group == ""
 		return s.Reaches(a.Application) && (s.Alert == a.ID || s.Alert == a.Group.ID && !assignedAlone)
+	case a.isPageByHand():
+		return false // Whoever pages someone by name means to wake them.
 	}
 	return s.fitsContent(s.contentOf(a), a.Application)
 }

@@ -113,7 +113,7 @@ func TestAnAlertIsWorkedFromItsPage(t *testing.T) {
 		page.Press("1 hour", url.Values{"for": {"soon"}}).Expect("is not a duration")
 		page.Press("Assign", url.Values{"to": {"team:none"}}).Expect("does not exist")
 		page = page.Press("Assign", url.Values{"to": {"Second"}}).Expect("Assigned the alert to Second.", "Assignee Second", "backup@example.com")
-		page.Press("Resolve", nil).ExpectOn("Note…").ExpectOff("Snooze…", "Assign…")
+		page.Press("Resolve", nil).Press("Resolve", nil).ExpectOn("Note…").ExpectOff("Snooze…", "Assign…")
 	})
 }
 

@@ -52,11 +52,46 @@ func TestActionsKeepTheirPlacesAndAColleaguesAnswerIsTold(t *testing.T) {
 		taken.Press("1 hour", nil).Expect("You have taken it over from admin.")
 		admin.Get(path).Press("Unacknowledge", nil)
 		taken.Press("Unacknowledge", nil).Expect("Nothing was changed")
-		for _, page := range []*webPage{taken, taken.Press("Resolve", nil), s.SignIn("guest").Get(path)} {
+		for _, page := range []*webPage{taken, taken.Press("Resolve", nil).Expect("Nobody has acknowledged it.").Press("Resolve", nil), s.SignIn("guest").Get(path)} {
 			if got := page.actionBar(); len(got) != 8 || !slices.Equal(got, open.actionBar()) {
 				s.Errorf("the actions are %q, and were %q", got, open.actionBar())
 			}
 		}
+	})
+}
+
+func TestAStalePageUndoesNoColleaguesAnswerUnasked(t *testing.T) {
+	onSite(t, paging, func(s *site) {
+		id := s.RaiseAlert(alert.Content{Summary: "disk full"})
+		duty, admin := s.SignIn("duty"), s.SignIn("admin")
+		stale := duty.Get("/alerts/" + id)
+		admin.Get("/alerts/"+id).Press("Acknowledge", nil)
+		stale.Press("Unacknowledge", nil).Expect("Unacknowledge anyway?")
+		duty.Get("/alerts/"+id).Press("Resolve", nil).Expect("admin has acknowledged it, and may still be working")
+		question := stale.Press("Escalate now", nil).Expect("admin acknowledged it 0s ago")
+		s.ExpectAlert(id, alert.Acknowledged)
+		question.Press("Escalate", nil).Expect("Escalated the alert to Second.")
+	})
+}
+
+func TestASilencedGroupIsNoAllClearAndNoSilenceIsWiderThanItLooks(t *testing.T) {
+	onSite(t, paging, func(s *site) {
+		for _, summary := range []string{"link down", "port down"} {
+			s.RaiseAlert(alert.Content{Source: "Storms", Summary: summary, Key: summary, Labels: map[string]string{"team": "net"}})
+		}
+		admin := s.SignIn("admin")
+		group := admin.Get("/").Follow("link down")
+		form := group.Follow("Silence…")
+		form.Follow("use matches").ExpectNo("key=link", "would hold")
+		form.Press("Silence", nil).Expect("the group “link down”")
+		s.Pass(time.Second)
+		admin.Get(group.URL.Path).Expect("ENDED", "This is no all-clear.", "port down", "SILENCED").ExpectNo("RESOLVED", "It is resolved.")
+
+		id := s.RaiseAlert(alert.Content{Summary: "disk full"})
+		question := admin.Get("/alerts/"+id).Follow("Silence…").Follow("use matches").ExpectNo("source=Ops").Press("Silence", url.Values{"match": {"severity=*"}})
+		s.ExpectAlert(id, alert.Open)
+		question.Press("Silence everything", nil)
+		s.ExpectAlert(id, alert.Silenced)
 	})
 }
 
@@ -121,7 +156,7 @@ func TestAnAlertShowsItsRepeatsItsRunbookAndWhatWasWrittenBefore(t *testing.T) {
 		content := alert.Content{Summary: "disk full", Key: "db1 disk", Labels: map[string]string{"runbook": "https://wiki.example.com/disk", "trap": "javascript:x"}}
 		duty := s.SignIn("duty")
 		first := duty.Get("/alerts/"+s.RaiseAlert(content)).ExpectNo("Earlier alerts", "Repeats")
-		first.Press("Add note", url.Values{"text": {"Delete the old dumps."}}).Press("Resolve", nil)
+		first.Press("Add note", url.Values{"text": {"Delete the old dumps."}}).Press("Acknowledge", nil).Press("Resolve", nil).Expect("Resolved the alert.")
 		for range 8 {
 			s.Pass(time.Hour)
 			sure(s.engine.Alerts.Resolve(s.ctx, s.admin, s.RaiseAlert(content)))(s)
@@ -206,10 +241,10 @@ func TestAnAlertIsRaisedAndAPersonPagedByHand(t *testing.T) {
 			ExpectStatus(http.StatusUnprocessableEntity).Expect("Choose the source", "Say in one line", `The line "room"`, "It smells of smoke.")
 		filled := url.Values{"source": {"Ops"}, "summary": {"fire"}, "labels": {"room = 2\r\n"}, "key": {"fire"}}
 		form.Press("Raise", filled).Expect("Raised alert", "It smells of smoke.", "room=2", "At First")
-		duty.Get("/alerts/new").Press("Raise", filled).Expect("No new alert was raised")
+		duty.Get("/alerts/new").Press("Raise", filled).Expect("It is critical: fire").Press("Change it", nil).Expect("No new alert was raised")
 
 		form = duty.Get("/").Follow("Page someone").Press("Page now", url.Values{"to": {"user:nobody"}, "summary": {"Join the call"}}).Expect("Cannot page User nobody")
-		form.Press("Page now", url.Values{"to": {"user:duty"}}).Expect("Join the call", "OPEN", "Assigned to user:duty", "Next: fallback@example.com")
+		form.Press("Page now", url.Values{"to": {"user:duty"}}).Expect("Join the call", "OPEN", "Assigned to user:duty", "Next: fallback@example.com", "it pages fallback@example.com")
 	})
 }
 

@@ -91,9 +91,10 @@ func TestTimesAreInTheZoneOfWhoeverIsTold(t *testing.T) {
 	}, nightShift)
 }
 
-func TestAPersonWhoIsPagedByHandIsBackedUpByTheFallback(t *testing.T) {
+func TestAPersonWhoIsPagedByHandIsWokenThroughASilenceAndBackedUpByTheFallback(t *testing.T) {
 	inBothRuntimes(t, func(n *harness) {
-		paged := sure(n.PageSomeone(n.ctx, protocol.PageRequest{To: " user:bob ", Summary: "Join the call"}))(n)
+		sure(n.AddSilence(n.ctx, protocol.SilenceRequest{Match: map[string]string{"severity": "*"}, For: protocol.InSeconds(2 * time.Hour)}))(n)
+		paged := sure(n.PageSomeone(n.ctx, protocol.PageRequest{To: " bob ", Summary: "Join the call"}))(n)
 		expect(n, "the warning", paged.Warning, "")
 		n.ExpectIn(n.ExpectMail("bob@example.com")[0].Subject, "[CRITICAL] Join the call")
 		n.Pass(time.Hour)
@@ -103,13 +104,22 @@ func TestAPersonWhoIsPagedByHandIsBackedUpByTheFallback(t *testing.T) {
 	}, nightShift)
 }
 
+func TestATeamThatIsPagedByHandIsBackedUpByTheFallback(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		sure(n.PageSomeone(n.ctx, protocol.PageRequest{To: "db", Summary: "Join the call"}))(n)
+		n.ExpectMail("ann@example.com", "bob@example.com")
+		n.Pass(time.Hour)
+		n.ExpectMail(fallback)
+	}, nightShift)
+}
+
 func TestPagingByHandGivesNoPrivilegeAndRefusesWhatReachesNobody(t *testing.T) {
 	withEngine(t, func(n *harness) {
 		page := func(user, to, summary string) (protocol.Alert, error) {
 			return n.As(protocol.Subject{User: user}).PageSomeone(n.ctx, protocol.PageRequest{To: to, Summary: summary})
 		}
 		n.ExpectRefusal(failure(page("cat", "user:ann", "help")), http.StatusForbidden, "Alert.Acknowledge")
-		n.ExpectRefusal(failure(page("ann", "bob", "help")), http.StatusUnprocessableEntity, "did you mean user:bob?")
+		n.ExpectRefusal(failure(page("ann", "user:Bob", "help")), http.StatusUnprocessableEntity, "does not exist")
 		n.ExpectRefusal(failure(page("admin", "user:admin", "help")), http.StatusUnprocessableEntity, "cannot page")
 		n.ExpectRefusal(failure(page("ann", "user:bob", " ")), http.StatusUnprocessableEntity, "summary is empty")
 		n.ExpectRefusal(failure(page("ann", "user:mute", "help")), http.StatusConflict, "would reach nobody")

@@ -15,7 +15,7 @@ type Obstacles struct {
 
 // Obstacles returns those of the caller.
 func (a View) Obstacles() Obstacles {
-	over := when(a.State == alert.Resolved, "It is resolved.")
+	over := cmp.Or(when(a.Group.LeftUnresolved, "The group has ended. Open one of its alerts."), when(a.State == alert.Resolved, "It is resolved."))
 	drill := when(a.IsDrill(), "It is a drill, which ends by itself.")
 	mayNotWork := a.lacks(catalog.AlertAcknowledge)
 	mayNotReply := when(a.Question.Awaited, a.lacks(catalog.AlertReply))

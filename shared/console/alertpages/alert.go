@@ -23,6 +23,8 @@ type alertPage struct {
 	Earlier     string
 	Members     []*lifecycle.Member
 	MemberCount int
+	// Former are the alerts that left an ended group.
+	Former []View
 	// Waits say why notifications have not been sent yet.
 	Waits      []string
 	Inhibition alerts.Inhibition
@@ -42,6 +44,9 @@ func (p alertPage) IsLong() bool { return len(p.Headline()) > shortHeadline }
 
 // shortHeadline always fits the three lines of the heading on a phone.
 const shortHeadline = 70
+
+// NextIsAStage is false if the next page goes straight to a person, a team or an address.
+func (p alertPage) NextIsAStage() bool { return !catalog.IsDirectStage(p.Paging.Next.Stage) }
 
 // LocalDetails are in the reader's zone.
 func (p alertPage) LocalDetails() string { return p.DetailsIn(p.req.Zone) }
@@ -124,6 +129,11 @@ func (p *alertPage) readBackground() error {
 		func() (err error) { p.Paging, err = engine.Alerts.Paging(ctx, a); return err },
 		func() (err error) { p.History, err = engine.Alerts.History(ctx, caller, a); return err },
 		func() (err error) { p.Work, err = engine.Alerts.Work(ctx, caller, a); return err },
+		func() error {
+			former, err := engine.Alerts.FormerMembers(ctx, caller, a)
+			p.Former = Views(p.req, former)
+			return err
+		},
 		func() error {
 			view, err := engine.Definitions.View(ctx, caller)
 			if err != nil {

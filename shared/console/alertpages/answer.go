@@ -84,7 +84,7 @@ func (p press) whoWasFirst() string {
 	}
 }
 
-// resolve asks first if that does more, or less, than end one alert.
+// resolve asks first, unless the caller has acknowledged the alert and resolving only ends it.
 func (p press) resolve() error {
 	if a := current(p.Request, p.id); a != nil && ViewOf(p.Request, a).MayResolve() {
 		q, err := p.resolveQuestion(ViewOf(p.Request, a))
@@ -114,12 +114,37 @@ func (p press) resolveQuestion(a View) (web.Question, error) {
 	if fails {
 		q.Lines = append(q.Lines, "Its check has not passed. If the next run fails too, a new alert pages. To stop the pages while you work, acknowledge or snooze it instead.")
 	}
+	switch {
+	case a.State == alert.Acknowledged && a.AcknowledgedBy != p.Caller.String():
+		q.Lines = append(q.Lines, a.AcknowledgedBy+" has acknowledged it, and may still be working on it.")
+	case a.State != alert.Acknowledged && len(q.Lines) == 0:
+		q.Lines = append(q.Lines, "Nobody has acknowledged it. Resolving cannot be undone, and some senders never report a problem twice.")
+	}
 	q.Basis = fmt.Sprint(q.Title, q.Lines)
 	return q, err
 }
 
+// overtaken returns the question for a button that pages, if its page did not show the alert as it is now.
+func (p press) overtaken(a *alert.Alert, button string) (q web.Question, unanswered bool) {
+	if a == nil || a.State == alert.Resolved || p.Field("seen") == "" {
+		return q, false
+	}
+	news := fmt.Sprintf("It is now %s, at %s.", a.State, cmp.Or(a.Chain.Stage, "no stage"))
+	if a.State == alert.Acknowledged {
+		news = fmt.Sprintf("%s acknowledged it %s. It would page again.", a.AcknowledgedBy, duration.Relative(a.AcknowledgedAt, p.Now()))
+	}
+	q = web.Question{
+		Title: button + " anyway?", Button: button, Cancel: p.back, Basis: ViewOf(p.Request, a).Standing(),
+		Lines: []string{"The alert has changed since your page showed it.", news},
+	}
+	return q, q.Basis != p.Field("seen") && !p.Confirmed(q)
+}
+
 func (p press) unacknowledge() error {
 	before := current(p.Request, p.id)
+	if q, unanswered := p.overtaken(before, "Unacknowledge"); unanswered && before.State == alert.Acknowledged {
+		return p.Ask(q)
+	}
 	a, err := p.Engine.Alerts.Unacknowledge(p.Ctx, p.Caller, p.id)
 	switch {
 	case err != nil:
@@ -131,6 +156,9 @@ func (p press) unacknowledge() error {
 }
 
 func (p press) escalate() error {
+	if q, unanswered := p.overtaken(current(p.Request, p.id), "Escalate"); unanswered {
+		return p.Ask(q)
+	}
 	a, err := p.Engine.Alerts.Escalate(p.Ctx, p.Caller, p.id)
 	if err != nil {
 		return p.Failed(p.back, err)

@@ -123,19 +123,35 @@ func raiseAlert(req *web.Request) error {
 	if form.refused() {
 		return form.show(req)
 	}
-	// Ids grow with time, so an alert whose id is lower than this one was there before.
-	look := req.Engine.Records.NewID()
+	repeated, err := req.Engine.Alerts.Repeated(req.Ctx, req.Caller, content)
+	if err != nil {
+		return err
+	}
+	if repeated != nil && !req.Confirmed(replaceQuestion(req, repeated)) {
+		return req.Ask(replaceQuestion(req, repeated))
+	}
 	a, err := req.Engine.Alerts.Raise(req.Ctx, req.Caller, content)
 	switch {
 	case err != nil:
 		form.Refusal = req.Explain(err)
 		return form.show(req)
-	case a.ID < look:
+	case repeated != nil && a.ID == repeated.ID:
 		return req.Warned(afterRaising(req, a), "No new alert was raised: alert %s has that key and is unresolved, so it has taken this report.", alert.ShortID(a.ID))
 	case whyQuiet(req, a) != "":
 		return req.Warned(afterRaising(req, a), "Raised alert %s.%s", alert.ShortID(a.ID), whyQuiet(req, a))
 	}
 	return req.Done(afterRaising(req, a), "Raised alert %s.", alert.ShortID(a.ID))
+}
+
+func replaceQuestion(req *web.Request, a *alert.Alert) web.Question {
+	known := "Alert " + alert.ShortID(a.ID) + " has that key, and is " + string(a.State) + "."
+	if a.Summary != "" {
+		known += fmt.Sprintf(" It is %s: %s", a.Severity, ViewOf(req, a).Title())
+	}
+	return web.Question{
+		Title: "Change the alert that has this key?", Button: "Change it", Cancel: afterRaising(req, a), Basis: a.ID,
+		Lines: []string{known, "No new alert is raised. What you typed replaces its summary, severity, details and labels."},
+	}
 }
 
 func pageSomeone(req *web.Request) error {

@@ -1,6 +1,7 @@
 package alertpages
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -56,6 +57,19 @@ func (a View) Replies() (replies []Reply, _ error) {
 		replies = append(replies, reply)
 	}
 	return replies, err
+}
+
+// Badge is its state, but for a group whose alerts left it unresolved: that is no all-clear.
+func (a View) Badge() string {
+	if a.Group.LeftUnresolved {
+		return "ENDED"
+	}
+	return string(a.State)
+}
+
+// Standing changes whenever someone else answers or escalates the alert, or it pages again.
+func (a View) Standing() string {
+	return fmt.Sprint(a.State, " ", a.AcknowledgedBy, " ", a.Chain.StageEntries)
 }
 
 // Escalating reports an alert that has a stage to come.

@@ -35,6 +35,9 @@ func draftOf(req *web.Request) (draft silenceDraft, err error) {
 	return draft, err
 }
 
+// HasLikes reports whether matches can cover the alert's problem and little else.
+func (d silenceDraft) HasLikes() bool { return matchesFor(d.Alert.Alert) != "" }
+
 func (d silenceDraft) show(req *web.Request) error {
 	status := http.StatusOK
 	if d.Refusal != nil {
@@ -88,8 +91,12 @@ func namedAlert(req *web.Request, field string) (*alertpages.View, error) {
 	return new(alertpages.ViewOf(req, a)), nil
 }
 
-// matchesFor returns matches that cover an alert and the later ones of the same problem.
+// matchesFor returns matches that cover an alert and the later ones of the same problem, or "" if
+// it has nothing that tells its problem from the others of its source.
 func matchesFor(a *alert.Alert) string {
+	if a.Group.Leads || a.Server == "" && a.Key == "" {
+		return ""
+	}
 	var lines []string
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, ",", `\,`, "\n", "?", "\r", "?")
 	add := func(name, value string) {
@@ -145,6 +152,22 @@ func previewSilence(req *web.Request, draft silenceDraft) error {
 	return draft.show(req)
 }
 
+func matchesEverything(s alert.Silence) bool {
+	for name, glob := range s.Match {
+		if glob != "*" || !strings.EqualFold(name, "severity") && !strings.EqualFold(name, "source") {
+			return false
+		}
+	}
+	return len(s.Match) > 0
+}
+
+func everythingQuestion(lasts time.Duration) web.Question {
+	return web.Question{
+		Title: "Silence every alert?", Button: "Silence everything", Cancel: silencesPath,
+		Lines: []string{fmt.Sprintf("For %s, no alert in the applications that you may silence pages anyone or starts a reaction.", catalog.Duration(lasts))},
+	}
+}
+
 func addSilence(req *web.Request) error {
 	draft, err := draftOf(req)
 	if err != nil {
@@ -156,6 +179,9 @@ func addSilence(req *web.Request) error {
 	asked, lasts := draft.parse(req)
 	if len(draft.Errors) > 0 {
 		return draft.show(req)
+	}
+	if q := everythingQuestion(lasts); matchesEverything(asked) && !req.Confirmed(q) {
+		return req.Ask(q)
 	}
 	added, err := req.Engine.Silences.Add(req.Ctx, req.Caller, asked, lasts)
 	if err != nil {

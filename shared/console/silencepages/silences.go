@@ -37,6 +37,8 @@ type silenceRow struct {
 	NoEnd, NoExtend string
 	// Home is the page of its maintenance window, if the caller may open that.
 	Home string
+	// Title is that of the one alert or group that it silences, if the caller may view that.
+	Title string
 }
 
 func rowOf(req *web.Request, s silencing.Listed) silenceRow {
@@ -60,6 +62,37 @@ func rowOf(req *web.Request, s silencing.Listed) silenceRow {
 	return row
 }
 
+func rowsOf(req *web.Request, silences ...silencing.Listed) ([]silenceRow, error) {
+	var ids []string
+	for _, s := range silences {
+		if s.Alert != "" {
+			ids = append(ids, s.Alert)
+		}
+	}
+	named, err := req.Engine.Alerts.Read(req.Ctx, req.Caller, ids)
+	titles := map[string]string{}
+	for _, a := range alertpages.Views(req, named) {
+		titles[a.ID] = a.Title()
+	}
+	rows := make([]silenceRow, len(silences))
+	for i, s := range silences {
+		rows[i] = rowOf(req, s)
+		rows[i].Title = titles[s.Alert]
+	}
+	return rows, err
+}
+
+// Name says what is silenced.
+func (r silenceRow) Name() string {
+	switch {
+	case r.Title == "":
+		return r.Terms()
+	case r.Group:
+		return "the group “" + r.Title + "”"
+	}
+	return "“" + r.Title + "”"
+}
+
 // Path is the silence's own page.
 func (r silenceRow) Path() string { return pathOf(r.ID) }
 
@@ -77,8 +110,8 @@ func listSilences(req *web.Request) error {
 		return err
 	}
 	page := silencesPage{MayAdd: req.May(catalog.SilenceAdd), Pager: req.Pager(silences.Next)}
-	for _, s := range silences.Items {
-		page.Silences = append(page.Silences, rowOf(req, s))
+	if page.Silences, err = rowsOf(req, silences.Items...); err != nil {
+		return err
 	}
 	return req.Show("Silences", "silences", page)
 }
@@ -104,7 +137,11 @@ func showSilence(req *web.Request, status int, form web.FilledForm) error {
 	if err != nil {
 		return err
 	}
-	page := silencePage{silenceRow: rowOf(req, silence), Form: form, Alerts: alertpages.Views(req, held.Items)}
+	rows, err := rowsOf(req, silence)
+	if err != nil {
+		return err
+	}
+	page := silencePage{silenceRow: rows[0], Form: form, Alerts: alertpages.Views(req, held.Items)}
 	if status == http.StatusOK {
 		page.Pager = req.Pager(held.Next)
 	}
