@@ -22,6 +22,7 @@ type contact struct {
 
 // User returns a user with what they have set themselves, or nil.
 func (w World) User(name string) *catalog.User {
+	name = w.Catalog.Current(catalog.Ref{Kind: catalog.KindUser, Name: name}).Name
 	user := w.Catalog.User(name)
 	if user == nil || w.Profile == nil {
 		return user
@@ -67,6 +68,7 @@ func (a *Alert) contacts(stage *catalog.Escalation, world World, at time.Time) (
 }
 
 func (a *Alert) resolve(address string, world World, at time.Time) (contacts []contact, gap error) {
+	address = world.Catalog.CurrentAddress(address)
 	ref, named := catalog.SplitAddress(address)
 	switch {
 	case !named:

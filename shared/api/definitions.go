@@ -23,6 +23,8 @@ type definitionRoutes struct {
 func (h definitionRoutes) register(s *server) {
 	route(s, http.MethodPost, "/v1/catalog/apply", "Apply definitions", h.apply)
 	route(s, http.MethodPost, "/v1/catalog/delete", "Delete definitions", h.delete)
+	route(s, http.MethodPost, "/v1/catalog/rename", "Rename a definition", h.rename)
+	route(s, http.MethodPost, "/v1/catalog/undelete", "Bring back a deleted definition", h.undelete)
 	route(s, http.MethodPost, "/v1/catalog/rollback", "Roll the catalog back",
 		func(ctx context.Context, caller access.Caller, in *body[protocol.RollbackRequest]) (protocol.Revised, error) {
 			revised, err := h.definitions.Rollback(ctx, caller, in.Body.Revision, in.Body.DryRun)

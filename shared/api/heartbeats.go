@@ -83,14 +83,5 @@ func outliveClient(request context.Context, grace time.Duration) (context.Contex
 }
 
 func heartbeatView(h heartbeats.Heartbeat) protocol.Heartbeat {
-	view := protocol.Heartbeat{Name: h.Name, State: "UP", PingURL: h.URL, PingedAt: h.PingedAt, Deadline: h.Deadline, Alert: h.Alert}
-	switch {
-	case h.Alert != "":
-		view.State = "DOWN"
-	case !h.StartedAt.IsZero():
-		view.State = "RUNNING"
-	case h.PingedAt.IsZero():
-		view.State = "NEW"
-	}
-	return view
+	return protocol.Heartbeat{Name: h.Name, State: h.Status(), PingURL: h.URL, PingedAt: h.PingedAt, Deadline: h.Deadline, Alert: h.Alert}
 }

@@ -51,7 +51,9 @@ func ChannelEvents() []ChannelEvent {
 }
 
 // Channel returns the Channel of that name, or nil.
-func (c *Catalog) Channel(name string) *Channel { return lookup[*Channel](c, KindChannel, name) }
+func (c *Catalog) Channel(name string) *Channel {
+	return lookup[*Channel](c, KindChannel, c.Current(Ref{KindChannel, name}).Name)
+}
 
 func (c *Channel) secretNames() []string { return []string{c.Secret} }
 

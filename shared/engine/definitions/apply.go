@@ -40,12 +40,14 @@ type Revised struct {
 	Revision int
 	Changes  []catalog.Change
 	Warnings catalog.Problems
-	// People is nil unless a dry run finds that something changes for them.
+	// People is nil unless a dry run or a preview finds that something changes for them.
 	People *Impact
 	// Routed counts the UNROUTED alerts that get a route.
 	Routed rerouting.Tally
 	// Secrets names those that were set with it.
 	Secrets []string
+	// Renamed says which of the deletions and creations among the Changes are one definition.
+	Renamed []records.Rename
 }
 
 // An Edit is one way of changing the catalog.
@@ -62,6 +64,9 @@ type Edit struct {
 	secrets []NewSecret
 	// restores is the revision that a rollback returns to.
 	restores int
+	// only, if set, is all that is restored of that revision.
+	only    catalog.Ref
+	renames []records.Rename
 	// Next returns the catalog that should follow the current one.
 	Next func(current *records.Revision) (*catalog.Catalog, catalog.Problems, error)
 }
@@ -107,7 +112,10 @@ func (svc *Service) rollbackEdit(ctx context.Context, number int, dryRun bool) E
 				return nil, nil, err
 			}
 			next, err := current.RollBack(earlier.Catalog)
-			return next, nil, err
+			if err != nil {
+				return nil, nil, err
+			}
+			return next, current.RollBackWarnings(next), nil
 		},
 	}
 }
@@ -155,17 +163,18 @@ func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
 		return Revised{}, err
 	}
 	proposal := ed.proposal(current.Catalog, next)
-	var restored *records.Revision
-	if ed.restores > 0 {
-		if restored, err = t.DB.Revisions.Get(t.Ctx, ed.restores); err != nil {
-			return Revised{}, err
-		}
+	restored, err := ed.restored(t, next)
+	if err != nil {
+		return Revised{}, err
+	}
+	if restored != nil {
+		ed.renames = current.RenamesBackTo(restored)
 	}
 	proposal.Changes = current.WithRestorations(proposal.Changes, restored)
 	if err := caller.Review(proposal); err != nil {
 		return Revised{}, err
 	}
-	ignored, err := schedules.CheckOverrides(t, current.Catalog, next, proposal.Changes)
+	ignored, err := schedules.CheckOverrides(t, current.Catalog, next, slices.DeleteFunc(slices.Clone(proposal.Changes), ed.isRenamed))
 	if mistakes, ok := errors.AsType[catalog.Problems](err); ok {
 		return Revised{}, caller.Redact(mistakes, current.Catalog, ed.Files)
 	}
@@ -179,7 +188,9 @@ func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
 	warnings = slices.Concat(warnings, ignored, hidden)
 	revised := Revised{Revision: current.Number, Changes: changesFor(caller, proposal), Warnings: caller.Redact(warnings, current.Catalog, ed.Files)}
 	revised.Warnings = append(revised.Warnings, unusedWarnings(caller, proposal, t.Now)...)
-	revised.Warnings = append(revised.Warnings, gapWarnings(caller, proposal, t.Now)...)
+	revised.Warnings = append(revised.Warnings, gapWarnings(caller, withOwnPhones(t, proposal), t.Now)...)
+	revised.Warnings = append(revised.Warnings, ed.renameWarnings(caller, next)...)
+	revised.Renamed = ed.renames
 	revised.Warnings = append(revised.Warnings, ed.sharedSecretWarnings(caller, proposal)...)
 	for _, secret := range ed.secrets {
 		revised.Secrets = append(revised.Secrets, secret.Name)
@@ -191,16 +202,32 @@ func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
 		}
 	}
 	if ed.dryRun || ed.Preview || len(proposal.Changes) == 0 {
-		revised.People, err = impactOf(t, caller, proposal, ed.newSchedules(proposal.Changes))
-		return revised, err
+		// Whoever is renamed would seem to lose their shifts to someone else.
+		if (ed.dryRun || ed.Preview) && ed.Action != auditRename {
+			revised.People, err = impactOf(t, caller, proposal, ed.newSchedules(proposal.Changes))
+		}
+		return revised, cmp.Or(err, ed.rehearseRenames(t, next, restored))
 	}
 	revised.Revision++
 	return revised, ed.store(t, caller, proposal, revised.Revision, restored)
 }
 
+// restored returns the revision whose credentials the edit brings back, or nil.
+func (ed Edit) restored(t *records.Tx, next *catalog.Catalog) (*records.Revision, error) {
+	if ed.restores == 0 {
+		return nil, nil
+	}
+	earlier, err := t.DB.Revisions.Get(t.Ctx, ed.restores)
+	if err != nil || ed.only == (catalog.Ref{}) {
+		return earlier, err
+	}
+	return t.Revision.WithUndeleted(next, ed.only, earlier), nil
+}
+
 // store writes a revision with all that follows from it.
 func (ed Edit) store(t *records.Tx, caller access.Caller, proposal access.Proposal, number int, restored *records.Revision) error {
-	if err := t.PutRevision(proposal.After, restored); err != nil {
+	following, err := t.PutRevision(proposal.After, restored, ed.renames)
+	if err != nil {
 		return err
 	}
 	if err := schedules.ForgetOverrides(t, ed.newSchedules(proposal.Changes)); err != nil {
@@ -214,6 +241,9 @@ func (ed Edit) store(t *records.Tx, caller access.Caller, proposal access.Propos
 			return err
 		}
 	}
+	if err := followRenames(t, following); err != nil {
+		return err
+	}
 	entry := &HistoryEntry{Number: number, At: t.Now, By: caller.String(), Preface: ed.Preface, Groups: groupChanges(proposal.Changes)}
 	records.Put(t, store.Item{Key: records.RevisionKey(number)}, entry)
 	detail := ed.Preface + summarize(describeChanges(proposal.Changes, auditedChanges), len(proposal.Changes))
@@ -223,7 +253,7 @@ func (ed Edit) store(t *records.Tx, caller access.Caller, proposal access.Propos
 // newSchedules names those that the changes create. One that a rollback restores is not new.
 func (ed Edit) newSchedules(changes []catalog.Change) (names []string) {
 	for _, change := range changes {
-		if change.Ref.Kind == catalog.KindSchedule && change.Action == catalog.Create && ed.restores == 0 {
+		if change.Ref.Kind == catalog.KindSchedule && change.Action == catalog.Create && ed.restores == 0 && !ed.isRenamed(change) {
 			names = append(names, change.Ref.Name)
 		}
 	}

@@ -41,9 +41,9 @@ type FirstPaged struct {
 	Before, After []string
 }
 
-// impactOf returns nil unless this is a dry run that changes something for people.
+// impactOf returns nil unless the proposal changes something for people.
 func impactOf(t *records.Tx, caller access.Caller, p access.Proposal, newSchedules []string) (*Impact, error) {
-	if !p.DryRun || !changesPaging(p.Changes) {
+	if !changesPaging(p.Changes) {
 		return nil, nil
 	}
 	overrides, err := schedules.AllOverrides(t.Ctx, t.DB)

@@ -46,6 +46,8 @@ type Revision struct {
 	// AddressesSince holds the revision that last changed a User's email, if any has.
 	AddressesSince map[string]int
 	incarnations   incarnations
+	// renames holds all that there have been, the oldest first.
+	renames []Rename
 }
 
 // A storedRevision is what the chunks of a revision hold, once unpacked.
@@ -54,6 +56,7 @@ type storedRevision struct {
 	UsersSince     map[string]int `json:"usersSince"`
 	AddressesSince map[string]int `json:"addressesSince,omitempty"`
 	Incarnations   incarnations   `json:"incarnations,omitempty"`
+	Renames        []Rename       `json:"renames,omitempty"`
 }
 
 // ApplicationOf returns Everywhere for a definition that has none, or is gone.
@@ -88,16 +91,17 @@ func (t *Tx) Expiry() (time.Time, error) {
 
 // PutRevision stores a catalog and puts it in force. Compressed, the largest
 // catalog fits in the one commit. restored is the revision that a rollback returns to, or nil.
-func (t *Tx) PutRevision(next *catalog.Catalog, restored *Revision) error {
+func (t *Tx) PutRevision(next *catalog.Catalog, restored *Revision, renames []Rename) (*Revision, error) {
 	following := t.Revision.followedBy(next)
 	following.incarnations = t.Revision.incarnationsAfter(next, restored)
+	following.logRenames(t.Revision, renames)
 	packed, err := following.pack()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	h, err := t.Head()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if h.PropagatedRevision == h.Revision && !t.Revision.needsPropagating(next) {
 		h.PropagatedRevision = following.Number
@@ -111,7 +115,7 @@ func (t *Tx) PutRevision(next *catalog.Catalog, restored *Revision) error {
 		t.WakeAfterCommit(HeadKey())
 	}
 	t.PutChunks(packed, func(chunk int) store.Item { return store.Item{Key: ChunkKey(following.Number, chunk)} })
-	return nil
+	return following, nil
 }
 
 func (r *Revision) followedBy(next *catalog.Catalog) *Revision {
@@ -135,7 +139,7 @@ func (r *Revision) pack() ([]byte, error) {
 	}
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	err = errors.Join(encoder.NewEncoder(packer).Encode(storedRevision{encoded, r.UsersSince, r.AddressesSince, r.incarnations}), packer.Close())
+	err = errors.Join(encoder.NewEncoder(packer).Encode(storedRevision{encoded, r.UsersSince, r.AddressesSince, r.incarnations, r.renames}), packer.Close())
 	return packed.Bytes(), err
 }
 
@@ -153,10 +157,15 @@ func unpackRevision(number int, packed io.Reader) (*Revision, error) {
 		return nil, err
 	}
 	definitions, err := catalog.Decode(stored.Catalog)
-	return &Revision{
+	if err != nil {
+		return nil, err
+	}
+	r := &Revision{
 		Catalog: definitions, Number: number,
-		UsersSince: stored.UsersSince, AddressesSince: stored.AddressesSince, incarnations: stored.Incarnations,
-	}, err
+		UsersSince: stored.UsersSince, AddressesSince: stored.AddressesSince, incarnations: stored.Incarnations, renames: stored.Renames,
+	}
+	r.learnFormerNames()
+	return r, nil
 }
 
 // A RevisionCache keeps the parsed revisions that are in use.
