@@ -22,6 +22,7 @@ type diffLine struct {
 // shownChanges keeps the page of a huge revision readable.
 const shownChanges = 200
 
+// Diffs returns the changes with their lines.
 func Diffs(changes []catalog.Change) []Diff {
 	all := make([]Diff, len(changes))
 	for i, change := range changes {

@@ -25,8 +25,10 @@ type Feedback struct {
 	Theirs    []Diff
 	Warnings  catalog.Problems
 	Routed    rerouting.Tally
+	People    *definitions.Impact
 }
 
+// FeedbackOf explains an error of a change.
 func FeedbackOf(req *web.Request, err error) Feedback {
 	if collision, ok := errors.AsType[*definitions.Collision](err); ok {
 		return Feedback{Refusal: req.Explain(err), Collision: collision, Theirs: Diffs(collision.Changes)}
@@ -34,6 +36,7 @@ func FeedbackOf(req *web.Request, err error) Feedback {
 	return Feedback{Refusal: req.Explain(err)}
 }
 
+// Status is that of the page which shows it.
 func (s Feedback) Status() int {
 	if s.Refusal == nil {
 		return http.StatusOK
@@ -69,6 +72,9 @@ type Editor struct {
 	Feedback
 	// Mistakes are the errors that the page shows beside their fields or lines.
 	Mistakes catalog.Problems
+	// Preview is what saving would change, once that has been Previewed.
+	Previewed bool
+	Preview   []Diff
 }
 
 // Save saves a draft, unless it has warnings that have not been shown. If saved is
@@ -80,9 +86,10 @@ func (e *Editor) Save(req *web.Request, draft definitions.Draft) (revised defini
 		draft.Preview = true
 		revised, err = req.Engine.Definitions.SaveDraft(req.Ctx, req.Caller, draft)
 	}
-	e.Warnings, e.Routed = revised.Warnings, revised.Routed
+	e.Foresee(revised)
 	if err == nil {
 		if req.Field("preview") != "" || e.Accepting() != "" && e.Accepting() != req.Field("accepting") {
+			e.Previewed, e.Preview = true, Diffs(revised.Changes)
 			return revised, false
 		}
 		draft.Preview = false

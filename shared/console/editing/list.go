@@ -1,6 +1,7 @@
 package editing
 
 import (
+	"net/url"
 	"strings"
 
 	"rouse/shared/catalog"
@@ -21,8 +22,7 @@ func Routes(site *web.Site) {
 	site.Page("GET /definitions", listKinds)
 	site.Page("GET "+anyKindPath, listDefinitions)
 	Page(site, "GET "+anyKindPath+"/{name}", showHome)
-	for _, list := range []string{PeoplePath, TeamsPath, SourcesPath, ChannelsPath, HeartbeatsPath, MaintenancePath} {
-		site.Page("GET "+list, listDefinitions)
+	for _, list := range []string{PeoplePath, TeamsPath, MaintenancePath} {
 		Page(site, "GET "+list+"/{name}", showForm)
 	}
 	lists := []string{anyKindPath}
@@ -46,6 +46,8 @@ func Routes(site *web.Site) {
 		Page(site, "GET "+list+"/{name}/related", showRelated)
 		Page(site, "GET "+list+"/{name}/diagram", showDiagram)
 		Page(site, "GET "+list+"/{name}/diagram.svg", drawDefinition)
+		Page(site, "GET "+list+"/{name}/rename", offerRename)
+		Page(site, "POST "+list+"/{name}/rename", rename)
 		Page(site, "GET "+list+"/{name}/delete", previewDelete)
 		Page(site, "POST "+list+"/{name}/delete", deleteDefinition)
 	}
@@ -97,10 +99,12 @@ func ListKind[D catalog.Definition](req *web.Request, kind catalog.Kind) (l List
 	return l, page, nil
 }
 
+// ViewOf returns the catalog as the caller may see it.
 func ViewOf(req *web.Request) (definitions.View, error) {
 	return req.Engine.Definitions.View(req.Ctx, req.Caller)
 }
 
+// NamesOf returns the names of some definitions.
 func NamesOf(definitions []catalog.Definition) []string {
 	names := make([]string, len(definitions))
 	for i, definition := range definitions {
@@ -140,6 +144,9 @@ func listDefinitions(req *web.Request) error {
 	s, err := askedKindPage(req)
 	if err != nil {
 		return err
+	}
+	if s.InNavigation() {
+		return req.Redirect((&url.URL{Path: s.Path, RawQuery: req.HTTP.URL.RawQuery}).String())
 	}
 	l, rows, err := ListKind[catalog.Definition](req, s.Kind)
 	if err != nil {

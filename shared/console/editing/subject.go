@@ -30,6 +30,11 @@ type Subject struct {
 // Revision is the one that a form on the page starts from.
 func (s *Subject) Revision() int { return s.View.Revision() }
 
+// MayRename reports whether the caller may try to. The settings have only one name.
+func (s *Subject) MayRename() bool {
+	return s.MayCreate && s.MayDelete && s.Kind != catalog.KindSettings
+}
+
 // A Handler answers a request about one definition.
 type Handler func(*web.Request, *Subject) error
 
@@ -68,6 +73,7 @@ func subjectOf(req *web.Request) (*Subject, error) {
 	return s, nil
 }
 
+// MayDo reports whether the caller has the privilege for a verb on a definition.
 func MayDo(req *web.Request, verb catalog.Verb, definition catalog.Definition) bool {
 	head := definition.Head()
 	return req.Caller.Has(head.Kind.Privilege(verb), head.Application)
@@ -149,7 +155,8 @@ func previewDelete(req *web.Request, s *Subject) error {
 func offerDelete(req *web.Request, page deletePage) error {
 	s := page.Subject
 	revised, err := req.Engine.Definitions.DeleteFrom(req.Ctx, req.Caller, definitions.Basis{Revision: s.Revision(), Preview: true}, s.Ref())
-	page.Warnings, page.Routed, page.Blocked = revised.Warnings, revised.Routed, err != nil
+	page.Foresee(revised)
+	page.Blocked = err != nil
 	if mistakes, ok := errors.AsType[catalog.Problems](err); ok {
 		_, referrers, err := relationsOf(req, s)
 		if err != nil {
@@ -179,5 +186,5 @@ func deleteDefinition(req *web.Request, s *Subject) error {
 	if err != nil {
 		return offerDelete(req, deletePage{Subject: s, Feedback: FeedbackOf(req, err)})
 	}
-	return req.Done(s.KindPage.Path, "Deleted %s.", s.Ref())
+	return req.Done(s.KindPage.Path, "Deleted %s. History can bring it back.", s.Ref())
 }

@@ -20,9 +20,6 @@ const (
 type yamlPage struct {
 	Editor
 	Text string
-	// Preview is what saving would change, if that was asked.
-	Previewed bool
-	Preview   []Diff
 }
 
 // A placedProblem is a problem with the line that it is about, if any.
@@ -81,6 +78,7 @@ func NewEditor(req *web.Request) (e Editor, view definitions.View, original cata
 	return e, view, original, err
 }
 
+// CopySuffix ends the name that a duplicate is offered.
 const CopySuffix = "-copy"
 
 func newYAML(req *web.Request) error {
@@ -125,7 +123,6 @@ func saveYAML(req *web.Request) error {
 		return ReportSaved(req, whereAfter(draft, revised), revised)
 	}
 	page.Reopen(req, kind.NewYAMLPath())
-	page.Previewed, page.Preview = page.Refusal == nil, Diffs(revised.Changes)
 	return req.ShowAs(page.Status(), page.Title(), "definition-yaml", page)
 }
 

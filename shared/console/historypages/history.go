@@ -20,6 +20,8 @@ func Routes(site *web.Site) {
 	site.Page("GET /history/{revision}", showRevision)
 	site.Page("GET /history/{revision}/rollback", func(req *web.Request) error { return offerRollback(req, editing.Feedback{}) })
 	site.Page("POST /history/{revision}/rollback", rollBack)
+	site.Page("GET /history/{revision}/undelete/{kind}/{name}", offerUndelete)
+	site.Page("POST /history/{revision}/undelete/{kind}/{name}", undelete)
 }
 
 func listRevisions(req *web.Request) error {
@@ -47,6 +49,8 @@ type revisionPage struct {
 	InForce, MayRollBack bool
 	// Target is the revision to roll back to: this one or, if it is in force, the one before.
 	Target int
+	// Deleted are those that it deleted, and that the caller may bring back.
+	Deleted []catalog.Ref
 }
 
 func showRevision(req *web.Request) error {
@@ -63,6 +67,11 @@ func showRevision(req *web.Request) error {
 		return err
 	}
 	page := revisionPage{Revision: made.Revision, Changes: editing.Diffs(made.Changes), InForce: number == view.Revision(), Target: number}
+	for _, change := range made.Changes {
+		if change.Action == catalog.Delete && view.Find(change.Ref) == nil && !view.WasRenamed(change.Ref) && editing.MayDo(req, catalog.VerbCreate, change.Before) {
+			page.Deleted = append(page.Deleted, change.Ref)
+		}
+	}
 	if page.InForce {
 		page.Target--
 	}
@@ -92,7 +101,7 @@ func offerRollback(req *web.Request, fb editing.Feedback) error {
 	if err != nil {
 		return err
 	}
-	fb.Warnings, fb.Routed = revised.Warnings, revised.Routed
+	fb.Foresee(revised)
 	page := rollbackPage{fb, number, view.Revision(), editing.Diffs(revised.Changes)}
 	return req.ShowAs(page.Status(), "Roll back", "history-rollback", page)
 }

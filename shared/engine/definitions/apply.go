@@ -190,6 +190,9 @@ func Revise(t *records.Tx, subject access.Subject, ed Edit) (Revised, error) {
 	revised.Warnings = append(revised.Warnings, unusedWarnings(caller, proposal, t.Now)...)
 	revised.Warnings = append(revised.Warnings, gapWarnings(caller, withOwnPhones(t, proposal), t.Now)...)
 	revised.Warnings = append(revised.Warnings, ed.renameWarnings(caller, next)...)
+	if ed.Preview && ed.Action == auditApply {
+		revised.Warnings = append(revised.Warnings, muteWarnings(caller, proposal)...)
+	}
 	revised.Renamed = ed.renames
 	revised.Warnings = append(revised.Warnings, ed.sharedSecretWarnings(caller, proposal)...)
 	for _, secret := range ed.secrets {

@@ -168,3 +168,6 @@ func (ed Edit) renameWarnings(caller access.Caller, next *catalog.Catalog) (warn
 	}
 	return warnings
 }
+
+// WasRenamed reports whether a name is one that a definition had before its present one.
+func (ed View) WasRenamed(ref catalog.Ref) bool { return ed.revision.Current(ref) != ref }
