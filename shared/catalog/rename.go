@@ -3,12 +3,13 @@ package catalog
 import (
 	"encoding"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // Rename returns the catalog with a definition under a new name, in those that refer to it too.
@@ -50,7 +51,7 @@ func withRenamed(definition Definition, ref Ref, name string) Definition {
 			continue
 		}
 		value := valueAt(reflect.ValueOf(copied), r.from.Problem("").About.Path)
-		text := replaceName(fmt.Sprint(value), ref, name)
+		text := replaceName(yamldoc.Text(value), ref, name)
 		if parsed, ok := value.Addr().Interface().(encoding.TextUnmarshaler); ok {
 			_ = parsed.UnmarshalText([]byte(text)) // It is read again, and judged then.
 		} else {
@@ -139,8 +140,8 @@ func mentions(v reflect.Value, word *regexp.Regexp, inMatch bool) bool {
 			}
 		}
 	case reflect.Struct:
-		if text, ok := v.Interface().(fmt.Stringer); ok {
-			return word.MatchString(" " + text.String() + " ")
+		if _, ok := v.Interface().(encoding.TextMarshaler); ok {
+			return word.MatchString(" " + yamldoc.Text(v) + " ")
 		}
 		for field, value := range v.Fields() {
 			if field.IsExported() && mentions(value, word, field.Name == "Match") {

@@ -11,8 +11,12 @@ import (
 	"rouse/shared/engine/records"
 )
 
+// byMailOnly keeps alerts from the channels, to which this site cannot post.
+const byMailOnly = "{kind: AlertEscalation, name: One, address: a@example.com}"
+
 func TestTheListsOfSetUpSayWhatMatters(t *testing.T) {
 	onSite(t, awkward, func(s *site) {
+		s.Define(byMailOnly)
 		admin := s.SignIn("admin")
 		admin.Get("/people").Expect("ann@example.com +447700900123", "bob@example.com cannot acknowledge db")
 		admin.Get("/teams").Expect("bob, ann One")
@@ -29,6 +33,7 @@ var shownKey = regexp.MustCompile(`Bearer (\S+)'`)
 
 func TestAKeyIsShownOnceAndWorksUntilItIsRevoked(t *testing.T) {
 	onSite(t, awkward, func(s *site) {
+		s.Define(byMailOnly)
 		admin := s.SignIn("admin")
 		made := admin.Get("/sources/Ops").Expect("It has none").Press("Make a key", nil).Expect("Copy the key now")
 		key := shownKey.FindStringSubmatch(made.Text())[1]

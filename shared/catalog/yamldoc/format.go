@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"encoding"
 	"fmt"
 	"reflect"
 	"slices"
@@ -29,13 +30,22 @@ func toNode(v reflect.Value) *yaml.Node {
 	case v.Kind() == reflect.Int, v.Kind() == reflect.Bool:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(v)}
 	case isScalar(v.Type()):
-		return textNode(fmt.Sprint(v))
+		return textNode(Text(v))
 	case v.Kind() == reflect.Slice:
 		return listNode(v)
 	case v.Kind() == reflect.Map:
 		return mapNode(v)
 	}
 	return structNode(v)
+}
+
+// Text returns a single value as it is written.
+func Text(v reflect.Value) string {
+	if value, ok := v.Interface().(encoding.TextMarshaler); ok {
+		text, _ := value.MarshalText() // A value that was read can be written.
+		return string(text)
+	}
+	return fmt.Sprint(v)
 }
 
 func listNode(v reflect.Value) *yaml.Node {

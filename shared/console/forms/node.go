@@ -3,12 +3,13 @@ package forms
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"rouse/shared/catalog/yamldoc"
 )
 
 // A node is what a form holds for one field. It is all text, so that it can hold mistakes too.
@@ -48,13 +49,13 @@ func nodeOf(f *field, v reflect.Value) *node {
 	n := &node{field: f}
 	switch v = reflect.Indirect(v); f.shape {
 	case single:
-		n.values = []string{fmt.Sprint(v)}
+		n.values = []string{yamldoc.Text(v)}
 		if indented := new(bytes.Buffer); f.isJSON() && json.Indent(indented, []byte(v.String()), "", "  ") == nil {
 			n.values[0] = indented.String()
 		}
 	case list:
 		for _, item := range v.Seq2() {
-			n.values = append(n.values, fmt.Sprint(item))
+			n.values = append(n.values, yamldoc.Text(item))
 		}
 		n.empty = f.emptiable && v.Len() == 0
 	case pairs:
