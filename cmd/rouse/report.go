@@ -109,7 +109,7 @@ func showFigures(ctx context.Context, engine *client.Client, out *output, query 
 		return err
 	}
 	if out.format == formatCSV {
-		err = writeCSV(out.cmd.OutOrStdout(), figuresCSV(figures))
+		err = reports.WriteCSV(out.cmd.OutOrStdout(), reports.FiguresCSV(figures))
 	} else {
 		err = show(out, figures, drawFigures)
 	}
@@ -128,7 +128,7 @@ func showSummary(ctx context.Context, engine *client.Client, out *output, period
 		return err
 	}
 	if out.format == formatCSV {
-		return writeCSV(out.cmd.OutOrStdout(), summaryCSV(summary))
+		return reports.WriteCSV(out.cmd.OutOrStdout(), reports.OutcomesCSV(summary))
 	}
 	query := client.ReportQuery{By: protocol.ByProblem, From: summary.Since.Format(time.RFC3339)}
 	if !summary.Until.IsZero() {

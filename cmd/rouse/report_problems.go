@@ -2,7 +2,6 @@ package main
 
 import (
 	"strconv"
-	"time"
 
 	"rouse/cmd/rouse/internal/screen"
 	"rouse/shared/duration"
@@ -41,21 +40,4 @@ func drawFirst[Item any](s *screen.Screen, title string, items []Item, limit int
 	if len(items) > limit {
 		s.Line("… and more, which --by problem shows")
 	}
-}
-
-func problemsCSV(p protocol.Problems) []screen.Row {
-	rows := []screen.Row{{"list", "times", "alerts", "source", "problem", "place", "places", "reaction", "resolve_median_seconds", "last", "last_alert"}}
-	for _, row := range p.ToAutomate {
-		rows = append(rows, screen.Row{
-			"to_automate", strconv.Itoa(row.Pages), strconv.Itoa(row.Alerts), row.Source, row.Problem, "", strconv.Itoa(row.Places), "",
-			timesCSV(row.TimeToResolve)[1], row.LastAt.UTC().Format(time.RFC3339), row.LastAlert,
-		})
-	}
-	for _, row := range p.KeepsHealing {
-		rows = append(rows, screen.Row{
-			"keeps_healing", strconv.Itoa(row.Times), strconv.Itoa(row.Times), row.Source, row.Problem, row.Place, "", row.Reaction,
-			"", row.LastAt.UTC().Format(time.RFC3339), row.LastAlert,
-		})
-	}
-	return rows
 }

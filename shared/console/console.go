@@ -17,12 +17,15 @@ import (
 	"rouse/shared/console/editing"
 	"rouse/shared/console/fleetpages"
 	"rouse/shared/console/historypages"
+	"rouse/shared/console/mepages"
 	"rouse/shared/console/overview"
 	"rouse/shared/console/processpages"
+	"rouse/shared/console/reportpages"
 	"rouse/shared/console/schedulepages"
 	"rouse/shared/console/setuppages"
 	"rouse/shared/console/signin"
 	"rouse/shared/console/silencepages"
+	"rouse/shared/console/startpages"
 	"rouse/shared/console/web"
 	"rouse/shared/engine"
 )
@@ -57,5 +60,8 @@ func New(config Config) api.Routes {
 	chainpages.Routes(site)
 	schedulepages.Routes(site)
 	historypages.Routes(site)
+	startpages.Routes(site)
+	mepages.Routes(site)
+	reportpages.Routes(site)
 	return site.Routes()
 }

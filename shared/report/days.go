@@ -17,7 +17,8 @@ type Figures struct {
 
 // Days counts alerts as a Report does, for each day, from only the facts in their ranks.
 type Days struct {
-	start  time.Time
+	// ends has the end of each day but the last.
+	ends   []time.Time
 	days   []dayTally
 	healed map[alertrank.Tag]Healing
 }
@@ -34,15 +35,22 @@ type Healing struct {
 	Newest string
 }
 
-// NewDays returns count empty days, of 24 hours each.
+// NewDays returns count empty days, in the zone of start.
 func NewDays(start time.Time, count int) *Days {
-	return &Days{start: start, days: make([]dayTally, count), healed: map[alertrank.Tag]Healing{}}
+	d := &Days{days: make([]dayTally, count), healed: map[alertrank.Tag]Healing{}}
+	for i := range count - 1 {
+		d.ends = append(d.ends, start.AddDate(0, 0, i+1))
+	}
+	return d
 }
 
 // Add counts an alert or a group on the day when it was raised, or on the nearest.
 func (d *Days) Add(f alertrank.Facts, isGroup bool) {
-	index := int(f.RaisedAt().Sub(d.start) / (24 * time.Hour))
-	day := &d.days[min(max(index, 0), len(d.days)-1)]
+	raised, index := f.RaisedAt(), 0
+	for index < len(d.ends) && !raised.Before(d.ends[index]) {
+		index++
+	}
+	day := &d.days[index]
 	if !isGroup {
 		day.Alerts++
 	}

@@ -151,10 +151,12 @@ func (p *Problems) ToAutomate() []protocol.PagingProblem {
 }
 
 // KeepsHealing returns what one reaction has healed more than once, the most frequent first.
-func (p *Problems) KeepsHealing() []protocol.RepeatedRepair {
+func (p *Problems) KeepsHealing() []protocol.RepeatedRepair { return p.healedAtLeast(minHealings) }
+
+func (p *Problems) healedAtLeast(times int) []protocol.RepeatedRepair {
 	rows := []protocol.RepeatedRepair{}
 	for _, row := range p.healed {
-		if row.Times >= minHealings {
+		if row.Times >= times {
 			rows = append(rows, *row)
 		}
 	}

@@ -94,7 +94,7 @@ func showConnect(req *web.Request, refused *web.Refusal) error {
 }
 
 func mailConnectLink(req *web.Request) error {
-	if err := req.Engine.Auth.MailConnectLink(req.Ctx, req.Field("address"), ticketOf(req)); err != nil {
+	if err := req.Engine.Auth.ForForm(req.FormID()).MailConnectLink(req.Ctx, req.Field("address"), ticketOf(req)); err != nil {
 		return showConnect(req, req.Explain(err))
 	}
 	return req.Redirect(connectPath + "?sent")

@@ -2,6 +2,7 @@
 package signin
 
 import (
+	"crypto/hmac"
 	"net/http"
 	"net/url"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"rouse/shared/console/web"
 	"rouse/shared/console/websecurity"
 	"rouse/shared/engine/auth"
+	"rouse/shared/fault"
 )
 
 // DemoPath comes before the token in the URL that signs in to a demo.
@@ -26,7 +28,7 @@ func Routes(site *web.Site) {
 	if site.Demo {
 		site.PublicPage("GET "+DemoPath+"{token}", enterDemo)
 	}
-	site.Page("POST /signout", signOut)
+	site.PublicPage("POST /signout", signOut)
 }
 
 type signInPage struct {
@@ -54,7 +56,7 @@ func signInForm(req *web.Request) error {
 
 func mailLink(req *web.Request) error {
 	page := signInPageOf(req)
-	if err := req.Engine.Auth.MailSignInLink(req.Ctx, page.Address, page.Next); err != nil {
+	if err := req.Engine.Auth.ForForm(req.FormID()).MailSignInLink(req.Ctx, page.Address, page.Next); err != nil {
 		page.MailRefusal = req.Explain(err)
 		return showSignIn(req, page.MailRefusal.Status, page)
 	}
@@ -88,7 +90,7 @@ func viewLink(req *web.Request) error {
 }
 
 func signInWithLink(req *web.Request) error {
-	secret, next, err := req.Engine.Auth.SignInWithLink(req.Ctx, req.HTTP.PathValue("secret"), ticketOf(req))
+	secret, next, err := req.Engine.Auth.ForForm(req.FormID()).SignInWithLink(req.Ctx, req.HTTP.PathValue("secret"), ticketOf(req))
 	if err != nil {
 		return req.Failed("/signin", err)
 	}
@@ -97,7 +99,7 @@ func signInWithLink(req *web.Request) error {
 
 // enter gives the browser its new session, and ends the one that it had.
 func enter(req *web.Request, secret, next string) error {
-	if old := req.Cookies.Get(req.HTTP, web.SessionCookie); old != "" {
+	if old := req.Cookies.Get(req.HTTP, web.SessionCookie); old != "" && old != secret {
 		if err := req.Engine.Auth.SignOut(req.Ctx, old); err != nil {
 			return err
 		}
@@ -109,9 +111,15 @@ func enter(req *web.Request, secret, next string) error {
 	return req.Redirect(next)
 }
 
+// signOut is public, since the second click of two comes from someone who is signed out.
 func signOut(req *web.Request) error {
-	if err := req.Engine.Auth.SignOut(req.Ctx, req.Secret); err != nil {
-		return err
+	if secret := req.Cookies.Get(req.HTTP, web.SessionCookie); secret != "" {
+		if !hmac.Equal([]byte(req.HTTP.PostForm.Get("csrf")), []byte(websecurity.FormToken(secret))) {
+			return fault.New(fault.Forbidden, "the form is from an earlier sign-in, so nothing was changed")
+		}
+		if err := req.Engine.Auth.SignOut(req.Ctx, secret); err != nil {
+			return err
+		}
 	}
 	req.Cookies.Clear(req.Writer, web.SessionCookie)
 	return req.Done("/signin", "You are signed out.")

@@ -13,6 +13,8 @@ type Service struct {
 	mailer    notify.Mailer
 	queueLink LinkQueue
 	providers identity.Providers
+	// form is set by ForForm.
+	form string
 }
 
 // New returns the service. Without a queue, it mails sign-in links from goroutines.
@@ -22,4 +24,12 @@ func New(db *records.DB, mailer notify.Mailer, queue LinkQueue, providers identi
 		svc.queueLink = svc.sendInBackground
 	}
 	return svc
+}
+
+// ForForm returns the service for a form that a double click may send twice. Its id is the same both
+// times, and cannot be guessed. The repeat mails no second link, and gets the sign-in of the first.
+func (svc *Service) ForForm(id string) *Service {
+	forForm := *svc
+	forForm.form = id
+	return &forForm
 }

@@ -33,3 +33,16 @@ func CountUse(t *Tx, key store.Key, limits ...catalog.Limit) error {
 	Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(limits[len(limits)-1].Per)}, uses)
 	return nil
 }
+
+// RefundUse takes back a use that was counted at a time, and came to nothing. The limits are those of CountUse.
+func RefundUse(t *Tx, key store.Key, at time.Time, limits ...catalog.Limit) error {
+	uses, err := LoadOrZero[Uses](t, key)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(uses.At, at.Equal); i >= 0 {
+		uses.At = slices.Concat(uses.At[:i], uses.At[i+1:])
+		Put(t, store.Item{Key: key, ExpiresAt: t.Now.Add(limits[len(limits)-1].Per)}, uses)
+	}
+	return nil
+}

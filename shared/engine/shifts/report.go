@@ -83,7 +83,7 @@ func readAlerts(t *records.Tx, caller access.Caller, period report.Period, r *pr
 		return err
 	}
 	if keepFor := current.Settings().KeepFor(); period.From.Before(t.Now.Add(-keepFor)) {
-		r.Notes = append(r.Notes, fmt.Sprintf("Alerts are kept for %s, so those that were resolved before %s are missing.", catalog.Duration(keepFor), inNote(t.Now.Add(-keepFor))))
+		r.Notes = append(r.Notes, fmt.Sprintf("Alerts are kept for %s, so those that were resolved before %s are missing.", catalog.Duration(keepFor), inNote(t.Now.Add(-keepFor), period)))
 	}
 	if !caller.Has(catalog.AlertView, access.Everywhere) {
 		r.Notes = append(r.Notes, "It counts only the alerts that you may view.")
@@ -109,11 +109,14 @@ func readAlerts(t *records.Tx, caller access.Caller, period report.Period, r *pr
 		}
 		if t.DB.Now().Sub(t.Now) > countFor {
 			r.From = reached
-			r.Notes = append(r.Notes, fmt.Sprintf("There were too many alerts to count at once, so it starts at %s. Ask for the time before that separately.", inNote(reached)))
+			r.Notes = append(r.Notes, fmt.Sprintf("There were too many alerts to count at once, so it starts at %s. Ask for the time before that separately.", inNote(reached, period)))
 			return nil
 		}
 		search.After = page.Next
 	}
 }
 
-func inNote(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 MST") }
+// inNote writes a time in the zone in which the period was asked for.
+func inNote(t time.Time, period report.Period) string {
+	return t.In(period.From.Location()).Format("2006-01-02 15:04:05 MST")
+}

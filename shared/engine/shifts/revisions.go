@@ -69,7 +69,7 @@ func (svc *Service) StartAfresh(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		records.Overwrite(t, store.Item{Key: watchKey(schedule), WakeAt: w.Announce(w.TermsUnder(current.Catalog), t.Now)}, w)
+		records.Overwrite(t, store.Item{Key: watchKey(schedule), WakeAt: w.Announce(termsOf(t, w, current), t.Now)}, w)
 		if err := t.Commit(); err != nil {
 			return err
 		}

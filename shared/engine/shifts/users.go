@@ -51,7 +51,7 @@ func reportUsers(t *records.Tx, caller access.Caller, q Query, period report.Per
 	names := slices.Sorted(maps.Keys(s.people))
 	r.Night, r.Weekend, r.Users = off.Night.String(), off.Weekend.String(), make([]protocol.UserFigures, len(names))
 	if head.RecordedSince.After(period.From) {
-		r.Notes = append(r.Notes, fmt.Sprintf("The record of shifts and pages begins at %s, so nothing before then is counted.", inNote(head.RecordedSince)))
+		r.Notes = append(r.Notes, fmt.Sprintf("The record of shifts and pages begins at %s, so nothing before then is counted.", inNote(head.RecordedSince, period)))
 	}
 	if !caller.Has(viewSchedules, access.Everywhere) || !caller.Has(catalog.AlertView, access.Everywhere) {
 		r.Notes = append(r.Notes, "For other people, it counts only the schedules and alerts that you may view.")

@@ -54,14 +54,14 @@ func follow(t *records.Tx, schedule string, room int) (*follower, error) {
 	if err != nil || f.behind {
 		return f, err
 	}
-	terms := f.watch.TermsUnder(revision.Catalog)
+	terms := termsOf(t, f.watch, revision)
 	f.record(terms, t.Now)
 	overrides, err := schedules.LoadOverrides(t, schedule)
 	if err != nil || f.behind {
 		return f, err
 	}
 	f.watch.Override(terms, overrides, t.Now)
-	f.nextAt = f.watch.Announce(f.watch.TermsUnder(revision.Catalog), t.Now)
+	f.nextAt = f.watch.Announce(termsOf(t, f.watch, revision), t.Now)
 	return f, nil
 }
 
@@ -102,7 +102,7 @@ func (f *follower) revise(revision *records.Revision) (*records.Revision, error)
 	if err != nil {
 		return nil, err
 	}
-	before := w.TermsUnder(revision.Catalog)
+	before := termsOf(t, w, revision)
 	f.record(before, at)
 	if f.behind {
 		return revision, nil
@@ -113,7 +113,7 @@ func (f *follower) revise(revision *records.Revision) (*records.Revision, error)
 			return nil, err
 		}
 	}
-	w.Revise(before, w.TermsUnder(next.Catalog), at, t.Now)
+	w.Revise(before, termsOf(t, w, next), at, t.Now)
 	w.Revision = next.Number
 	return next, nil
 }
@@ -192,4 +192,9 @@ func OverridesChanged(t *records.Tx, schedule string) error {
 		t.WakeAfterCommit(watchKey(schedule))
 	}
 	return nil
+}
+
+// termsOf counts the overrides of those whom only a phone in their profile reaches, as paging does.
+func termsOf(t *records.Tx, w *shift.Watch, revision *records.Revision) shift.Terms {
+	return w.TermsUnder(schedules.Reachable(t, revision.Catalog, w.Overrides))
 }

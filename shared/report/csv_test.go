@@ -1,10 +1,10 @@
-package main
+package report_test
 
 import (
 	"strings"
 	"testing"
 
-	"rouse/cmd/rouse/internal/screen"
+	"rouse/shared/report"
 )
 
 func TestNoCellOfACSVIsAFormula(t *testing.T) {
@@ -13,7 +13,7 @@ func TestNoCellOfACSVIsAFormula(t *testing.T) {
 		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@sum": "'@sum", "\t =1": "'=1", "＝1": "'＝1",
 	} {
 		var written strings.Builder
-		if err := writeCSV(&written, []screen.Row{{cell}}); err != nil || written.String() != want+"\n" {
+		if err := report.WriteCSV(&written, [][]string{{cell}}); err != nil || written.String() != want+"\n" {
 			t.Errorf("%q is written as %q, %v; want %q", cell, written.String(), err, want)
 		}
 	}
