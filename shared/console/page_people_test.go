@@ -33,7 +33,7 @@ func TestFiveStepsLeadToAFirstPage(t *testing.T) {
 		rota.Press("Make the rota", url.Values{"people": {""}}).Expect("Choose at least one person.")
 		source := rota.Press("Make the rota", nil).Expect("Saved primary").Press("Make the chain", nil).Expect("Saved on-call")
 		keys := source.Press("Make the source", nil).Expect("Saved the source monitoring.", publicURL+"/v2/enqueue")
-		key := regexp.MustCompile(`"routing_key": "(\S+)"`).FindStringSubmatch(keys.Text())[1]
+		key := regexp.MustCompile(`Bearer (\S+)'`).FindStringSubmatch(keys.Text())[1]
 		source.Press("Make the source", nil).Expect(key)
 		if sender := sure(s.engine.Auth.Authenticate(s.ctx, key))(s); sender.Subject != access.Source("monitoring") {
 			s.Errorf("the key is that of %s", sender.Subject)
@@ -59,10 +59,8 @@ func TestTheStepsHoldToPrivileges(t *testing.T) {
 		guest.Post("/start", url.Values{"csrf": {csrf}, "do": {"rota"}, "name": {"mine"}, "people": {"guest"}}).ExpectStatus(http.StatusForbidden)
 
 		s.Define(ownRota)
-		guest.Get("/start").Expect("needs the privilege Alert.Raise").ExpectNo("Make a new key")
-		for _, do := range []string{"key", "test"} {
-			guest.Post("/start", url.Values{"csrf": {csrf}, "do": {do}, "source": {"Ops"}}).Expect("lacks the privilege")
-		}
+		guest.Get("/start").Expect("needs the privilege Alert.Raise")
+		guest.Post("/start", url.Values{"csrf": {csrf}, "do": {"test"}, "source": {"Ops"}}).Expect("lacks the privilege")
 		outsider := s.SignIn("outsider")
 		outsider.Get("/start").ExpectNo("primary", "duty", "Ops")
 		outsider.Get("/report").ExpectStatus(http.StatusForbidden)

@@ -118,8 +118,6 @@ func (p *page) show(req *web.Request) error {
 func act(req *web.Request, p *page) error {
 	do := req.Field("do")
 	switch {
-	case do == "key":
-		return showKey(req, req.Field("source"), "")
 	case do == "test":
 		return sendTest(req)
 	case p.Current != nil && p.Current.Name == do:

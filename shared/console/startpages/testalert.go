@@ -22,12 +22,14 @@ const (
 	// The last test is looked for among the newest alerts only, since the page refreshes often.
 	testReach = 200
 	entryRows = 8
+	// idleRefresh shows a test that someone else starts.
+	idleRefresh = 10 * time.Second
 )
 
 // A test is the last step.
 type test struct {
-	// Sources can take the alert. The caller may raise it through Raisable, and make a key for Keyable.
-	Sources, Raisable, Keyable []string
+	// Sources can take the alert. The caller may raise it through those that are Raisable.
+	Sources, Raisable []string
 	// Alert is that of the last test, or nil.
 	Alert    *alert.Alert
 	Timeline []alert.Entry
@@ -57,14 +59,11 @@ func (t *test) read(req *web.Request, view definitions.View) error {
 		if req.Caller.Has(catalog.AlertRaise, application) {
 			t.Raisable = append(t.Raisable, name)
 		}
-		if req.Caller.Has(catalog.TokenManage, application) {
-			t.Keyable = append(t.Keyable, name)
-		}
 	}
 	if len(t.Sources) == 0 || !req.May(catalog.AlertView) {
 		return nil
 	}
-	req.RefreshEvery(10 * time.Second)
+	req.RefreshEvery(idleRefresh)
 	id, err := lastTest(req)
 	if id == "" {
 		return err

@@ -78,6 +78,7 @@ func proven(t *records.Tx, p *Proof) (access.Caller, error) {
 	if err != nil {
 		return access.Caller{}, err
 	}
+	p.User, p.Revision = current.UserSince(p.User, p.Revision) // A renamed user stays signed in.
 	user := current.User(p.User)
 	readdressed := p.Email != "" && (user == nil || user.Email != p.Email || p.Revision < current.AddressesSince[p.User])
 	if readdressed || p.Revision < current.UsersSince[p.User] {
