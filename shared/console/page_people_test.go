@@ -84,7 +84,7 @@ func TestAPersonManagesTheirOwnPage(t *testing.T) {
 		me.Press("Save the zone", url.Values{"timezone": {"Asia/Tokyo"}}).Expect("now Asia/Tokyo", "Fri 7 Jan 18:00 JST").
 			Press("Remove my own zone…", nil).Press("Remove", nil).Expect("Removed your own time zone.", "09:00 UTC")
 
-		steps := me.Follow("Change the steps")
+		steps := me.Follow("Change").Expect("Reach me by", "My channels")
 		steps.Press("Save", url.Values{"notify.0.after": {"soon"}}).ExpectStatus(http.StatusUnprocessableEntity).Expect("Nothing was saved.")
 		steps.Press("Save", url.Values{"notify.0.after": {"7m"}}).Expect("Saved your steps.", "After 7m", "my own steps")
 

@@ -112,7 +112,7 @@ func (p *page) CodeBy() web.Control {
 }
 
 var wayLabels = map[catalog.Way]string{
-	catalog.ByEmail: "Mail", catalog.ByChannels: "Your channels", catalog.BySlack: "Slack", catalog.BySMS: "Text", catalog.ByCall: "Call",
+	catalog.ByEmail: "Mail", catalog.ByChannels: "My channels", catalog.BySlack: "Slack", catalog.BySMS: "Text", catalog.ByCall: "Call",
 }
 
 // Ways are those of a step, in words.

@@ -1,8 +1,10 @@
 package mepages
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"rouse/shared/catalog"
@@ -15,6 +17,21 @@ import (
 type stepsPage struct {
 	Form    *forms.Form
 	Refusal *web.Refusal
+}
+
+// Fields are the form's, whose words are otherwise about someone else.
+func (p stepsPage) Fields() forms.Fields {
+	fields := p.Form.Fields()
+	steps := &fields.Common[0]
+	steps.Hint = ""
+	for _, row := range steps.Rows {
+		ways := &row.Fields.Common[0]
+		ways.Label, ways.Options = "Reach me by", slices.Clone(ways.Options)
+		for i, option := range ways.Options {
+			ways.Options[i].Label = cmp.Or(wayLabels[catalog.Way(option.Value)], option.Label)
+		}
+	}
+	return fields
 }
 
 func (p stepsPage) show(req *web.Request) error {

@@ -3,6 +3,7 @@
 package startpages
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -106,6 +107,15 @@ func (p *page) open(req *web.Request, current *progress, before []string) {
 		}
 		p.People = web.FillForm(chosen).Many(peopleField, "People, in turn", "The first is on call now.", web.OptionsOf(before...))
 	}
+}
+
+// Fields are those of the current step.
+func (p *page) Fields() forms.Fields {
+	fields := p.Form.Fields()
+	for i, item := range fields.Common {
+		fields.Common[i].Hint = cmp.Or(hints[item.Name], item.Hint)
+	}
+	return fields
 }
 
 func (p *page) show(req *web.Request) error {

@@ -36,6 +36,14 @@ const (
 	pageEvery   = 15 * time.Minute
 )
 
+// hints replace those of the full forms, which speak of choices that the steps do not offer.
+var hints = map[string]string{
+	"timezone":   "Such as Europe/London.",
+	"address":    "Pick a rota or a person, or type a mail address.",
+	"delay":      "How long until it pages again, such as 15m.",
+	"escalation": "The chain that pages for its alerts.",
+}
+
 func steps() []step {
 	return []step{{
 		Name: "person", Title: "A person", Button: "Add the person",
