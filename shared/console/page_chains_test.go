@@ -219,7 +219,7 @@ func TestASimulationInAGapNamesTheRealFallback(t *testing.T) {
 func TestAConditionInPlaceOfANameIsWarnedOf(t *testing.T) {
 	onSite(t, twoTeams, func(s *site) {
 		page, condition := s.SignIn("admin").Get("/escalations/Two"), `=severity === "critical"`
-		page.Press("Save", form("delay", "5m", "nextExpression", condition)).Expect("Stage 1: Escalation expression gives true or false, and not the name of a stage", "Save anyway")
+		page.Press("Save", form("delay", "5m", "nextExpression", condition)).Expect("Two: Escalation expression gives true or false, and not the name of a stage", "Save anyway")
 		page.Press("Save", form("address", condition)).Expect("gives true or false, and not an address")
 		s.ExpectRevision(1)
 		page.Press("Save", form("delay", "5m", "nextExpression", condition)).Press("Save anyway", nil).Expect("Saved Two in revision 2.")

@@ -240,7 +240,7 @@ func (c *chainForm) reword(warnings catalog.Problems) catalog.Problems {
 	warnings = slices.Clone(warnings)
 	for n, warning := range warnings {
 		if i, _, message := c.place(warning); i >= 0 {
-			warnings[n].Ref, warnings[n].Message = catalog.Ref{}, fmt.Sprintf("Stage %d: %s", i+1, message)
+			warnings[n].Message = message
 		}
 	}
 	return warnings
