@@ -94,12 +94,16 @@ func TestAllChecksAreListedWithProblemsFirst(t *testing.T) {
 		page.Follow("1 Passing").Expect("disk on app1").ExpectNo("postgres on db1")
 		page.Press("Find", form("q", "TEAM=db")).Expect("1 All", "postgres on db1").ExpectNo("app1")
 		page.Press("Find", form("q", "app dis")).Expect("1 All", "disk on app1")
+		page.Press("Find", form("q", "server=DB1")).Expect("1 All", "postgres on db1")
 		page.Press("Find", form("q", "nothing")).Expect("No check matches")
 		admin.Get("/checks?status=fine").ExpectStatus(http.StatusUnprocessableEntity)
 		s.SignIn("dora").Get("/checks").Expect("1 All", "Needs Check.Report").ExpectNo("app1", "its alert").ExpectDisabled("Check now")
 
 		s.Pass(10 * time.Minute)
 		admin.Get("/checks").Expect("2 Stale", "2 agents lost", "Agent lost Last seen", "but its agent is lost")
+		if text := admin.Get("/checks").Text(); !regexp.MustCompile(`stale postgres on db1.*stale disk on app1`).MatchString(text) {
+			s.Errorf("a failure lost its place when it went stale: %s", text)
+		}
 		admin.Get("/servers").Expect("Agent lost")
 	})
 }
@@ -128,7 +132,7 @@ func TestCheckNowReportsItsResult(t *testing.T) {
 		time.AfterFunc(time.Second, func() { db1.Report("postgres", check.Pass) })
 		page := admin.Get("/checks?q=db1").Press("Check now", nil).Expect("Check postgres on db1 passes: postgres says pass.").ExpectNo("app1", "was asked for")
 		s.Pass(10 * time.Minute)
-		page.Press("Check now", nil).Expect("The agent of db1 has been away")
+		page.Press("Check now", nil).Expect("The agent of db1 has been away for")
 	})
 }
 
@@ -145,6 +149,14 @@ func TestANewServerShowsHowToStartItsAgent(t *testing.T) {
 		s.SignIn("duty").Get("/servers/db1").ExpectDisabled("Make a token").Press("Make a token", nil).Expect("lacks the privilege Token.Manage").ExpectNo("token alone")
 		s.Agent("db1")
 		made.Follow("See it connect").Expect("Agent connected").ExpectNo(token, "Start its agent")
+	})
+}
+
+func TestAReactionWithAWarningIsSavedOnlyWhenThatIsAccepted(t *testing.T) {
+	onSite(t, smallFleet+"---\n{kind: ProcessServer, name: shop, checks: [{name: front, http: 'https://shop.example.com/', certificateWarning: 14d}]}", func(s *site) {
+		warned := s.SignIn("admin").Get("/servers/shop").Press("Save reactions", form("reaction-front", "Restart")).Expect("keeps the check from passing")
+		s.ExpectRevision(1)
+		warned.Press("Save anyway", nil).Expect("Saved shop", "Restart 3 runs left")
 	})
 }
 
@@ -168,6 +180,8 @@ func TestProcessesAreFilteredAndRunAgain(t *testing.T) {
 			Follow("Restart").Expect("Only someone who may edit db1").ExpectDisabled("Run again…")
 		again := list.Press("Filter", form("server", "app1", "state", "COMPLETED")).Follow("Backup").
 			Press("Run again…", nil).Expect("Run Backup again?", "Volume: seven")
+		s.Define("{kind: ProcessDefinition, name: Backup, server: app1, script: backup --all, parameters: [{name: Volume}]}")
+		again = again.Press("Run again", nil).Expect("This has changed since you were asked")
 		first := again.Press("Run again", nil).Expect("Started Backup.", "Started by duty", "Volume seven")
 		if second := again.Press("Run again", nil); second.URL.Path != first.URL.Path {
 			s.Error("sending the form twice started two processes")

@@ -79,6 +79,17 @@ func TestAnAgentThatDiesInStandbyIsShownAsLost(t *testing.T) {
 	})
 }
 
+func TestStandbyNamesTheWorkThatItTakesAway(t *testing.T) {
+	onSite(t, "{kind: ProcessDefinition, name: Failover, activities: [{name: Promote, task: Promote the standby}]}", func(s *site) {
+		asked := s.SignIn("admin").Get("/sessions").Press("Go to STANDBY…", nil).Expect("The work that has started goes on.")
+		worker := sure(s.engine.Sessions.Open(s.ctx, s.admin, session.Terms{Name: "worker"}))(s)
+		run := sure(s.engine.Processes.Run(s.ctx, s.admin, "Failover", "", nil))(s)
+		sure(s.engine.Processes.StartActivity(s.ctx, s.admin, run.Current(), process.Holder{Session: worker.ID, SuspendAction: process.Remove}))(s)
+		const loss = "Promote of Failover is offered to others again."
+		asked.Press("Go to STANDBY", nil).Expect("This has changed", loss).Press("Go to STANDBY", nil).Expect("The engine is in STANDBY. " + loss)
+	})
+}
+
 func TestStandbyAndBack(t *testing.T) {
 	onSite(t, team, func(s *site) {
 		s.SignIn("admin").Get("/sessions").Press("Go to STANDBY…", nil).Press("Go to STANDBY", nil).Expect("The engine is in STANDBY.").

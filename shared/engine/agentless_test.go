@@ -321,6 +321,6 @@ func TestAgentIsAskedToRunACheck(t *testing.T) {
 			n.ExpectRefusal(failure(n.As(protocol.Subject{User: user}).RunCheck(n.ctx, "db1", "postgres")), http.StatusForbidden, lacks)
 		}
 		n.Pass(10 * time.Minute)
-		n.ExpectRefusal(failure(n.RunCheck(n.ctx, "db1", "postgres")), http.StatusConflict, "the agent of db1 has been away since")
+		n.ExpectRefusal(failure(n.RunCheck(n.ctx, "db1", "postgres")), http.StatusConflict, "the agent of db1 has been away for")
 	}, watchedServer)
 }

@@ -150,6 +150,21 @@ func TestProcessesAreFoundBehindManyOthers(t *testing.T) {
 	}, workshop)
 }
 
+func TestAProcessIsFoundByTheServersThatItWentTo(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		n.Define(job("{name: Work, script: work, queue: People}"))
+		pooled := n.Launch("Job")
+		n.Host("db1").Take("")
+		moved := n.Launch("Backup")
+		n.Define("{kind: ProcessDefinition, name: Backup, server: db2, script: backup}")
+		found := sure(n.FindProcesses(n.ctx, client.ProcessQuery{Server: "db1"}, firstPage))(n).Items
+		expect(n, "those of db1", len(found), 2)
+		expect(n, "their ids", found[0].ID+found[1].ID, moved+pooled)
+		expect(n, "who took it from the queue", found[1].Activities[0].Server, "db1")
+		expect(n, "those of db2", len(sure(n.FindProcesses(n.ctx, client.ProcessQuery{Server: "db2"}, firstPage))(n).Items), 0)
+	}, workshop)
+}
+
 func TestARerunNeedsTheRightsToItsServerAndSpendsNoBudget(t *testing.T) {
 	inBothRuntimes(t, func(n *harness) {
 		n.Define("{kind: User, name: olga, roles: [operator]}")

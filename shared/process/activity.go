@@ -55,6 +55,8 @@ type Activity struct {
 	Queue   string        `json:"queue,omitzero"`
 	Timeout time.Duration `json:"timeout,omitzero"`
 	Holder  Holder        `json:"holder,omitzero"`
+	// Member is the server that took it from its queue.
+	Member string `json:"member,omitzero"`
 
 	Task    string  `json:"task,omitzero"`
 	Mail    Mail    `json:"mail,omitzero"`
@@ -260,7 +262,7 @@ func (a *Activity) Reoffer(now time.Time) {
 		a.StartBy = now.Add(a.StartBy.Sub(a.OfferedAt))
 	}
 	a.State, a.Holder, a.OfferedAt, a.Reoffered = Ready, Holder{}, now, true
-	a.StartedAt, a.FinishBy = time.Time{}, time.Time{}
+	a.StartedAt, a.FinishBy, a.Member = time.Time{}, time.Time{}, ""
 }
 
 // Outcome tells how the activity ended, as the end of a sentence.

@@ -37,6 +37,8 @@ type Process struct {
 	Parameters map[string]string `json:"parameters,omitzero"`
 	// Server is where its scripts run unless the definition says.
 	Server string `json:"server,omitzero"`
+	// Visited are the servers that its activities have gone to. It is empty before storage format 5.
+	Visited []string `json:"visited,omitzero"`
 	// Pin gives one member of a queue the work that agents would take from it.
 	Pin Pin `json:"pin,omitzero"`
 	// Repairs is set if a failed check started it.
@@ -159,6 +161,7 @@ func (p *Process) next(step *catalog.Activity, scope expression.Process) *Activi
 	case a.Type == catalog.ScriptActivity && a.Queue == "":
 		a.Server = cmp.Or(a.Server, p.Server)
 	}
+	p.Visit(a.Server)
 	if p.StartWithin > 0 && (a.Type == catalog.ScriptActivity || a.Type.IsCall()) {
 		a.StartBy = scope.Now.Add(p.StartWithin)
 	}

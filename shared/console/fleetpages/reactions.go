@@ -11,6 +11,7 @@ import (
 	"rouse/shared/console/editing"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/checks"
+	"rouse/shared/engine/definitions"
 	"rouse/shared/fault"
 )
 
@@ -114,10 +115,6 @@ func copyOf(holder catalog.Definition) (copied catalog.Definition) {
 
 // chooseReactions saves, in one revision, every choice that differs from what the page showed.
 func chooseReactions(req *web.Request, s *editing.Subject) error {
-	basis, err := editing.BasisOf(req)
-	if err != nil {
-		return err
-	}
 	changed := holders{}
 	for _, field := range slices.Sorted(maps.Keys(req.HTTP.PostForm)) {
 		name, isChoice := strings.CutPrefix(field, chosenField)
@@ -133,12 +130,16 @@ func chooseReactions(req *web.Request, s *editing.Subject) error {
 	if len(changed) == 0 {
 		return req.Warned(s.Home, "No reaction was changed, so nothing was saved.")
 	}
-	draft := editing.DraftOf(basis, s.View, slices.Collect(maps.Values(changed))...)
+	draft := editing.DraftOf(definitions.Basis{}, s.View, slices.Collect(maps.Values(changed))...)
 	// The server decides whether a check is its own or a set's.
 	draft.Read = []catalog.Ref{s.Ref()}
-	revised, err := req.Engine.Definitions.SaveDraft(req.Ctx, req.Caller, draft)
-	if err != nil {
-		return showServer(req, s, editing.FeedbackOf(req, err))
+	var editor editing.Editor
+	revised, saved := editor.Save(req, draft)
+	if saved {
+		return editing.ReportSaved(req, s.Home, revised)
 	}
-	return editing.ReportSaved(req, s.Home, revised)
+	if editor.Mistakes != nil {
+		editor.Feedback = editing.FeedbackOf(req, editor.Mistakes)
+	}
+	return showServer(req, s, editor.Feedback)
 }

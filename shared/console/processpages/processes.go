@@ -49,7 +49,7 @@ func showProcess(req *web.Request) error {
 		return err
 	}
 	page := processPage{Run: run, Shown: run.Activities, Alone: req.Field("activity") != "", WhyNotAbort: whyNot(req, mayAbort(req, run))}
-	_, err = req.Engine.Processes.PreviewRerun(req.Ctx, req.Caller, run.ID)
+	_, _, err = req.Engine.Processes.PreviewRerun(req.Ctx, req.Caller, run.ID)
 	page.WhyNotRerun = whyNot(req, err)
 	last := run.Last()
 	awaitsStop := last.Unconfirmed && req.Now().Sub(last.EndedAt) < stopFollowedFor
@@ -93,7 +93,7 @@ func abortProcess(req *web.Request) error {
 	}
 	switch last := run.Last(); {
 	case last.Unconfirmed && isAgentLost(req, last):
-		return req.Warned(back, "Aborted %s, but the agent of %s is lost, so its script has not been stopped.", run.Definition, last.Server)
+		return req.Warned(back, "Aborted %s, but the agent of %s is lost, so its script has not been stopped.", run.Definition, last.Host())
 	case last.Unconfirmed:
 		return req.Done(back, "Aborted %s, and asked its agent to stop the script.", run.Definition)
 	case last.Caveat() != "":
@@ -104,14 +104,14 @@ func abortProcess(req *web.Request) error {
 
 // isAgentLost is false if that is not known, as for a server that the caller may not view.
 func isAgentLost(req *web.Request, activity *process.Activity) bool {
-	servers, err := req.Engine.Checks.Servers(req.Ctx, req.Caller, activity.Server)
+	servers, err := req.Engine.Checks.Servers(req.Ctx, req.Caller, activity.Host())
 	return err == nil && servers[0].Agent.State == session.AgentLost
 }
 
 func abortQuestion(req *web.Request, run *processes.Run) web.Question {
 	last, place := run.Last(), ""
-	if last.Server != "" {
-		place = " on " + last.Server
+	if last.Host() != "" {
+		place = " on " + last.Host()
 	}
 	q := web.Question{
 		Title: "Abort " + run.Definition + "?", Button: "Abort", Cancel: processPath(run.ID), Basis: last.ID() + string(last.State),
@@ -119,7 +119,7 @@ func abortQuestion(req *web.Request, run *processes.Run) web.Question {
 	}
 	switch running := last.State == process.Active; {
 	case running && last.Type == catalog.ScriptActivity && isAgentLost(req, last):
-		q.Lines = append(q.Lines, "The agent of "+last.Server+" is lost, so it cannot be told to stop the script.")
+		q.Lines = append(q.Lines, "The agent of "+last.Host()+" is lost, so it cannot be told to stop the script.")
 	case running && last.Type == catalog.ScriptActivity:
 		q.Lines = append(q.Lines, "Its agent is asked to stop the script where it is.")
 	case running && last.Type.IsCall():
@@ -131,11 +131,11 @@ func abortQuestion(req *web.Request, run *processes.Run) web.Question {
 
 func rerunProcess(req *web.Request) error {
 	id := req.HTTP.PathValue("id")
-	planned, err := req.Engine.Processes.PreviewRerun(req.Ctx, req.Caller, id)
+	planned, definition, err := req.Engine.Processes.PreviewRerun(req.Ctx, req.Caller, id)
 	if err != nil {
 		return req.Failed(processPath(id), err)
 	}
-	if q := rerunQuestion(id, planned); !req.Confirmed(q) {
+	if q := rerunQuestion(id, planned, definition); !req.Confirmed(q) {
 		return req.Ask(q)
 	}
 	run, err := req.Engine.Processes.Rerun(req.Ctx, req.Caller, id, "")
@@ -145,10 +145,10 @@ func rerunProcess(req *web.Request) error {
 	return reportStarted(req, run, processPath(id))
 }
 
-func rerunQuestion(id string, planned *process.Process) web.Question {
-	q := web.Question{Title: "Run " + planned.Definition + " again?", Button: "Run again", Cancel: processPath(id)}
+func rerunQuestion(id string, planned *process.Process, definition *catalog.Process) web.Question {
+	q := web.Question{Title: "Run " + definition.Name + " again?", Button: "Run again", Cancel: processPath(id), Basis: catalog.YAML(definition)}
 	if server := cmp.Or(planned.Pin.Server, planned.Server); server != "" {
-		q.Title = "Run " + planned.Definition + " on " + server + " again?"
+		q.Title = "Run " + definition.Name + " on " + server + " again?"
 	}
 	q.Lines = []string{"It runs as it is defined now, and counts against no budget."}
 	for _, name := range slices.Sorted(maps.Keys(planned.Parameters)) {

@@ -18,8 +18,9 @@ import (
 
 // A Filter selects checks. Its zero value selects all.
 type Filter struct {
-	// Words must each be a label of the server, as team=db, or else a part of the name of the
-	// check, of its server or of its application. Letter case does not matter.
+	// Words must each be a label of the server, as team=db, or else the name of the check, of its
+	// server or of its application: a part of it, or the whole as in server=db1.
+	// Letter case does not matter.
 	Words    string
 	Statuses []check.Status
 }
@@ -91,6 +92,9 @@ func (c surveyed) lacks(word string) bool {
 	name, value, isLabel := strings.Cut(word, "=")
 	if !isLabel {
 		return !strings.Contains(strings.ToLower(c.server.Name+"\n"+c.check+"\n"+c.server.Application), word)
+	}
+	if own, ok := map[string]string{"server": c.server.Name, "check": c.check, "application": c.server.Application}[name]; ok && strings.EqualFold(own, value) {
+		return false
 	}
 	for hasName, hasValue := range c.server.Labels {
 		if strings.EqualFold(hasName, name) && strings.EqualFold(hasValue, value) {

@@ -8,6 +8,7 @@ import (
 	"rouse/shared/alert"
 	"rouse/shared/catalog"
 	"rouse/shared/check"
+	"rouse/shared/duration"
 	"rouse/shared/engine/audit"
 	"rouse/shared/engine/lifecycle"
 	"rouse/shared/engine/records"
@@ -116,7 +117,7 @@ func askAgent(t *records.Tx, server, name string) error {
 	case presence.Agent.Session == "":
 		return fault.New(fault.Conflict, "no agent of %s has connected, so nothing can run the check; start rouse agent there", server)
 	case !presence.Present():
-		return fault.New(fault.Conflict, "the agent of %s has been away since %s UTC; it runs every check when it is back", server, presence.LostAt.Format(time.DateTime))
+		return fault.New(fault.Conflict, "the agent of %s has been away for %s; it runs every check when it is back", server, duration.Rounded(t.Now.Sub(presence.LostAt)))
 	}
 	s, err := lifecycle.NeedSession(t, presence.Agent.Session)
 	if err != nil {

@@ -35,6 +35,8 @@ type surveyed struct {
 	server *catalog.Server
 	check  string
 	status check.Status
+	// place is that of its status among Statuses. A problem keeps its place when its result goes stale.
+	place int
 }
 
 // A surveyor keeps the last survey.
@@ -69,7 +71,7 @@ func (svc *Service) survey(ctx context.Context) (*survey, error) {
 
 func takeSurvey(ctx context.Context, db *records.DB, current *records.Revision) (*survey, error) {
 	s := &survey{at: db.Now(), revision: current, agents: map[*catalog.Server]session.AgentState{}}
-	servers := current.OfKind(catalog.KindServer)
+	servers, order := current.OfKind(catalog.KindServer), Statuses()
 	checks, agents := make([][]surveyed, len(servers)), make([]session.AgentState, len(servers))
 	err := records.EachIndex(ctx, len(servers), func(ctx context.Context, i int) error {
 		t, server := db.BeginStale(ctx), servers[i].(*catalog.Server)
@@ -83,7 +85,11 @@ func takeSurvey(ctx context.Context, db *records.DB, current *records.Revision) 
 		}
 		states, err := StatesOf(t, server.Name)
 		for _, state := range states {
-			checks[i] = append(checks[i], surveyed{server, state.Check, state.Status})
+			place := slices.Index(order, state.Status)
+			if state.Status == check.Stale {
+				place = min(place, slices.Index(order, state.LastStatus))
+			}
+			checks[i] = append(checks[i], surveyed{server, state.Check, state.Status, place})
 		}
 		return err
 	})
@@ -93,10 +99,7 @@ func takeSurvey(ctx context.Context, db *records.DB, current *records.Revision) 
 	for i, server := range servers {
 		s.agents[server.(*catalog.Server)] = agents[i]
 	}
-	order := Statuses()
 	s.checks = slices.Concat(checks...)
-	slices.SortStableFunc(s.checks, func(a, b surveyed) int {
-		return cmp.Compare(slices.Index(order, a.status), slices.Index(order, b.status))
-	})
+	slices.SortStableFunc(s.checks, func(a, b surveyed) int { return cmp.Compare(a.place, b.place) })
 	return s, nil
 }

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"strings"
 
 	"rouse/shared/engine/records"
@@ -13,15 +12,34 @@ import (
 type ProcessRank struct {
 	ID string
 	// State is empty for a process from before storage format 5, of which only the id is known.
-	State                           process.State
-	Definition, Server, Application string
+	State                   process.State
+	Definition, Application string
+	servers                 string
+}
+
+// A rank has room for so many servers, and has manyServers in place of more.
+const (
+	maxRankedServers = 16
+	manyServers      = "*"
+)
+
+// MayHaveServer reports whether the one with the mark can be among the process's servers.
+func (r ProcessRank) MayHaveServer(mark string) bool {
+	return r.servers == manyServers || strings.Contains(r.servers, mark)
 }
 
 // NameMark stands for a name in a rank, which has no room for several whole ones.
 func NameMark(name string) string { return records.Digest(name)[:8] }
 
 func processRank(p *process.Process) string {
-	return strings.Join([]string{p.ID, string(p.State), NameMark(p.Definition), NameMark(cmp.Or(p.Pin.Server, p.Server)), NameMark(p.Application)}, "/")
+	var servers []string
+	for _, server := range p.Servers() {
+		servers = append(servers, NameMark(server))
+	}
+	if len(servers) > maxRankedServers {
+		servers = []string{manyServers}
+	}
+	return strings.Join([]string{p.ID, string(p.State), NameMark(p.Definition), NameMark(p.Application), strings.Join(servers, ".")}, "/")
 }
 
 // ParseProcessRank reads a rank of ProcessList.

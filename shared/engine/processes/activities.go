@@ -71,8 +71,24 @@ func (svc *Service) StartActivity(ctx context.Context, caller access.Caller, id 
 		if err := t.NeedOnline(); err != nil {
 			return Work{}, err
 		}
+		if err := noteMember(t, caller, p, activity); err != nil {
+			return Work{}, err
+		}
 		return work, errors.Join(lifecycle.HoldPage(t, p, activity), lifecycle.SaveSession(t, s), lifecycle.SaveActivity(t, activity))
 	})
+}
+
+// noteMember keeps which of a queue's servers has taken an activity.
+func noteMember(t *records.Tx, caller access.Caller, p *process.Process, activity *process.Activity) error {
+	if caller.Kind != catalog.KindServer || activity.Queue == "" {
+		return nil
+	}
+	activity.Member = caller.Name
+	news := p.Visit(caller.Name)
+	if !news {
+		return nil
+	}
+	return lifecycle.SaveProcess(t, p)
 }
 
 func mayStart(t *records.Tx, caller access.Caller, activity *process.Activity) error {

@@ -23,14 +23,9 @@ func (svc *Service) Rerun(ctx context.Context, caller access.Caller, id, key str
 	})
 }
 
-// PreviewRerun returns the process that Rerun would start, or its refusal.
-func (svc *Service) PreviewRerun(ctx context.Context, caller access.Caller, id string) (*process.Process, error) {
-	p, definition, err := prepareRerun(svc.db.Begin(ctx), caller, id)
-	if err != nil {
-		return nil, err
-	}
-	p.Definition = definition.Name
-	return p, nil
+// PreviewRerun returns the process that Rerun would start and its definition, or else its refusal.
+func (svc *Service) PreviewRerun(ctx context.Context, caller access.Caller, id string) (*process.Process, *catalog.Process, error) {
+	return prepareRerun(svc.db.Begin(ctx), caller, id)
 }
 
 func prepareRerun(t *records.Tx, caller access.Caller, id string) (*process.Process, *catalog.Process, error) {

@@ -1,7 +1,6 @@
 package processes
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ const (
 // A Filter selects processes. An empty field selects all.
 type Filter struct {
 	Definition string
-	// Server is the one that a process was started for, or that its definition names.
+	// Server is the one that a process was started for, or that any of its activities went to.
 	Server string
 	// State is ACTIVE, COMPLETED or ABORTED. Like the names, it may be in any letter case.
 	State string
@@ -121,12 +120,13 @@ func (svc *Service) find(ctx context.Context, m matcher, paging records.Paging) 
 type matcher struct {
 	Filter
 	caller access.Caller
-	// placed are the definitions that name the server.
+	// placed are the definitions that name the server, which is all that is known of a process from
+	// before storage format 5.
 	placed []string
 	// marks are those of the names above, and of the applications to which the caller is held.
 	marks struct {
-		definition, server   string
-		placed, applications []string
+		definition, server string
+		applications       []string
 	}
 }
 
@@ -146,7 +146,7 @@ func newMatcher(caller access.Caller, filter Filter, definitions *catalog.Catalo
 	there := func(step *catalog.Activity) bool { return step.Server == m.Server }
 	for _, definition := range definitions.OfKind(catalog.KindProcess) {
 		if p := definition.(*catalog.Process); m.Server != "" && slices.ContainsFunc(p.Steps(), there) {
-			m.placed, m.marks.placed = append(m.placed, p.Name), append(m.marks.placed, lifecycle.NameMark(p.Name))
+			m.placed = append(m.placed, p.Name)
 		}
 	}
 	return m, nil
@@ -180,13 +180,13 @@ func (m matcher) candidates(ranks []string) (members []store.Member) {
 func (m matcher) mayMatch(rank lifecycle.ProcessRank) bool {
 	return (m.State == "" || string(rank.State) == m.State) &&
 		(m.Definition == "" || rank.Definition == m.marks.definition) &&
-		(m.Server == "" || rank.Server == m.marks.server || slices.Contains(m.marks.placed, rank.Definition)) &&
+		(m.Server == "" || rank.MayHaveServer(m.marks.server)) &&
 		(m.marks.applications == nil || slices.Contains(m.marks.applications, rank.Application))
 }
 
 func (m matcher) matches(p *process.Process) bool {
 	return (m.State == "" || string(p.State) == m.State) &&
 		(m.Definition == "" || p.Definition == m.Definition) &&
-		(m.Server == "" || cmp.Or(p.Pin.Server, p.Server) == m.Server || slices.Contains(m.placed, p.Definition)) &&
+		(m.Server == "" || slices.Contains(p.Servers(), m.Server) || p.Visited == nil && slices.Contains(m.placed, p.Definition)) &&
 		m.caller.Has(catalog.ProcessView, p.Application)
 }
