@@ -39,7 +39,7 @@ func TestAnOpenAlertOutlivesTheRenamingOfAllThatItUses(t *testing.T) {
 
 		n.rename("escalation", "One", "First")
 		revised := n.rename("escalation", "Two", "Second")
-		n.ExpectIn(fmt.Sprint(revised.Changes), `summary === "Two", "First", "Second"`)
+		n.ExpectIn(string(sure(n.Definition(n.ctx, "escalation", "First"))(n)), `summary === \"Two\", \"First\", \"Second\"`)
 		n.ExpectIn(fmt.Sprint(revised.Warnings), "AlertEscalation First: still has the word Two")
 		n.rename("schedule", "Primary", "Rota")
 		n.rename("user", "ann", "anna")

@@ -2,6 +2,7 @@
 package editing
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -50,7 +51,12 @@ func (s Feedback) Accepting() string {
 	if len(s.Warnings) == 0 && !s.Routed.Any() {
 		return ""
 	}
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(s.Warnings.Error())))
+	sum := sha256.New()
+	for _, warning := range s.Warnings {
+		// A form rewords the Message, and leaves what it is About.
+		fmt.Fprintln(sum, warning.Ref, warning.About.Path, cmp.Or(warning.About.Detail, warning.Message))
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
 
 // BasisOf is the revision that the form says it started from.

@@ -126,7 +126,7 @@ func sentence(trail []*node, detail string) string {
 		}
 	}
 	label := labelAt(trail)
-	if strings.HasPrefix(detail, `"`) {
+	if strings.HasPrefix(detail, `"`) || trail[len(trail)-1].shape == group {
 		label += ":"
 	} else if strings.Contains(label, " ") && !strings.HasPrefix(label, "“") {
 		label = quote(label)
@@ -141,6 +141,7 @@ var forFiles = []struct {
 }{
 	{regexp.MustCompile(` on line \d+`), ""},
 	{regexp.MustCompile(`; define it with kind: \w+`), ""},
+	{regexp.MustCompile(`AlertSource matches it; add one with type: (\w+) and an escalation`), "source matches it; add one of the type $1, with a first stage"},
 	{regexp.MustCompile(`; store its value with rouse secret set`), ""},
 	{regexp.MustCompile(`, here or from rouse profile set`), ", here or on their own page"},
 }
