@@ -5,8 +5,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"rouse/shared/access"
-	"rouse/shared/catalog"
+	"rouse/shared/console/startpages"
 	"rouse/shared/console/web"
 	"rouse/shared/engine/processes"
 	"rouse/shared/oncall"
@@ -48,11 +47,8 @@ func (m *mine) read(req *web.Request, reading *errgroup.Group) {
 		m.Tasks, m.MoreTasks = tasks[:min(len(tasks), sideRows)], len(tasks) > sideRows
 		return err
 	})
-	if req.Caller.Has(catalog.KindSource.Privilege(catalog.VerbCreate), access.Everywhere) {
-		reading.Go(func() error {
-			view, err := req.Engine.Definitions.View(req.Ctx, req.Caller)
-			m.SetUpUnfinished = err == nil && len(view.OfKind(catalog.KindSource)) == 0
-			return err
-		})
-	}
+	reading.Go(func() (err error) {
+		m.SetUpUnfinished, err = startpages.Unfinished(req)
+		return err
+	})
 }
