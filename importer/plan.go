@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ type Applied struct {
 	// Present were there already, and Past have ended since the import.
 	Present int `json:"present"`
 	Past    int `json:"past"`
+	// Others are the overrides of the plan's schedules that only the engine has. They are left alone.
+	Others []protocol.Override `json:"others"`
 }
 
 // ApplyPlan adds the overrides and silences that the engine does not have yet. It stops at the
@@ -27,15 +30,20 @@ type Applied struct {
 func ApplyPlan(ctx context.Context, engine *client.Client, plan output.Plan, now time.Time) (applied Applied, err error) {
 	// All is read first, so that a schedule which has not been applied is found before any change.
 	present := map[string][]protocol.Override{}
+	schedules := slices.Clone(plan.Schedules)
 	for _, o := range plan.Overrides {
-		if _, read := present[o.Schedule]; read {
-			continue
-		}
-		present[o.Schedule], err = all(ctx, func(ctx context.Context, paging client.Paging) (protocol.Page[protocol.Override], error) {
-			return engine.Overrides(ctx, o.Schedule, paging)
+		schedules = append(schedules, o.Schedule)
+	}
+	schedules = slices.Compact(slices.Sorted(slices.Values(schedules)))
+	for _, schedule := range schedules {
+		present[schedule], err = all(ctx, func(ctx context.Context, paging client.Paging) (protocol.Page[protocol.Override], error) {
+			return engine.Overrides(ctx, schedule, paging)
 		})
+		if client.Status(err) == http.StatusNotFound {
+			return applied, fmt.Errorf("%w; have the imported definitions been applied? If you have deleted or renamed that one, change %s too", err, output.PlanFile)
+		}
 		if err != nil {
-			return applied, fmt.Errorf("%w; have the imported definitions been applied?", err)
+			return applied, err
 		}
 	}
 	var silences []protocol.Silence
@@ -63,6 +71,10 @@ func ApplyPlan(ctx context.Context, engine *client.Client, plan output.Plan, now
 			}
 			applied.Overrides++
 		}
+	}
+	applied.Others = []protocol.Override{}
+	for _, schedule := range schedules {
+		applied.Others = append(applied.Others, present[schedule]...)
 	}
 	for _, s := range plan.Silences {
 		match := map[string]string{"source": strings.Join(s.Sources, ",")}

@@ -175,6 +175,10 @@ is safe to run the command again.`,
 			}
 			return err
 		}
+		for _, o := range applied.Others {
+			note(cmd, "warning: %s has an override that the import lacks: %s from %s to %s. If it is not wanted, run: rouse override remove %s %s",
+				o.Schedule, o.User, shiftTime(o.From, o.Timezone), shiftTime(o.To, o.Timezone), o.Schedule, o.ID)
+		}
 		return show(out, applied, func(s *screen.Screen, a importer.Applied) {
 			s.Line("Added %s and %s. Already there: %d. Ended since the import: %d.", text.Count(a.Overrides, "override"), text.Count(a.Silences, "silence"), a.Present, a.Past)
 		})

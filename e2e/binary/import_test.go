@@ -65,6 +65,8 @@ func TestMovingFromAnotherPager(t *testing.T) {
 			rouse(admin, "", "", "apply", "-f", definitions)
 			rouse(admin, "", c.added, "import", "overrides", out)
 			rouse(admin, "", "Added 0 overrides and 0 silences.", "import", "overrides", out)
+			rouse(admin, "", "", "override", c.schedule, "bob", "--from", "+100d", "--to", "+1h")
+			rouse(admin, "", `"user": "bob"`, "import", "overrides", out, "-o", "json")
 			person := rouse(admin, "", "", "token", "create", "--user", c.onCall)
 			if got := rouse(person, "", "", "oncall", c.schedule, "-o", "json"); !strings.HasPrefix(strings.Join(strings.Fields(got), ""), `{"users":["`+c.onCall+`"]`) {
 				t.Errorf("on call is %s", got)

@@ -92,6 +92,9 @@ func (a *Account) AddSilence(description string, sources []string, from, to time
 		to = from.Add(longest)
 		a.Note(Approximated, Subject("Maintenance", description), "It has no end within a year, and a silence must have one.", "Add another silence before this one ends.")
 	}
+	if len(sources) > 0 {
+		a.Note(Changed, Subject("Maintenance", description), "It dropped the alerts that came. A silence holds them, and those that are unresolved page when it ends.", "Nothing, unless their senders never resolve them.")
+	}
 	comment := "Maintenance in " + a.Service + ": " + description
 	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(sources))), sourcesEach) {
 		a.Silences = append(a.Silences, Silence{some, from.UTC().Truncate(time.Second), to.UTC().Truncate(time.Second), comment})

@@ -2,6 +2,7 @@ package account
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,7 +40,11 @@ func (n *Names) Take(wanted string) string {
 }
 
 // A Foreign is how the service knows something.
-type Foreign struct{ ID, Name string }
+type Foreign struct {
+	ID, Name string
+	// Tag may tell it from another of the same name better than its id does.
+	Tag string
+}
 
 // Key makes it an item of a list.
 func (f Foreign) Key() string { return cmp.Or(f.ID, f.Name) }
@@ -70,10 +75,21 @@ func (a *Account) NameAll(kind catalog.Kind, all []Foreign) {
 		return 1
 	}
 	all = slices.SortedStableFunc(slices.Values(all), func(x, y Foreign) int { return cmp.Or(altered(x)-altered(y), cmp.Compare(x.ID, y.ID)) })
+	// Tokens follow the name of a user or a source, so a later import must not pass it to a namesake.
+	holdsTokens := kind == catalog.KindUser || kind == catalog.KindSource
+	type claim struct {
+		name    string
+		altered int
+	}
+	claimOf := func(f Foreign) claim { return claim{strings.ToLower(catalog.NameFrom(f.Name)), altered(f)} }
+	claims := map[claim]int{}
+	for _, f := range all {
+		claims[claimOf(f)]++
+	}
 	var clashing []Foreign
 	for _, f := range all {
 		name := catalog.NameFrom(f.Name)
-		if !names.claim(name) {
+		if !names.claim(name) || holdsTokens && claims[claimOf(f)] > 1 {
 			clashing = append(clashing, f)
 			continue
 		}
@@ -86,12 +102,16 @@ func (a *Account) NameAll(kind catalog.Kind, all []Foreign) {
 		}
 	}
 	for _, f := range clashing {
-		name := names.Take(f.Name)
+		wanted := f.Name
+		if holdsTokens {
+			wanted = fmt.Sprintf("%.80s-%.40s", catalog.NameFrom(f.Name), cmp.Or(f.Tag, fmt.Sprintf("%.2x", sha256.Sum256([]byte(f.ID)))))
+		}
+		name := names.Take(wanted)
 		a.bind(kind, f, name)
-		if a.aliases && kind != catalog.KindUser && kind != catalog.KindSource && !a.keepAsAlias(kind, f) {
+		if a.aliases && !holdsTokens && !a.keepAsAlias(kind, f) {
 			a.Note(MayPageFewer, renaming(kind, f, name), "Its name would have been that of another, so it has a number. A sender that uses the old name reaches the other one.", "Change such senders to the new name.")
 		} else {
-			a.Note(Changed, renaming(kind, f, name), "Its name would have been that of another, or a reserved one, so it has a number.", "Choose a better name before you apply it.")
+			a.Note(Changed, renaming(kind, f, name), "Its name would have been that of another, or a reserved one, so it has an ending.", "Choose a better name before you apply it.")
 		}
 	}
 }

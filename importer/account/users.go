@@ -21,7 +21,7 @@ const (
 type Person struct {
 	Foreign
 	Email, Timezone string
-	// Phones are all their numbers, with a plus and the country code.
+	// Phones are all their numbers, in the form +44-7700900123.
 	Phones []string
 	Steps  []Step
 	// Admin and ReadOnly say what their role allowed.
@@ -61,11 +61,11 @@ func (a *Account) AddUsers(people []Person) {
 
 // called takes the name from the mail address where little would be left of the person's own.
 func (p Person) called() Foreign {
+	local, _, _ := strings.Cut(p.Email, "@")
 	if strings.TrimSpace(p.Name) == "" || strings.ContainsFunc(p.Name, func(r rune) bool { return r > unicode.MaxASCII }) {
-		local, _, _ := strings.Cut(p.Email, "@")
-		return Foreign{cmp.Or(p.ID, p.Email, p.Name), cmp.Or(local, p.Name)}
+		return Foreign{ID: cmp.Or(p.ID, p.Email, p.Name), Name: cmp.Or(local, p.Name)}
 	}
-	return Foreign{cmp.Or(p.ID, p.Email), p.Name}
+	return Foreign{ID: cmp.Or(p.ID, p.Email), Name: p.Name, Tag: local}
 }
 
 func (a *Account) addUser(p Person) {
@@ -109,6 +109,10 @@ func (a *Account) phoneOf(p Person, subject string) (phone string) {
 			a.Note(MayPageFewer, subject, "One of their phone numbers is not valid.", "Check the User's `phone`.")
 		case phone == "":
 			phone = number
+			// Italy is the one large country whose numbers keep their zero.
+			if country, national, _ := strings.Cut(written, "-"); strings.HasPrefix(national, "0") && country != "+39" {
+				a.Note(MayPageFewer, subject, "Their number has a zero after the country code, which is seldom dialled from abroad.", "Check the User's `phone`.")
+			}
 		case number != phone && i < len(used):
 			a.Note(MayPageFewer, subject, "They were paged at several numbers, and a User has one. All their calls and texts go to the number that was called first.", "Check the User's `phone`.")
 		}

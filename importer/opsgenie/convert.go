@@ -20,11 +20,13 @@ type converter struct {
 	pingers map[string][]string
 	// off has the blocked users and the disabled schedules, by id.
 	off map[string]bool
+
+	setsMiddlePriority bool
 }
 
 func convert(config configuration, at time.Time) *account.Account {
 	c := &converter{
-		Account: account.New("Opsgenie", at, true), configuration: config,
+		Account: account.New("Opsgenie", at, true), configuration: config, setsMiddlePriority: config.anySetsMiddlePriority(),
 		teamNamed: map[string]*team{}, escalationNamed: map[string]*escalation{},
 		stages: map[string]string{}, pingers: map[string][]string{}, off: map[string]bool{},
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"rouse/importer/account"
 	"rouse/importer/rota"
 	"rouse/shared/catalog"
 	"rouse/shared/expression"
@@ -220,9 +221,34 @@ func daysAfterMonday(name string) int {
 	return 0
 }
 
+// anySetsMiddlePriority reports whether anything but a sender gives alerts P2 or P3.
+func (c *configuration) anySetsMiddlePriority() bool {
+	var set []string
+	policies := slices.Clone(c.policies)
+	for _, t := range c.teams {
+		policies = append(policies, t.alertPolicies...)
+	}
+	for _, p := range policies {
+		set = append(set, p.Priority)
+	}
+	for _, i := range c.integrations {
+		for _, a := range i.actions.Create {
+			set = append(set, a.Priority)
+		}
+	}
+	for _, h := range c.heartbeats {
+		set = append(set, cmp.Or(h.AlertPriority, "P3"))
+	}
+	return slices.ContainsFunc(set, func(priority string) bool { return severityOf(priority) == catalog.Error })
+}
+
 // when joins criteria and hours in one condition. It reports false if Rouse cannot say it.
 func (c *converter) when(criteria criteria, r *restriction, zone, subject string) (string, bool) {
 	term, ok := criteria.expression()
+	if c.setsMiddlePriority && strings.Contains(term, "labels.priority") {
+		c.Note(account.MayPageFewer, subject, "It tells P2 from P3, which are both errors, by the priority that the sender gave. It does not see a P2 or a P3 that a policy, an action or a heartbeat sets, and takes an error with no priority for a P2.",
+			"Add the condition of that policy to it, or let the policy's route name the chain.")
+	}
 	if during := c.Hours(r.stretches(), subject); !during.IsZero() {
 		term = allOf(term, fmt.Sprintf("Time.during(%q, %q)", during, c.Zone(zone, subject)))
 	}

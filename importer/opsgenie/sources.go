@@ -69,6 +69,9 @@ func (c *converter) route(source *catalog.Source, in intake) {
 	case !in.pinned:
 		c.Note(account.MayPageFewer, in.subject, "If a sender names responders, they replace the source's own. Opsgenie paged both.", "If both must be paged, have the sender name both.")
 	}
+	if !in.pinned {
+		c.Note(account.MayPageFewer, in.subject, "If a sender names several responders, only the first team's chain escalates, and only its alert policies apply. The others are paged once.", "Where several chains must run, raise an alert for each team, or write one chain for them all.")
+	}
 	own := catalog.Route{}
 	if in.pinned {
 		own = catalog.Route{Team: source.Team, Escalation: source.Escalation}
@@ -123,6 +126,9 @@ func (c *converter) addHeartbeats() {
 			Source: sources[team], Severity: cmp.Or(severityOf(h.AlertPriority), catalog.Error), PingedBy: pingers[:min(len(pingers), maxPingers)],
 		})
 		c.Note(account.Changed, subject, "A ping may be a minute late. Rouse waits for pings from the moment that you apply it, and words the alert itself.", "Point its job at Rouse when you apply it, or it will page.")
+		if len(pingers) == 0 {
+			c.Note(account.Changed, subject, "Neither its team nor the account has an API integration, so no imported key can ping it.", "Adopt its job's key for the Heartbeat's `source`, or give the job the URL from `rouse heartbeat list`.")
+		}
 		if len(h.AlertTags) > 0 {
 			c.Note(account.MayPageFewer, subject, "Its alert had tags, and no longer does. A rule that looks for them does not match.", "Let such rules test `labels.heartbeat`.")
 		}

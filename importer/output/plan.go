@@ -16,6 +16,8 @@ import (
 
 // A Plan holds what is to come and is no definition.
 type Plan struct {
+	// Schedules are all that were imported, with or without overrides.
+	Schedules []string `json:"schedules"`
 	// Of Overrides that overlap, the later wins.
 	Overrides []Override        `json:"overrides"`
 	Silences  []account.Silence `json:"silences"`
@@ -32,8 +34,9 @@ type Override struct {
 
 // PlanOf returns an account's.
 func PlanOf(a *account.Account) Plan {
-	plan := Plan{Overrides: []Override{}, Silences: append([]account.Silence{}, a.Silences...)}
+	plan := Plan{Schedules: []string{}, Overrides: []Override{}, Silences: append([]account.Silence{}, a.Silences...)}
 	for _, s := range a.Schedules {
+		plan.Schedules = append(plan.Schedules, s.Schedule.Name)
 		for _, o := range s.Overrides {
 			plan.Overrides = append(plan.Overrides, Override{o.Schedule, o.User, o.InsteadOf, o.From, o.To})
 		}
@@ -65,6 +68,9 @@ func ParsePlan(content []byte) (plan Plan, err error) {
 		return Plan{}, err
 	}
 	invalid := func(name string) bool { return catalog.CheckName(name) != nil }
+	if i := slices.IndexFunc(plan.Schedules, invalid); i >= 0 {
+		return Plan{}, fmt.Errorf("schedule %d is not a name", i+1)
+	}
 	for i, o := range plan.Overrides {
 		if invalid(o.Schedule) || invalid(o.User) || o.From.IsZero() || !o.To.After(o.From) {
 			return Plan{}, fmt.Errorf("override %d needs a schedule, a user, and a from that is before its to", i+1)

@@ -201,7 +201,11 @@ func (r Report) writeNotes(p *page) {
 }
 
 func (r Report) writeSteps(p *page) {
-	p.line("## Next steps\n\nRun these in this folder.\n\n```sh")
+	p.line("## Next steps\n\nRun these in this folder.\n")
+	if r.Count(catalog.KindHeartbeat) > 0 {
+		p.line("Heartbeats wait for pings as soon as they are applied, and page if none comes. Be ready to point their jobs at Rouse.\n")
+	}
+	p.line("```sh")
 	p.line("rouse validate -f %[1]s\nrouse test -f %[1]s\nrouse apply -f %[1]s\nrouse import overrides .", DefinitionsDir)
 	if len(r.Keys) > 0 {
 		p.line(`for key in %s/%s/*; do rouse token create --source "${key##*/}" --stdin < "$key"; done`, RawDir, keysDir)

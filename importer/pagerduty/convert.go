@@ -48,7 +48,8 @@ func convert(config configuration, at time.Time) *account.Account {
 	for _, o := range c.orchestrations {
 		c.Note(account.MayPageFewer, account.Subject("Event orchestration", o.foreign().Name), "Its key and its rules are not imported, so events that are sent to it reach no source.", "Define a source with `routes` for it, and adopt its routing key.")
 	}
-	c.Note(account.LeftOut, "The account", "Incidents and their history, rulesets, workflows, extensions, webhooks, status pages, and overrides that begin more than 360 days ahead are not imported.", "Check whether any of them pages someone.")
+	c.Note(account.MayPageFewer, "Rulesets and incident workflows", "They are not read. Events that are sent to a ruleset's key reach no source, and nobody whom a workflow adds is paged.", "If the account has any, write them as sources with `routes`.")
+	c.Note(account.LeftOut, "The account", "Incidents and their history, extensions, webhooks, status pages, and overrides that begin more than 360 days ahead are not imported.", "Check whether any of them pages someone.")
 	c.Finish()
 	return c.Account
 }
@@ -114,7 +115,7 @@ func (c contact) address() string {
 	if way := c.way(); way != catalog.ByCall && way != catalog.BySMS || c.Address == "" || strings.HasPrefix(c.Address, "+") {
 		return c.Address
 	}
-	return "+" + strconv.Itoa(cmp.Or(c.CountryCode, 1)) + c.Address
+	return "+" + strconv.Itoa(cmp.Or(c.CountryCode, 1)) + "-" + c.Address
 }
 
 func minutes(n int) time.Duration { return seconds(min(n, 1<<24) * 60) }

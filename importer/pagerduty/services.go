@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"rouse/importer/account"
@@ -19,7 +20,7 @@ func sourcesOf(s service) []account.Foreign {
 	}
 	sources := make([]account.Foreign, len(s.Integrations))
 	for n, i := range s.Integrations {
-		sources[n] = account.Foreign{ID: fmt.Sprintf("%s/%d", s.Key(), n), Name: s.foreign().Name + "-" + i.foreign().Name}
+		sources[n] = account.Foreign{ID: s.Key() + "/" + cmp.Or(i.ID, strconv.Itoa(n)), Name: s.foreign().Name + "-" + i.foreign().Name}
 	}
 	return sources
 }
@@ -82,6 +83,9 @@ func (c *converter) settingsOf(s service, team, subject string) catalog.Source {
 func (c *converter) noteService(s service, subject string) {
 	if s.Status == "disabled" {
 		c.Note(account.Changed, subject, "It is disabled in PagerDuty. Its sources take alerts only if you give them a token.", "Delete them if they are not needed.")
+	}
+	if len(s.Integrations) > 1 {
+		c.Note(account.Approximated, subject, "Each of its integrations is a source of its own. An event of one neither repeats nor resolves an alert of another, whatever its dedup key.", "If they share alerts, adopt all their keys for one of the sources.")
 	}
 	if len(s.ScheduledActions) > 0 {
 		c.Note(account.MayPageFewer, subject, "It raised the urgency of waiting incidents when support hours began. That is left out.", "Route those alerts to a stage with `during`, in place of lowering their severity.")

@@ -102,7 +102,7 @@ func (s *Server) AddPagerDutyService(id, name, policy, fields string) {
 // PagerDuty returns an account that uses most of what the service has.
 func PagerDuty(now time.Time) *Server {
 	s := NewPagerDuty("ann", "bob", "cy")
-	s.add("/users", `{"id": "id-ann2", "name": "Ann", "email": "ann.other@example.com", "role": "observer", "teams": [{"id": "T1"}]}`)
+	s.add("/users", `{"id": "id-ann2", "name": "Ann O", "email": "ann.other@example.com", "role": "observer", "teams": [{"id": "T1"}]}`)
 	s.add("/users/id-ann2/contact_methods", `{"id": "s", "type": "sms_contact_method", "country_code": 44, "address": "7700900123"}`)
 	s.add("/users/id-ann2/notification_rules", `{"urgency": "high", "start_delay_in_minutes": 0, "contact_method": {"id": "s"}}`)
 	s.add("/teams", `{"id": "T1", "name": "Payments & billing"}`)

@@ -1,4 +1,4 @@
-# What PagerDuty would have done with the stand-in's account. In this week the first Ann is on call.
+# What PagerDuty would have done with the stand-in's account. In this week Ann is on call.
 kind: Test
 name: HighUrgencyWakesWhateverTheSeverity
 start: 2027-02-03 10:00 America/New_York
@@ -6,7 +6,7 @@ for: 2h
 events: {do: raise, source: Checkout, severity: info}
 expect:
   - {told: user:ann, via: call, at: 3m}
-  - {told: user:Ann-2, via: sms, at: 10m}
+  - {told: user:Ann-O, via: sms, at: 10m}
   - {told: user:ann, via: email, at: 40m}
   - {told: user:ann, via: email, times: 2}
 ---
@@ -16,5 +16,5 @@ start: 2027-02-03 20:00 America/New_York
 for: 15m
 events:
   - {do: raise, source: Invoices-Nagios}
-  - {at: 11m, do: acknowledge, by: Ann-2} # An observer whom a policy pages can answer.
+  - {at: 11m, do: acknowledge, by: Ann-O} # An observer whom a policy pages can answer.
 expect: [{told: user:ann, via: email}, {notTold: anyone, via: call}, {state: ACKNOWLEDGED}]
