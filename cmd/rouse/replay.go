@@ -179,8 +179,13 @@ func drawUnreached(s *screen.Screen, r replay.Result) {
 	if len(r.NewlyReached) > 0 {
 		s.Line("%s that reached nobody before would have reached someone.", text.Count(len(r.NewlyReached), "alert"))
 	}
+	if r.LeftOut > 0 {
+		s.Line("%s could not be played, because you may not view how they are routed.", text.Count(r.LeftOut, "further alert"))
+	}
 	if len(r.Unreached) == 0 {
-		s.Line("Every alert would have reached someone.")
+		if r.Alerts > 0 {
+			s.Line("Every alert that was played would have reached someone.")
+		}
 		return
 	}
 	fresh := slices.IndexFunc(r.Unreached, func(u replay.Unreached) bool { return !u.New })

@@ -50,7 +50,7 @@ func TestConsoleSignsInByMailAndRepliesFromAPhone(t *testing.T) {
 	testutil.Open(t, "GET", link) // As a mail scanner does.
 	phone.open(link)
 	phone.press("Sign in as duty-{id}")
-	if cookies := evaluate[string](phone, "document.cookie"); cookies != "" {
+	if cookies := evaluate[string](phone, "document.cookie"); !regexp.MustCompile(`^rouse-\d+-zone=[\w/]+$`).MatchString(cookies) {
 		t.Errorf("a script can read %s", cookies)
 	}
 	if !evaluate[bool](phone, `document.querySelector("#chain img").naturalWidth > 0`) {

@@ -186,7 +186,7 @@ func (c *crawler) examine(address string) []string {
 		wantNone("serious faults of accessibility, when "+scheme, axeFindings)
 	}
 	c.screenshot(address)
-	return evaluate[[]string](c.tab, `[...document.links].filter((link) => link.origin === location.origin).map((link) => link.pathname + link.search)`)
+	return evaluate[[]string](c.tab, `[...document.links].filter((link) => link.origin === location.origin && !link.hasAttribute("download")).map((link) => link.pathname + link.search)`)
 }
 
 func (c *crawler) screenshot(address string) {

@@ -51,15 +51,23 @@ func (p *replayer) raiseOrRepeat(t *records.Tx, a *playedAlert, report replay.Re
 			return open.State != alert.Resolved && open.Repeat(report.Content, world, now)
 		})
 	}
-	if !a.Asks {
+	if !a.Asks && a.PagedTo == "" {
 		return lifecycle.TakeReport(t, lifecycle.Report{
 			Content: report.Content, By: "its sender", Application: report.Application, HadReaction: func(alertevent.Chance) bool { return a.NoChance },
 		})
 	}
-	// A question joins no group and gets no reaction.
+	// A question, or a page by hand, joins no group and gets no reaction.
 	world, err := lifecycle.LoadWorld(t, nil)
 	if err != nil {
 		return nil, err
+	}
+	if a.PagedTo != "" {
+		page, refusal := alert.NewPage(t.DB.NewID(), report.Content, a.PagedTo, p.admin, world, t.Now)
+		if refusal == nil {
+			return page, lifecycle.SaveAlert(t, page)
+		}
+		a.whyUnreached = refusal.Error()
+		return nil, nil
 	}
 	question := alert.New(t.DB.NewID(), report.Content, "its process", t.Now)
 	question.Application, question.Question.Step = report.Application, a.Definition

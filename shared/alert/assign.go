@@ -111,13 +111,17 @@ func parseAssignee(written, by string, definitions *catalog.Catalog) (string, er
 	return "", fault.New(fault.Invalid, "cannot assign to %s, which does not exist%s", ref, hint)
 }
 
+// AssigneeRef is the Team, the User or the stage that an assignee names.
+func AssigneeRef(assignee string) catalog.Ref {
+	if ref, named := catalog.SplitAddress(assignee); named {
+		return ref
+	}
+	return catalog.Ref{Kind: catalog.KindEscalation, Name: assignee}
+}
+
 // firstStageOf returns the name of the stage that pages an assignee, or "" if they are gone or have none.
 func firstStageOf(assignee string, definitions *catalog.Catalog) string {
-	ref, named := catalog.SplitAddress(assignee)
-	if !named {
-		ref = catalog.Ref{Kind: catalog.KindEscalation, Name: assignee}
-	}
-	switch found := definitions.Get(ref).(type) {
+	switch found := definitions.Get(AssigneeRef(assignee)).(type) {
 	case nil:
 		return ""
 	case *catalog.Team:

@@ -14,13 +14,18 @@ func (a *Alert) pageOtherResponders(path catalog.Path, world World, now time.Tim
 	}
 	for _, name := range path.AlsoPaged {
 		stage := world.stage(name)
+		// This is its only chance, so stages that only wait or choose are passed over.
+		for seen := map[string]bool{}; stage != nil && stage.OnlyWaits() && !seen[stage.Name] && !stage.OpensAt(now).After(now); {
+			seen[stage.Name] = true
+			stage, _ = a.after(stage, world, now)
+		}
 		if stage == nil || stage.OnlyWaits() || stage.OpensAt(now).After(now) {
-			a.record(now, EntryStage, "Stage %s of another responder pages nobody, as it would wait first", name)
+			a.record(now, EntryStage, "Stage %s of another responder pages nobody now", name)
 			continue
 		}
 		contacts, gaps := a.contacts(stage, world, now)
 		a.recordMistakes(gaps, now)
-		a.record(now, EntryStage, "Stage %s of another responder pages %s, once", name, cmp.Or(listContacts(contacts), "nobody"))
+		a.record(now, EntryStage, "Stage %s of another responder pages %s, once", stage.Name, cmp.Or(listContacts(contacts), "nobody"))
 		a.PagedAt = cmp.Or(a.PagedAt, now)
 		a.pageContacts(contacts, now)
 	}

@@ -43,21 +43,25 @@ func (t *Tally) Add(more Tally) {
 	t.Reason = cmp.Or(t.Reason, more.Reason)
 }
 
+func countWithGroups(alerts, inGroups, groups int) string {
+	all := text.Count(alerts, "alert")
+	switch {
+	case groups == 0:
+		return all
+	case inGroups == alerts:
+		return all + " in " + text.Count(groups, "group")
+	}
+	return fmt.Sprintf("%s, %d of them in %s", all, inGroups, text.Count(groups, "group"))
+}
+
 // Describe reports it in sentences.
 func (t Tally) Describe(action Action) string {
-	done := action.Verb() + "d " + text.Count(t.Alerts, "alert")
-	switch {
-	case t.Groups > 0 && t.InGroups == t.Alerts:
-		done += " in " + text.Count(t.Groups, "group")
-	case t.Groups > 0:
-		done += fmt.Sprintf(", %d of them in %s", t.InGroups, text.Count(t.Groups, "group"))
-	}
-	sentences := []string{done + "."}
+	sentences := []string{action.Verb() + "d " + countWithGroups(t.Alerts, t.InGroups, t.Groups) + "."}
 	if t.Already > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d had been answered already.", t.Already))
 	}
 	if t.Later > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left %s that began to page, or whose group grew, after you looked.", text.Count(t.Later, "alert")))
+		sentences = append(sentences, fmt.Sprintf("Left %s that began to page, were taken, or whose group grew, after you looked.", text.Count(t.Later, "alert")))
 	}
 	if t.Refused > 0 {
 		sentences = append(sentences, fmt.Sprintf("Could not %s %d: %s.", action, t.Refused, strings.TrimSuffix(t.Reason, ".")))
@@ -67,8 +71,8 @@ func (t Tally) Describe(action Action) string {
 
 // A Reach says what an Action would take.
 type Reach struct {
-	// Alerts are taken one by one, and Members of them are in groups. Groups are taken whole.
-	Alerts, Members, Groups int
+	// Alerts are taken one by one, and Members of them are in groups. Groups are taken whole, and have InGroups more.
+	Alerts, Members, Groups, InGroups int
 	// Barred are the alerts and groups that match too, and that the person may not answer.
 	Barred int
 	// AtLeast says that the count stopped at its bounds.
@@ -80,13 +84,7 @@ func (r Reach) IsEmpty() bool { return r.Alerts == 0 && r.Groups == 0 && !r.AtLe
 
 // Question asks whether to go ahead.
 func (r Reach) Question(action Action) string {
-	what := text.Count(r.Alerts, "alert")
-	switch {
-	case r.Groups > 0 && r.Alerts == 0:
-		what = "every alert of " + text.Count(r.Groups, "group")
-	case r.Groups > 0:
-		what += " and every alert of " + text.Count(r.Groups, "group")
-	}
+	what := countWithGroups(r.Alerts+r.InGroups, r.InGroups, r.Groups)
 	if r.AtLeast {
 		what += ", and any more that match"
 	}

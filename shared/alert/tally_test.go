@@ -22,10 +22,10 @@ func TestTallyInWords(t *testing.T) {
 
 func TestReachAsAQuestion(t *testing.T) {
 	for want, reach := range map[string]alert.Reach{
-		"Resolve 3 alerts?":                            {Alerts: 3},
-		"Resolve every alert of 1 group?":              {Groups: 1},
-		"Resolve 1 alert and every alert of 2 groups?": {Alerts: 1, Groups: 2},
-		"Resolve 9 alerts, and any more that match?":   {Alerts: 9, AtLeast: true},
+		"Resolve 3 alerts?":                          {Alerts: 3},
+		"Resolve 5 alerts in 1 group?":               {Groups: 1, InGroups: 5},
+		"Resolve 6 alerts, 5 of them in 2 groups?":   {Alerts: 1, Groups: 2, InGroups: 5},
+		"Resolve 9 alerts, and any more that match?": {Alerts: 9, AtLeast: true},
 	} {
 		if got := reach.Question(alert.ResolveAction); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -130,3 +130,8 @@ func fitsGlob(glob, value string) bool {
 	ok, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(value, "/", "\x00"))
 	return ok
 }
+
+var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, ",", `\,`, "\n", "?", "\r", "?")
+
+// GlobOf returns a glob, on one line, that matches a value as it is.
+func GlobOf(value string) string { return globEscapes.Replace(value) }

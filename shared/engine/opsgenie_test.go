@@ -193,6 +193,15 @@ func TestRespondersChooseTheTeam(t *testing.T) {
 	}, routedTeams)
 }
 
+func TestAFurtherResponderIsPagedPastStagesThatOnlyWaitOrChoose(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.Define(`{kind: AlertEscalation, name: Choose, nextExpression: "=severity == 'info' ? 'Catchall' : 'Wait'"}`,
+			"{kind: AlertEscalation, name: Wait, delay: 5m, next: WebOne}")
+		n.Genie("Ops").CreateFor("both", `{"type": "team", "name": "db"}, {"type": "escalation", "name": "Choose"}`)
+		n.ExpectMail(dbOneMail, webOneMail)
+	}, routedTeams)
+}
+
 func TestGroupsKeepRespondersApart(t *testing.T) {
 	withEngine(t, func(n *harness) {
 		n.Define("{kind: AlertSource, name: Storm, escalation: Catchall, groupBy: labels.priority}")

@@ -346,3 +346,23 @@ func (n *harness) liveAtRandom(random *rand.Rand, silencesGroups bool) {
 	}
 	n.Pass(time.Minute)
 }
+
+func TestAReplayPlaysAPageByHand(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		id := sure(n.PageSomeone(n.ctx, protocol.PageRequest{To: "Second", Summary: "Call me"}))(n).ID
+		n.Pass(time.Minute)
+		expect(n, "the unreached", len(n.ExpectReplay(unchanged, "bob 1>1 night 1>1").Unreached), 0)
+		n.ExpectUnreached(n.ExpectReplay("{kind: User, name: bob}", "bob 1>0 night 1>0"), id, "would reach nobody")
+	}, replayedPeople)
+}
+
+func TestAReplayKeepsASilenceThatLeavesAlertsOut(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		sure(n.AddSilence(n.ctx, protocol.SilenceRequest{Match: map[string]string{"site": "la", "env!": "prod"}, For: 3600}))(n)
+		for _, env := range []string{"test", "prod"} {
+			sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: env, Labels: map[string]string{"site": "la", "env": env}}))(n)
+			n.Pass(time.Minute)
+		}
+		n.ExpectReplay(unchanged, "ann 1>1")
+	}, replayedPeople)
+}

@@ -94,7 +94,7 @@ var calls = []call{
 	{"POST /v1/alerts/{id}/assign", "/v1/alerts/{alert}/assign", `{"to": "DbOne"}`, operators},
 	{"POST /v1/alerts/bulk/preview", "", `{"action": "acknowledge", "match": {"q": "nothing"}}`, operators + " outsider"},
 	{"POST /v1/alerts/bulk", "", `{"action": "acknowledge", "match": {"q": "nothing"}, "asOf": "01JB2X3Y4Z5A6B7C8D9E0F1G2H.1"}`, operators + " outsider"},
-	{"POST /v1/pages", "", `{"to": "DbOne", "summary": "x"}`, operators + " outsider"},
+	{"POST /v1/pages", "", `{"to": "WebOne", "summary": "x"}`, operators + " outsider"},
 	{"GET /v1/replay/setup", "/v1/replay/setup?from=1d", "", listers},
 	{"GET /v1/replay/alerts", "/v1/replay/alerts?from=1d", "", listers},
 	{"GET /v1/report", "/v1/report?by=source", "", listers},
@@ -143,7 +143,7 @@ var calls = []call{
 	{"POST /v1/silences", "", `{"match": {"server": "none"}, "for": "1h"}`, operators + " outsider"},
 	{"GET /v1/silences", "", "", listers},
 	{"POST /v1/silences/{id}/end", "/v1/silences/{silence}/end", "", "admin operator"},
-	{"GET /v1/silences/{id}", "/v1/silences/{silence}", "", listers},
+	{"GET /v1/silences/{id}", "/v1/silences/{silence}", "", "admin operator viewer"},
 	{"POST /v1/silences/{id}/extend", "/v1/silences/{silence}/extend", `{"by": "1h"}`, "admin operator"},
 	{"POST /v1/channels/{name}/test", "/v1/channels/{channel}/test", "", operators},
 	{"GET /v1/channels/{name}/key", "/v1/channels/{channel}/key", "", "admin"},
@@ -175,8 +175,12 @@ var calls = []call{
 	{"DELETE /v1/drills/{id}", "/v1/drills/{drill}", "", "admin operator"},
 }
 
-// nothingToDo has the status of those who may call a route for which the story has no object.
-var nothingToDo = map[string]int{
+// hiddenFrom has those who may call a route, and are told that its object does not exist.
+var hiddenFrom = map[string]string{"GET /v1/silences/{id}": "scoped outsider", "POST /v1/catalog/undelete": "outsider"}
+
+// notOK has the status of those who may call a route, if that is not 200. For most, the story has no object.
+var notOK = map[string]int{
+	"POST /v2/alerts":          http.StatusAccepted,
 	"POST /v1/profile/confirm": http.StatusConflict, "POST /v1/profile/test": http.StatusConflict, "DELETE /v1/identities/{user}": http.StatusNotFound,
 	"POST /v1/servers/{name}/checks/{check}/run": http.StatusConflict, "GET /v1/servers/{name}/checks/{check}/run": http.StatusNotFound,
 }
@@ -244,9 +248,11 @@ func walk(n *harness, c call) {
 		if _, known := holders[holder]; !known {
 			want = http.StatusUnauthorized
 		} else if slices.Contains(strings.Fields(c.allowed), holder) {
-			want = cmp.Or(nothingToDo[c.route], http.StatusOK)
+			want = cmp.Or(notOK[c.route], http.StatusOK)
 		} else if holder == "admin" && c.allowed == withUsers {
 			want = http.StatusUnprocessableEntity
+		} else if slices.Contains(strings.Fields(hiddenFrom[c.route]), holder) {
+			want = http.StatusNotFound
 		}
 		if status != want {
 			n.Errorf("%s got %d, want %d: %.300s", holder, status, want, answer)

@@ -80,7 +80,7 @@ func TestActionOnAllThatMatchLeavesWhatCameAfterTheLook(t *testing.T) {
 		n.Page("of another source")
 		n.Pass(time.Second)
 		preview := sure(n.PreviewMatching(n.ctx, "resolve", grouped))(n)
-		expect(n, "the preview", preview.BulkReach, protocol.BulkReach{Alerts: 2, Groups: 2})
+		expect(n, "the preview", preview.BulkReach, protocol.BulkReach{Alerts: 2, Groups: 2, InGroups: 3})
 
 		n.Pass(time.Second)
 		n.raiseShared("late", "")
@@ -94,6 +94,19 @@ func TestActionOnAllThatMatchLeavesWhatCameAfterTheLook(t *testing.T) {
 		expect(n, "the tally of a second time", tally, alert.Tally{Later: 3})
 		n.ExpectRefusal(failure(n.AnswerMatching(n.ctx, "resolve", grouped, "now", "")), http.StatusUnprocessableEntity, "preview")
 	}, threeStages, twoTeams)
+}
+
+func TestAllThatMatchLeavesWhatAColleagueHasJustTaken(t *testing.T) {
+	withEngine(t, func(n *harness) {
+		n.Ack(n.Page("seen"))
+		unseen, acknowledged := n.Page("unseen"), client.AlertQuery{State: "acknowledged"}
+		n.Pass(time.Second)
+		preview := sure(n.PreviewMatching(n.ctx, "resolve", acknowledged))(n)
+		n.Pass(time.Second)
+		n.Ack(unseen)
+		expect(n, "the tally", n.answerAll(n.Client, "resolve", acknowledged, preview.AsOf), alert.Tally{Alerts: 1, Later: 1})
+		n.ExpectState(unseen, "ACKNOWLEDGED")
+	}, threeStages)
 }
 
 func TestAcknowledgingMembersCountsTheirGroupOnce(t *testing.T) {

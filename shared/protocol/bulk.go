@@ -29,11 +29,12 @@ type BulkPreview struct {
 
 // A BulkReach counts what an action would take.
 type BulkReach struct {
-	Alerts  int  `json:"alerts"`
-	Members int  `json:"members,omitempty" doc:"Those of the alerts that are in groups"`
-	Groups  int  `json:"groups,omitempty" doc:"Groups that would be taken whole"`
-	Barred  int  `json:"barred,omitempty" doc:"Others that match, and that you may not answer"`
-	AtLeast bool `json:"atLeast,omitempty" doc:"The count stopped at its limit, so there may be more"`
+	Alerts   int  `json:"alerts"`
+	Members  int  `json:"members,omitempty" doc:"Those of the alerts that are in groups"`
+	Groups   int  `json:"groups,omitempty" doc:"Groups that would be taken whole"`
+	InGroups int  `json:"inGroups,omitempty" doc:"The further alerts that are in those groups"`
+	Barred   int  `json:"barred,omitempty" doc:"Others that match, and that you may not answer"`
+	AtLeast  bool `json:"atLeast,omitempty" doc:"The count stopped at its limit, so there may be more"`
 }
 
 // A BulkRequest asks for one step of an action on all the alerts that match.
@@ -55,7 +56,7 @@ type BulkTally struct {
 	InGroups int    `json:"inGroups,omitempty" doc:"Those of them that went with their whole group"`
 	Groups   int    `json:"groups,omitempty"`
 	Already  int    `json:"-"`
-	Later    int    `json:"later,omitempty" doc:"Left, because they began to page or their group grew after asOf"`
+	Later    int    `json:"later,omitempty" doc:"Left, because they began to page, were acknowledged, or their group grew after asOf"`
 	Refused  int    `json:"refused,omitempty"`
 	Reason   string `json:"reason,omitempty" doc:"Why the first of the refused was"`
 }

@@ -56,6 +56,7 @@ type PastAlert struct {
 	PastReport
 
 	RepeatedUntil time.Time `json:"repeatedUntil,omitzero" required:"false" doc:"Its last report, if autoResolve can apply to it"`
+	PagedTo       string    `json:"pagedTo,omitempty" doc:"Whom a person paged by hand. Such an alert has no source."`
 	Paged         bool      `json:"paged,omitempty"`
 	Asks          bool      `json:"asks,omitempty" doc:"A process raised it with an operatorMessage"`
 	Derived       bool      `json:"derived,omitempty" doc:"Handling another alert raised it, so a replay raises it only if that happens again"`

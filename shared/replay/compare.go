@@ -39,7 +39,9 @@ type Result struct {
 	Revision int       `json:"revision"`
 	Changes  int       `json:"changes"`
 	Alerts   int       `json:"alerts"`
-	Night    string    `json:"night"`
+	// LeftOut counts the alerts that could not be played, for want of the privileges to view their routes.
+	LeftOut int    `json:"leftOut"`
+	Night   string `json:"night"`
 	// People has the greatest changes first.
 	People []Person `json:"people"`
 	// Unreached are the alerts that reach nobody after, with the new ones first. NewlyReached reach nobody before.
@@ -80,7 +82,7 @@ type Unreached struct {
 // Compare sums up the outcomes of a script on the two sides.
 func Compare(history protocol.ReplayHistory, sides Sides, script *Script, before, after Outcome, off report.OffHours) Result {
 	r := Result{
-		From: script.From, To: script.To, Revision: history.Revision, Changes: sides.Changes, Alerts: len(script.Alerts), Night: off.Night.String(),
+		From: script.From, To: script.To, Revision: history.Revision, Changes: sides.Changes, Alerts: len(script.Alerts), LeftOut: script.OutOfView, Night: off.Night.String(),
 		People: comparePeople(history, sides, script, before, after, off), Unreached: []Unreached{}, NewlyReached: []Unreached{},
 		Assumptions: assumptions(history, script, before, after),
 	}

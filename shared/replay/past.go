@@ -73,6 +73,8 @@ func (r *reader) read(e alert.Entry) {
 		if scan(e.Text, "Assigned to * by *", &event.To, &event.By) {
 			r.leaveGroup(e.At)
 			event.What = protocol.PastAssigned
+		} else if scan(e.Text, "* pages * by hand", &event.By, &event.To) {
+			r.PagedTo = event.To
 		}
 	case alert.EntryReplied:
 		if scan(e.Text, "* replied *", &event.By, &event.To) {

@@ -53,7 +53,7 @@ func NewScript(history protocol.ReplayHistory, present *catalog.Catalog) *Script
 	}
 	for i := range history.Alerts {
 		a := &history.Alerts[i]
-		if history.Partial && !a.IsGroup && present.Source(a.Source) == nil {
+		if history.Partial && !a.IsGroup && present.Get(routedBy(a)) == nil {
 			s.OutOfView++
 		} else {
 			s.addAlert(a)
@@ -61,6 +61,14 @@ func NewScript(history protocol.ReplayHistory, present *catalog.Catalog) *Script
 	}
 	slices.SortStableFunc(s.Steps, func(a, b Step) int { return a.At.Compare(b.At) })
 	return s
+}
+
+// routedBy is the definition that decides whom an alert pages.
+func routedBy(a *protocol.PastAlert) catalog.Ref {
+	if a.PagedTo == "" {
+		return catalog.Ref{Kind: catalog.KindSource, Name: a.Source}
+	}
+	return alert.AssigneeRef(a.PagedTo)
 }
 
 func (s *Script) add(step Step) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"rouse/shared/alert"
+	"rouse/shared/catalog"
 	"rouse/shared/protocol"
 	"rouse/shared/times"
 )
@@ -23,11 +24,12 @@ func silencesOf(alerts []protocol.PastAlert) []*alert.Silence {
 			if seen.Terms == "" {
 				continue
 			}
-			s := known[identity{seen.ID, seen.Terms}]
-			if s == nil {
-				s = &alert.Silence{ID: seen.ID, Match: parseTerms(seen.Terms), Extended: true, From: seen.From, To: seen.To}
-				known[identity{seen.ID, seen.Terms}], all = s, append(all, s)
+			told := &alert.Silence{ID: seen.ID, Match: matchOf(seen.Terms, &alerts[i]), Extended: true, From: seen.From, To: seen.To}
+			id := identity{seen.ID, told.Terms()}
+			if known[id] == nil {
+				known[id], all = told, append(all, told)
 			}
+			s := known[id]
 			s.From, s.To, lastHeld[s] = times.Earlier(s.From, seen.From), endOf(s.To, seen.To), times.Later(lastHeld[s], seen.From)
 			if !slices.Contains(s.Applications, alerts[i].Application) {
 				s.Applications = append(s.Applications, alerts[i].Application)
@@ -69,6 +71,17 @@ func narrow(s *alert.Silence, lastHeld time.Time, alerts []protocol.PastAlert) {
 	if limited {
 		s.Applications = seenIn
 	}
+}
+
+// matchOf narrows each * to the alert's own value. A timeline has * for a match that leaves alerts out, too.
+func matchOf(terms string, a *protocol.PastAlert) map[string]string {
+	match := parseTerms(terms)
+	for name, glob := range match {
+		if glob == "*" {
+			match[name] = catalog.GlobOf(stored(a).Variables(time.Time{}).Value(name))
+		}
+	}
+	return match
 }
 
 var termStart = regexp.MustCompile(`(?:^| )((?:source|server|check|key|severity|labels\.[^=]+?)!?)=`)

@@ -71,6 +71,11 @@ func (f searchForm) hasAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return f.get(name) != "" })
 }
 
+// NamesALabel reports a search with a term that may have been meant as text.
+func (f searchForm) NamesALabel() bool {
+	return strings.Contains(f.get("q"), "=") && !strings.Contains(f.get("q"), `"`)
+}
+
 func (f searchForm) tab() string { return cmp.Or(strings.ToLower(f.get("state")), f.usualTab()) }
 
 // usualTab has the resolved alerts too for those who look for something, since most alerts are.
@@ -126,7 +131,8 @@ func (f searchForm) Day(name, label string) web.Control {
 
 func (f searchForm) search(req *web.Request) (search alertindex.Search, err error) {
 	search = alertindex.Search{Paging: req.Paging(), Order: alertindex.Worst}
-	search.Grouping = alertindex.GroupsIf(f.get("members") == "")
+	// A group has one severity and one date, which are not those of all its members.
+	search.Grouping = alertindex.GroupsIf(!f.hasAny("members", "severity", "since", "until"))
 	if f.get("order") == protocol.NewestFirst {
 		search.Order = alertindex.Newest
 	}

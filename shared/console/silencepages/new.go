@@ -98,10 +98,9 @@ func matchesFor(a *alert.Alert) string {
 		return ""
 	}
 	var lines []string
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, ",", `\,`, "\n", "?", "\r", "?")
 	add := func(name, value string) {
 		if value != "" {
-			lines = append(lines, name+"="+literal.Replace(value))
+			lines = append(lines, name+"="+catalog.GlobOf(value))
 		}
 	}
 	add("server", a.Server)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
@@ -113,13 +114,14 @@ func (w answering) one(t *records.Tx, id string) (result answered, err error) {
 	return result, err
 }
 
-// hasNews reports an alert that has begun to page since the look, or a group that a later alert has joined.
+// hasNews reports an alert that has begun to page or been taken since the look, or a group that a later alert has joined.
 func (w answering) hasNews(t *records.Tx, a *alert.Alert) (bool, error) {
 	if w.look == nil {
 		return false, nil
 	}
 	now := t.DB.Now()
-	if a.ReopenedSince(w.look.at, now) || a.PagedAt.After(w.look.at) && !a.PagedAt.After(now) {
+	isNews := func(at time.Time) bool { return at.After(w.look.at) && !at.After(now) }
+	if a.ReopenedSince(w.look.at, now) || isNews(a.PagedAt) || isNews(a.AcknowledgedAt) {
 		return true, nil
 	}
 	later, err := countMembers(t.Ctx, t.DB, a, store.Range{After: lifecycle.MemberKey(a.ID, w.look.id).Sort, Limit: 1})
@@ -131,10 +133,14 @@ func countMembers(ctx context.Context, db *records.DB, group *alert.Alert, r sto
 	if !group.Group.Leads {
 		return 0, nil
 	}
+	return countMembersOf(ctx, db, group.ID, r)
+}
+
+func countMembersOf(ctx context.Context, db *records.DB, group string, r store.Range) (int, error) {
 	r.Prefix = lifecycle.MemberPrefix
-	count, err := store.Count(ctx, db.Store, lifecycle.MemberKey(group.ID, "").Partition, r)
+	count, err := store.Count(ctx, db.Store, lifecycle.MemberKey(group, "").Partition, r)
 	if err != nil {
-		return 0, fmt.Errorf("counting the members of group %s: %w", group.ID, err)
+		return 0, fmt.Errorf("counting the members of group %s: %w", group, err)
 	}
 	return count, nil
 }

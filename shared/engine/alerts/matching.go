@@ -15,6 +15,7 @@ import (
 	"rouse/shared/engine/alertindex"
 	"rouse/shared/engine/records"
 	"rouse/shared/fault"
+	"rouse/shared/store"
 )
 
 const (
@@ -23,6 +24,8 @@ const (
 	answerFor = 5 * time.Second
 	// MaxAnswered is how many alerts one step takes on AWS.
 	MaxAnswered = 250
+	// maxGroupsSized is how many groups a preview counts the members of, with a query for each.
+	maxGroupsSized = 2000
 )
 
 // A Look is the moment at which a person saw a list of alerts.
@@ -81,12 +84,13 @@ func (svc *Service) PreviewMatching(ctx context.Context, caller access.Caller, m
 	if err != nil {
 		return reach, err
 	}
+	var groups []string
 	complete, err := alertindex.Visit(ctx, svc.db, filter, alertindex.Newest, func(e alertindex.Entry) bool {
 		switch {
 		case !may(e):
 			reach.Barred++
 		case e.IsGroup:
-			reach.Groups++
+			groups = append(groups, e.ID)
 		case e.IsMember:
 			reach.Alerts, reach.Members = reach.Alerts+1, reach.Members+1
 		default:
@@ -94,7 +98,18 @@ func (svc *Service) PreviewMatching(ctx context.Context, caller access.Caller, m
 		}
 		return true
 	})
-	reach.AtLeast = !complete
+	if err != nil {
+		return reach, err
+	}
+	sizes := make([]int, min(len(groups), maxGroupsSized))
+	err = records.EachIndex(ctx, len(sizes), func(ctx context.Context, i int) (err error) {
+		sizes[i], err = countMembersOf(ctx, svc.db, groups[i], store.Range{Limit: maxGroupCounted})
+		return err
+	})
+	for _, size := range sizes {
+		reach.InGroups += size
+	}
+	reach.Groups, reach.AtLeast = len(sizes), !complete || len(sizes) < len(groups)
 	return reach, err
 }
 
