@@ -63,3 +63,10 @@ start: 2027-02-10 20:00 Europe/London
 for: 4m
 events: {do: raise, source: Prometheus, severity: P4}
 expect: [{told: user:bob, via: email}, {notTold: user:bob, via: call}]
+---
+kind: Test
+name: ASecondTeamIsPagedThroughItsRouting
+start: 2027-02-03 20:00 Europe/London
+for: 5m
+events: {do: raise, source: Default-API, labels: {responders: "team:t-web,team:t-db"}}
+expect: {told: [user:dee, user:ann]}
