@@ -19,7 +19,7 @@ func (c *Catalog) Rename(ref Ref, name string) (*Catalog, error) {
 		return nil, generalProblem("the new name: %v", err)
 	}
 	if c.Get(Ref{ref.Kind, name}) != nil {
-		return nil, generalProblem("the name %s is taken; choose another", name)
+		return nil, generalProblem("that name is taken; choose another")
 	}
 	holders := []Ref{ref}
 	for _, link := range c.LinksTo(ref) {

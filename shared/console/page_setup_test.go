@@ -58,11 +58,12 @@ func TestASecretIsSetWithItsDefinitionOrNotAtAll(t *testing.T) {
 			return len(sure(s.engine.Secrets.List(s.ctx, s.admin, records.Paging{Limit: 10}))(s).Items)
 		}
 		admin := s.SignIn("admin")
-		refused := admin.Get("/channels/_new").Press("Save", form("name", "Pager", "application", "a b", "password-secret", value)).expectBeside("application", "not a valid name")
+		refused := admin.Get("/channels/_new").Press("Save", form("name", "Pager", "password-secret", "notaurl")).expectBeside("password-secret", "not a URL")
+		refused = refused.Press("Save", form("name", "Hook", "password-secret", value)).expectBeside("name", "is taken")
 		if stored() != 0 {
 			s.Fatal("a refused form set its secret")
 		}
-		saved := refused.Press("Save", form("application", "")).Expect("Saved Pager in revision 2, and set the secret channel.Pager.secret.")
+		saved := refused.Press("Save", form("name", "Pager")).Expect("Saved Pager in revision 2, and set the secret channel.Pager.secret.2.")
 		if stored() != 1 || strings.Contains(saved.Follow("Edit").Source, "hunter2") {
 			s.Fatal("the secret is not stored, or is shown")
 		}
@@ -113,5 +114,18 @@ func TestPreviewsSayWhatChangesForPeopleAndOneDefinitionComesBack(t *testing.T) 
 		s.Define("{kind: User, name: later}")
 		admin.Get("/history/3").Follow("Bring back…").Press("Bring it back", nil).Expect("Brought back Heartbeat backup in revision 5.")
 		admin.Get("/people/later").ExpectStatus(http.StatusOK)
+	})
+}
+
+func TestAFormOutlivesARenameByAColleague(t *testing.T) {
+	onSite(t, awkward, func(s *site) {
+		admin := s.SignIn("admin")
+		open, ann := admin.Get("/teams/db"), s.SignIn("ann")
+		sure(s.engine.Definitions.Rename(s.ctx, s.admin, catalog.Ref{Kind: catalog.KindTeam, Name: "db"}, "dba", false))(s)
+		open.Press("Save", form("description", "mine")).Expect("it was renamed to dba").Press("Save over their change", nil).Expect("Saved dba")
+		admin.Get("/teams/db/yaml").Expect("name: dba")
+		sure(s.engine.Definitions.Rename(s.ctx, s.admin, catalog.Ref{Kind: catalog.KindUser, Name: "ann"}, "anna", false))(s)
+		ann.Get("/alerts").Expect("anna Sign out")
+		admin.Get("/maintenance/_new").Press("Save", nil).expectBeside("match", `such as server with "db*"`)
 	})
 }

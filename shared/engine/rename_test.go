@@ -44,9 +44,11 @@ func TestAnOpenAlertOutlivesTheRenamingOfAllThatItUses(t *testing.T) {
 		n.rename("schedule", "Primary", "Rota")
 		n.rename("user", "ann", "anna")
 		n.rename("source", "Ops", "Prometheus")
+		// Whatever takes an old name does not get the alert.
+		n.Define("{kind: AlertEscalation, name: One, address: other@example.com}", "{kind: AlertEscalation, name: Two, address: other@example.com}")
 		n.Restart()
 
-		repeat := sure(sender.Raise(n.ctx, protocol.RaiseRequest{Source: "Prometheus", Summary: "Disk full", Key: "disk"}))(n)
+		repeat := sure(sender.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "Disk full", Key: "disk"}))(n)
 		expect(n, "the repeat's alert", repeat.ID, id)
 		n.Pass(11 * time.Minute)
 		n.ExpectMail("ann@example.com")
@@ -88,6 +90,8 @@ func TestAHeartbeatKeepsItsURLThroughARenameAndADeletion(t *testing.T) {
 		n.rename("heartbeat", "backup", "nightly")
 		expectPing(http.StatusOK)
 		n.ExpectRefusal(failure(n.Undelete(n.ctx, protocol.UndeleteRequest{Kind: "heartbeat", Name: "backup"})), http.StatusConflict, "renamed")
+		n.Define("{kind: Heartbeat, name: backup, every: 1d, source: Ops}")
+		expectPing(http.StatusOK)
 		n.Remove("heartbeat", "nightly")
 		expectPing(http.StatusNotFound)
 		sure(n.Undelete(n.ctx, protocol.UndeleteRequest{Kind: "heartbeat", Name: "nightly"}))(n)
@@ -107,5 +111,21 @@ func TestARenameThatCannotCarryEverythingIsRefusedWhole(t *testing.T) {
 		request := protocol.RenameRequest{Kind: "user", Name: "ann", NewName: "anna"}
 		n.ExpectRefusal(failure(n.As(protocol.Subject{User: "ann"}).Rename(n.ctx, request)), http.StatusForbidden)
 		expect(n, "the revision", sure(n.History(n.ctx, firstPage))(n).Items[0].Revision, 1)
+	}, renamable)
+}
+
+func TestAnAssignedAlertStaysWithARenamedUserAndItsChain(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		id := sure(n.Raise(n.ctx, protocol.RaiseRequest{Source: "Ops", Summary: "Disk full"}))(n).ID
+		sure(n.Assign(n.ctx, id, "Two"))(n)
+		sure(n.Assign(n.ctx, id, "user:ann"))(n)
+		n.Pass(time.Minute)
+		n.mailer.take()
+		n.rename("user", "ann", "anna")
+		n.rename("escalation", "Two", "Second")
+		n.Define("{kind: User, name: ann, email: other@example.com}")
+		expect(n, "the assignee", n.ExpectState(id, "OPEN").Assignee, "user:anna")
+		n.Pass(15 * time.Minute)
+		n.ExpectMail("bob@example.com")
 	}, renamable)
 }

@@ -123,6 +123,12 @@ func (e *Editor) Reopen(req *web.Request, newPath string) {
 	e.Action = newPath
 	if s, err := subjectOf(req); err == nil {
 		e.Subject, e.Action = s, req.HTTP.URL.Path
+	} else if s, path := renamedSubject(req); s != nil {
+		e.Subject, e.Action = s, path
+		if e.Collision != nil {
+			e.Theirs = nil
+			e.Refusal.Lines = []string{"Since you opened this, it was renamed to " + s.Name + ", so nothing was saved. What you typed is below."}
+		}
 	}
 }
 

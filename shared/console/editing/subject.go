@@ -40,10 +40,30 @@ type Handler func(*web.Request, *Subject) error
 
 func (handle Handler) withSubject(req *web.Request) error {
 	s, err := subjectOf(req)
-	if err != nil {
-		return err
+	if err == nil {
+		return handle(req, s)
 	}
-	return handle(req, s)
+	if renamed, path := renamedSubject(req); renamed != nil && req.HTTP.Method == http.MethodGet {
+		return req.Redirect(path)
+	}
+	return err
+}
+
+// renamedSubject returns the definition that had the path's name, and the same path with its name
+// now. It returns nil if there is none that the caller may view.
+func renamedSubject(req *web.Request) (*Subject, string) {
+	kind, err := askedKindPage(req)
+	view, failure := ViewOf(req)
+	if err != nil || failure != nil {
+		return nil, ""
+	}
+	name := req.HTTP.PathValue("name")
+	s, _ := subjectNamed(req, view.Current(catalog.Ref{Kind: kind.Kind, Name: name}).Name)
+	if s == nil {
+		return nil, ""
+	}
+	_, rest, _ := strings.Cut(req.HTTP.Pattern, "{name}")
+	return s, s.Home + rest
 }
 
 // Page adds a route whose path names a definition.
@@ -55,6 +75,10 @@ func LivePage(site *web.Site, pattern string, handle Handler) {
 }
 
 func subjectOf(req *web.Request) (*Subject, error) {
+	return subjectNamed(req, req.HTTP.PathValue("name"))
+}
+
+func subjectNamed(req *web.Request, name string) (*Subject, error) {
 	kind, err := askedKindPage(req)
 	if err != nil {
 		return nil, err
@@ -63,7 +87,7 @@ func subjectOf(req *web.Request) (*Subject, error) {
 	if s.View, err = ViewOf(req); err != nil {
 		return nil, err
 	}
-	if s.Definition, err = s.View.Get(catalog.Ref{Kind: kind.Kind, Name: req.HTTP.PathValue("name")}); err != nil {
+	if s.Definition, err = s.View.Get(catalog.Ref{Kind: kind.Kind, Name: name}); err != nil {
 		return nil, err
 	}
 	s.Header = s.Definition.Head()

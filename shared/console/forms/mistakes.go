@@ -16,11 +16,13 @@ func (n *node) check() bool {
 	switch {
 	case n.isJSON() && !n.hasValidJSON():
 		n.errors = append(n.errors, n.label+` is not valid JSON. Write it like {"text": "${Message}"}.`)
+	case n.password != "" && n.isValid != nil && !n.isValid(n.password):
+		n.passwordErrors = append(n.passwordErrors, "That is not a URL that Rouse can post to.")
 	case n.lacksChosen():
 		chosen := n.child(n.chosen)
 		chosen.errors = append(chosen.errors, chosen.label+" is missing.")
 	}
-	ok := len(n.errors) == 0 && !n.lacksChosen()
+	ok := len(n.errors)+len(n.passwordErrors) == 0 && !n.lacksChosen()
 	for _, child := range n.children {
 		if n.saves(child) {
 			ok = child.check() && ok
@@ -142,6 +144,10 @@ var forFiles = []struct {
 	{regexp.MustCompile(` on line \d+`), ""},
 	{regexp.MustCompile(`; define it with kind: \w+`), ""},
 	{regexp.MustCompile(`AlertSource matches it; add one with type: (\w+) and an escalation`), "source matches it; add one of the type $1, with a first stage"},
+	{regexp.MustCompile(`such as \{(\w+): ([^}]*)\}`), "such as $1 with $2"},
+	{regexp.MustCompile(`(such as|as in) [a-zA-Z]+: `), "$1 "},
+	{regexp.MustCompile(`; define one with kind: \w+`), "; add one under Definitions"},
+	{regexp.MustCompile(`, write webhook instead`), ", choose a webhook as the type"},
 	{regexp.MustCompile(`; store its value with rouse secret set`), ""},
 	{regexp.MustCompile(`, here or from rouse profile set`), ", here or on their own page"},
 }

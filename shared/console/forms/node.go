@@ -27,9 +27,11 @@ type node struct {
 	empty bool
 	// password is the value that was typed for the secret which the node names.
 	password string
+	// namedForUser says that the secret's name was not typed, and so is not shown as if it had been.
+	namedForUser bool
 
-	errors           []string
-	hidden, hasFocus bool
+	errors, passwordErrors []string
+	hidden, hasFocus       bool
 }
 
 func blank(f *field) *node {
@@ -129,5 +131,5 @@ func (n *node) walk(yield func(*node) bool) bool {
 
 // needsAttention reports whether the node, or one below it, has an error or the focus.
 func (n *node) needsAttention() bool {
-	return !n.walk(func(n *node) bool { return len(n.errors) == 0 && !n.hasFocus })
+	return !n.walk(func(n *node) bool { return len(n.errors)+len(n.passwordErrors) == 0 && !n.hasFocus })
 }

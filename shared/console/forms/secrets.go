@@ -2,8 +2,10 @@ package forms
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
+	"rouse/shared/catalog"
 	"rouse/shared/engine/definitions"
 )
 
@@ -15,15 +17,20 @@ func (f *Form) Secrets() (secrets []definitions.NewSecret) {
 	return secrets
 }
 
-// nameSecrets names a secret that has only a value after the definition and the field, as in
-// "channel.ops.secret". The kind keeps it from replacing the secret of another definition.
+// nameSecrets names each secret that has only a value, as in "channel.ops.secret.12". The number is
+// that of the coming revision, so no earlier definition of the same name has such a secret.
 func (f *Form) nameSecrets() {
 	f.root.eachPassword([]string{f.kind.ShortName(), f.Get("name")}, func(n *node, place []string) {
-		if len(n.values) == 0 && f.Get("name") != "" {
-			n.values = []string{strings.Join(place, ".")}
+		if len(n.values) == 0 || n.namedForUser {
+			number := "." + strconv.Itoa(f.pickers.view.Revision()+1)
+			name := catalog.NameFrom(strings.Join(place, "."))
+			n.values, n.namedForUser = []string{name[:min(len(name), maxStemBytes)] + number}, true
 		}
 	})
 }
+
+// maxStemBytes leaves a name room for its number.
+const maxStemBytes = 110
 
 // eachPassword visits the nodes that have one, outside the alternatives that were not chosen.
 func (n *node) eachPassword(place []string, visit func(n *node, place []string)) {

@@ -91,6 +91,9 @@ func (v viewer) fields(n *node, name string) (fields Fields) {
 		}
 		item := v.item(child, at)
 		item.Hint = strings.TrimSpace(n.plainHint(child.field) + child.defaultSentence())
+		if child.secret && item.Beside != nil {
+			item.Hint = "Leave it empty for a new secret, or name one that is already stored."
+		}
 		item.Class += child.shownWith(alternatives)
 		if child.common {
 			fields.Common = append(fields.Common, item)
@@ -166,6 +169,9 @@ func (n *node) filled(name string) web.FilledForm {
 func (v viewer) single(n *node, item *Item) {
 	options := v.options(n.field)
 	item.Widget, item.Value, item.Options = "input", toLineFeeds.Replace(n.text()), options
+	if n.namedForUser {
+		item.Value = ""
+	}
 	switch {
 	case n.flag:
 		item.Widget = "checkbox"
@@ -182,9 +188,13 @@ func (v viewer) single(n *node, item *Item) {
 		}
 	case n.secret && v.maySetSecrets:
 		item.Beside = &web.Control{
-			Name: passwordPrefix + item.Name, Label: "New value", Type: "password", Value: n.password,
-			Hint: "It is stored as that secret, and never shown again. With no name, the secret is named for you.",
+			Name: passwordPrefix + item.Name, Label: n.label, Type: "password", Value: n.password, Errors: n.passwordErrors,
+			Hint: strings.TrimSpace(n.valueHint + " It is stored as a secret, and never shown again."),
 		}
+		if item.Value != "" {
+			item.Beside.Hint += " Leave it empty to keep the secret as it is."
+		}
+		item.Label = "Secret's name"
 	}
 }
 

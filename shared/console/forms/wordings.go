@@ -32,6 +32,9 @@ type wording struct {
 	ordered, unordered bool
 	// secret is set for the name of a secret, and derived for what is never read back.
 	secret, derived bool
+	// valueHint and isValid are about the value of that secret.
+	valueHint string
+	isValid   func(string) bool
 }
 
 // commonFields lists the fields that come first, in their order. The others are folded away,
@@ -85,7 +88,7 @@ var wordings = map[string]wording{
 	"url":           {label: "URL", wide: true},
 	"ca":            {label: "Private authority", long: true, onlyWith: "http"},
 	"secret":        {secret: true},
-	"bearerSecret":  {label: "Bearer token's secret", secret: true, onlyWith: "http"},
+	"bearerSecret":  {label: "Bearer token", secret: true, onlyWith: "http"},
 	"secretHeaders": {label: "Secret headers", noun: "header", nameLabel: "Header", valueLabel: "Secret", secret: true, onlyWith: "http"},
 	"secrets":       {noun: "secret", nameLabel: "Variable", valueLabel: "Secret", secret: true, onlyWith: "command nagios script activities"},
 	"headers":       {hint: "Headers to send with the request.", noun: "header", nameLabel: "Header", onlyWith: "http"},
@@ -206,7 +209,10 @@ var wordings = map[string]wording{
 	"Rotation.recurrence":   {label: "Days of shifts", hint: "In place of a turn's length, an iCalendar RRULE such as FREQ=MONTHLY;BYDAY=1SA."},
 	"Rotation.lasts":        {label: "Shift lasts", hint: "How long the shift of each of those days lasts."},
 
-	"Channel.secret":  {asChoice: "A URL that is kept secret", hint: "The secret holds the URL of a chat, a phone app or a webhook.", secret: true},
+	"Channel.secret": {
+		label: "Secret URL", asChoice: "A URL that is kept secret", hint: "The name of the secret that holds the URL.", secret: true, isValid: catalog.IsChannelURL,
+		valueHint: "A webhook's https:// URL, or one in shoutrrr's format, such as ntfy://:TOKEN@ntfy.example.com/pager.",
+	},
 	"Channel.url":     {label: "URL", asChoice: "A service's URL with no credential", hint: "In shoutrrr's format, such as ntfy://ntfy.example.com/pager.", wide: true},
 	"Channel.webhook": {label: "Webhook URL", asChoice: "A webhook with no credential", hint: "Rouse posts its own JSON to it.", wide: true},
 	"Channel.slack":   {label: "Conversation id", asChoice: "A Slack conversation", hint: "Such as C0123456789. The Slack app posts to it."},
@@ -230,10 +236,10 @@ var wordings = map[string]wording{
 	"InhibitRule.effect":        {suggest: someTests, wide: true},
 	"InhibitRule.equal":         {label: "Must agree in", hint: "Such as server or labels.site.", suggest: someVariables},
 	"PhoneProvider.accountSid":  {label: "Account SID"},
-	"PhoneProvider.secret":      {label: "Auth token's secret", secret: true},
-	"SlackApp.secret":           {label: "Bot token's secret", secret: true},
+	"PhoneProvider.secret":      {label: "Auth token", secret: true},
+	"SlackApp.secret":           {label: "Bot token", secret: true},
 	"SlackApp.signingSecret":    {secret: true},
-	"SlackApp.appSecret":        {label: "App token's secret", secret: true},
+	"SlackApp.appSecret":        {label: "App token", secret: true},
 	"IdentityProvider.issuer":   {wide: true},
 	"IdentityProvider.secret":   {label: "Client secret", secret: true},
 	"Settings.name":             {hint: "It must be default."},

@@ -68,7 +68,7 @@ func showRevision(req *web.Request) error {
 	}
 	page := revisionPage{Revision: made.Revision, Changes: editing.Diffs(made.Changes), InForce: number == view.Revision(), Target: number}
 	for _, change := range made.Changes {
-		if change.Action == catalog.Delete && view.Find(change.Ref) == nil && !view.WasRenamed(change.Ref) && editing.MayDo(req, catalog.VerbCreate, change.Before) {
+		if change.Action == catalog.Delete && view.Find(view.Current(change.Ref)) == nil && editing.MayDo(req, catalog.VerbCreate, change.Before) {
 			page.Deleted = append(page.Deleted, change.Ref)
 		}
 	}

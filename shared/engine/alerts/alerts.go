@@ -76,7 +76,6 @@ func (svc *Service) Waits(ctx context.Context, a *alert.Alert) ([]string, error)
 // Raise raises an alert by the name of its source. While an alert with that
 // source and key is unresolved, this is a repeat of it.
 func (svc *Service) Raise(ctx context.Context, caller access.Caller, content alert.Content) (*alert.Alert, error) {
-	source := access.Source(content.Source)
 	content = content.Cut()
 	return svc.actOnAlert(ctx, caller, func(t *records.Tx) (*alert.Alert, error) {
 		current, err := t.Catalog()
@@ -86,6 +85,10 @@ func (svc *Service) Raise(ctx context.Context, caller access.Caller, content ale
 		if err := current.Admit(caller); err != nil {
 			return nil, err
 		}
+		// A sender may still spell out the name that its source had.
+		content := content
+		content.Source = current.Current(access.Source(content.Source).Ref()).Name
+		source := access.Source(content.Source)
 		if err := caller.NeedUnless(source, catalog.AlertRaise, current.ApplicationOf(source.Ref())); err != nil {
 			return nil, err
 		}

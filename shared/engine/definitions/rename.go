@@ -136,18 +136,17 @@ func needAtRest(t *records.Tx, rename records.Rename) error {
 
 // leftBehind says, by kind, what cannot follow a rename from the first name to the second.
 var leftBehind = map[catalog.Kind]string{
-	catalog.KindUser: "Reports, timelines and the audit trail keep %[1]s for what has happened, and so do alerts that are assigned to them, " +
-		"which still page them. Their client sessions end, and links in pages that they were sent may stop working.",
+	catalog.KindUser:     "Reports, timelines and the audit trail keep %[1]s for what has happened. Their client sessions end.",
 	catalog.KindTeam:     "Resolved alerts and reports keep the team %[1]s. A silence that names it does not hold the alerts of %[2]s.",
 	catalog.KindSchedule: "Reports keep %[1]s for past shifts.",
 	catalog.KindSource: "Resolved alerts keep the source %[1]s. A silence that names it does not hold the alerts of %[2]s, " +
-		"new alerts start new groups, and its reactions' limits start afresh.",
+		"new alerts start new groups, and its reactions' limits start afresh. A sender that spells out the old name works until another source takes it.",
 	catalog.KindServer: "The agent's session ends, with anything that it is running. Its token stays valid. Its checks and their limits start afresh, " +
 		"alerts keep the server %[1]s, and a silence that names that does not hold the alerts of %[2]s.",
 	catalog.KindProcess:          "Programs that call %[1]s must now call %[2]s, and its limits start afresh. Processes that have started keep the old name.",
 	catalog.KindQueue:            "A process that has started still offers its later activities to %[1]s, and so cannot finish them.",
 	catalog.KindChannel:          "A webhook's signing key depends on the name. If the receiver checks signatures, give it the key of %[2]s in place of that of %[1]s.",
-	catalog.KindHeartbeat:        "Its URL keeps working until another Heartbeat is named %[1]s. Its alerts get the label heartbeat=%[2]s.",
+	catalog.KindHeartbeat:        "Its URL keeps working, but its alerts get the label heartbeat=%[2]s, which a route or a silence for %[1]s does not match.",
 	catalog.KindIdentityProvider: "Its redirect URI changes from /signin/oidc/%[1]s/callback to /signin/oidc/%[2]s/callback, which the provider must allow. Those who signed in through it sign in again.",
 	catalog.KindRemote:           "Promotions that are under way with %[1]s cannot finish, and must be sent again to %[2]s.",
 }
@@ -169,5 +168,5 @@ func (ed Edit) renameWarnings(caller access.Caller, next *catalog.Catalog) (warn
 	return warnings
 }
 
-// WasRenamed reports whether a name is one that a definition had before its present one.
-func (ed View) WasRenamed(ref catalog.Ref) bool { return ed.revision.Current(ref) != ref }
+// Current returns the name now of what was called ref before it was renamed, and otherwise ref.
+func (ed View) Current(ref catalog.Ref) catalog.Ref { return ed.revision.Current(ref) }

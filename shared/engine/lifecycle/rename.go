@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"rouse/shared/alert"
@@ -11,20 +12,17 @@ import (
 	"rouse/shared/store"
 )
 
-// FollowRename puts the new name of a source or a team in its unresolved alerts, so that filters
-// find them, and a sender's repeats and resolves still meet them. It stops once the commit is over
-// its limit, which the caller must refuse.
+// heldByAlerts are the kinds whose names an unresolved alert goes on using.
+var heldByAlerts = []catalog.Kind{catalog.KindSource, catalog.KindTeam, catalog.KindEscalation, catalog.KindUser, catalog.KindSchedule, catalog.KindChannel}
+
+// FollowRename puts a new name in the unresolved alerts that hold the old one, so that they page as
+// they would have, and a sender's repeats and resolves still meet them. It stops once the commit is
+// over its limit, which the caller must refuse.
 func FollowRename(t *records.Tx, rename records.Rename) error {
-	if rename.Kind != catalog.KindSource && rename.Kind != catalog.KindTeam {
+	if !slices.Contains(heldByAlerts, rename.Kind) {
 		return nil
 	}
-	nameIn := func(a *alert.Alert) *string {
-		if rename.Kind == catalog.KindTeam {
-			return &a.Team
-		}
-		return &a.Source
-	}
-	keys, err := unresolvedAlerts(t, func(a *alert.Alert) bool { return *nameIn(a) == rename.From })
+	keys, err := unresolvedAlerts(t, func(a *alert.Alert) bool { return a.Clone().Rename(rename.Old(), rename.To) })
 	if err != nil {
 		return err
 	}
@@ -37,7 +35,7 @@ func FollowRename(t *records.Tx, rename records.Rename) error {
 			continue
 		}
 		was := a.Content
-		*nameIn(a) = rename.To
+		a.Rename(rename.Old(), rename.To)
 		if err := moveIdentity(t, was, a); err != nil {
 			return err
 		}

@@ -101,3 +101,18 @@ func (r *Revision) WithUndeleted(next *catalog.Catalog, ref catalog.Ref, earlier
 func (r *Revision) WasRenamed(ref catalog.Ref, earlier *Revision) bool {
 	return slices.ContainsFunc(r.RenamesBackTo(earlier), func(back Rename) bool { return back.New() == ref })
 }
+
+// OnceNamed returns the names now of the definitions that have been renamed from one name, the latest first.
+func (r *Revision) OnceNamed(ref catalog.Ref) (names []string) {
+	for _, rename := range r.renames {
+		if rename.Old() == ref {
+			names = slices.Insert(names, 0, ref.Name)
+		}
+		for i, name := range names {
+			if rename.Kind == ref.Kind && rename.From == name {
+				names[i] = rename.To
+			}
+		}
+	}
+	return names
+}
