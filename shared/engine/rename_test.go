@@ -129,3 +129,17 @@ func TestAnAssignedAlertStaysWithARenamedUserAndItsChain(t *testing.T) {
 		n.ExpectMail("bob@example.com")
 	}, renamable)
 }
+
+func TestAServerIsRenamedOnlyWhileItsChecksPass(t *testing.T) {
+	inBothRuntimes(t, func(n *harness) {
+		host, request := n.Host("db1"), protocol.RenameRequest{Kind: "server", Name: "db1", NewName: "db2"}
+		agent := n.As(protocol.Subject{Server: "db1"})
+		host.Report(protocol.Fail)
+		n.ExpectRefusal(failure(n.Rename(n.ctx, request)), http.StatusConflict, "postgres is failing")
+		n.Pass(time.Second)
+		host.Report(protocol.Pass)
+		n.Pass(time.Minute)
+		sure(n.Rename(n.ctx, request))(n)
+		n.ExpectIn(fmt.Sprint(sure(agent.Whoami(n.ctx))(n)), "db2")
+	}, renamable, "{kind: AlertSource, name: Checks, type: check, escalation: One}", "{kind: ProcessServer, name: db1, checks: {name: postgres, process: postgres, failures: 1}}")
+}
