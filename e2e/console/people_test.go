@@ -41,6 +41,9 @@ func TestANewUserGetsAFirstPageInFiveSteps(t *testing.T) {
 	b.awaitText("Sent to ann")
 	b.wantNoSidewaysScroll()
 
+	colleague.press("Sign out")
+	colleague.fill("token", f.CreateToken("--user", "ann"))
+	colleague.press("Sign in with the token")
 	colleague.open("/start")
 	colleague.press("Open the alert")
 	colleague.pressButton("Acknowledge")

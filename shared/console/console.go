@@ -60,7 +60,7 @@ func New(config Config) api.Routes {
 	chainpages.Routes(site)
 	schedulepages.Routes(site)
 	historypages.Routes(site)
-	startpages.Routes(site)
+	startpages.Routes(site, config.Inbox != nil)
 	mepages.Routes(site)
 	reportpages.Routes(site)
 	return site.Routes()

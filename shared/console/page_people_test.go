@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -11,7 +12,11 @@ import (
 
 	"rouse/shared/access"
 	"rouse/shared/alert"
+	"rouse/shared/api"
 	"rouse/shared/catalog"
+	"rouse/shared/console"
+	"rouse/shared/console/overview"
+	"rouse/shared/metrics"
 )
 
 const ownRota = team + `---
@@ -50,6 +55,50 @@ func TestFiveStepsLeadToAFirstPage(t *testing.T) {
 	})
 }
 
+func TestTheTestAlertClaimsOnlyWhatItShowed(t *testing.T) {
+	for name, c := range map[string]struct {
+		definitions     string
+		byLink, toInbox bool
+		want            string
+	}{
+		"by the link":     {ownRota, true, false, "Paging works."},
+		"by an address":   {strings.Replace(ownRota, "schedule:primary", "pager@example.com", 1), true, false, "Paging works."},
+		"by someone else": {ownRota, false, false, "does not show that the page arrived"},
+		"by the fallback": {strings.Replace(ownRota, "1999-12-31", "2000-02-01", 1), true, false, "The chain reached nobody"},
+		"in the inbox":    {ownRota, true, true, "mail goes to the built-in inbox and reaches nobody"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onSite(t, c.definitions, func(s *site) {
+				if log := slog.New(slog.DiscardHandler); c.toInbox {
+					calls := api.New(s.engine, metrics.New(s.engine.Health, s.engine.Intake), log)
+					s.handler = console.New(console.Config{Engine: s.engine, Log: log, API: calls, Inbox: func() overview.Inbox { return overview.Inbox{} }})
+				}
+				admin := s.SignIn("admin")
+				id := admin.Get("/start").Press("Send a test alert", nil).URL.Query().Get("alert")
+				s.Pass(time.Second)
+				if c.byLink {
+					mails := s.inbox.Mails()
+					link := regexp.MustCompile(regexp.QuoteMeta(publicURL) + `(/\S+)`).FindStringSubmatch(mails[len(mails)-1].Text)[1]
+					s.Stranger().Get(link).Press("Acknowledge", nil)
+				} else {
+					sure(s.engine.Alerts.Acknowledge(s.ctx, s.admin, id))(s)
+				}
+				if page := admin.Get("/start").Expect("Acknowledged by", c.want); c.want != "Paging works." {
+					page.ExpectNo("Paging works.")
+				}
+			})
+		})
+	}
+}
+
+func TestTheFirstRotaHasBegunInTheZoneThatWasChosen(t *testing.T) {
+	onSite(t, team, func(s *site) {
+		s.Pass(58 * time.Hour) // Monday at 10:00 in UTC.
+		s.SignIn("admin").Get("/start").Press("Make the rota", url.Values{"timezone": {"America/Los_Angeles"}}).Expect("Saved primary")
+		s.SignIn("duty").Get("/me").Expect("primary Now")
+	})
+}
+
 func TestTheStepsHoldToPrivileges(t *testing.T) {
 	onSite(t, team+"---\n{kind: User, name: outsider, email: o@example.com}", func(s *site) {
 		guest := s.SignIn("guest")
@@ -62,7 +111,7 @@ func TestTheStepsHoldToPrivileges(t *testing.T) {
 		guest.Get("/start").Expect("needs the privilege Alert.Raise")
 		guest.Post("/start", url.Values{"csrf": {csrf}, "do": {"test"}, "source": {"Ops"}}).Expect("lacks the privilege")
 		outsider := s.SignIn("outsider")
-		outsider.Get("/start").ExpectNo("primary", "duty", "Ops")
+		outsider.Get("/start").Expect("You may not see whether this is done.").ExpectNo("primary", "duty", "Ops", "Ask an administrator")
 		outsider.Get("/report").ExpectStatus(http.StatusForbidden)
 		outsider.Get("/report/user").ExpectStatus(http.StatusForbidden)
 	})
@@ -86,7 +135,8 @@ func TestAPersonManagesTheirOwnPage(t *testing.T) {
 
 		steps := me.Follow("Change").Expect("Reach me by", "My channels")
 		steps.Press("Save", url.Values{"notify.0.after": {"soon"}}).ExpectStatus(http.StatusUnprocessableEntity).Expect("Nothing was saved.")
-		steps.Press("Save", url.Values{"notify.0.after": {"7m"}}).Expect("Saved your steps.", "After 7m", "my own steps")
+		steps.Press("Save", url.Values{"notify.0.after": {"7m"}}).Expect("Saved your steps.", "After 7m", "my own steps").ExpectNo("passed over")
+		steps.Press("Save", url.Values{"notify.0.by": {"email", "sms"}}).Expect("cannot call or text yet").ExpectNo("kind:")
 
 		feed := regexp.MustCompile(`/calendar/\S+\.ics`)
 		old := feed.FindString(me.Press("Show the address", nil).Text())
@@ -153,6 +203,7 @@ func TestEachFormOfSigningInTakesADoubleClick(t *testing.T) {
 		if inside.URL.Path != "/alerts" {
 			s.Errorf("the second click led to %s", inside.URL)
 		}
+		b.Get(s.NewestLink()).Expect("You are signed in as duty.")
 		s.Pass(time.Minute)
 		offer.browser = s.Stranger()
 		offer.Press("Sign in as duty", nil).Expect("has been used")

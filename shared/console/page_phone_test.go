@@ -50,6 +50,7 @@ func TestANumberIsInForceOnlyAfterItsCode(t *testing.T) {
 		}
 		waiting.Press("Confirm the number", url.Values{"code": {wrong}}).Expect("you may try 4 more times").
 			Press("Confirm the number", url.Values{"code": {phone.code}}).Expect("+447700900123 is in force", "Call After 1m").
+			Follow("Change").Press("Save", url.Values{"notify.1.by": {"email"}}).Expect("No step texts or calls duty").
 			Press("Remove my own number…", nil).Press("Remove", nil).Expect("Removed your own number.").ExpectNo("+447700900123")
 	})
 }

@@ -83,6 +83,10 @@ func (p *Profile) Warnings(user *catalog.User, definitions *catalog.Catalog) (wa
 			warnings = append(warnings, fmt.Sprintf("%s is passed over, because %s", way, why))
 		}
 	}
+	inForce := waysOf(p.Steps(user, definitions))
+	if p.Phone != "" && definitions.PhoneProvider() != nil && !slices.Contains(inForce, catalog.BySMS) && !slices.Contains(inForce, catalog.ByCall) {
+		warnings = append(warnings, fmt.Sprintf("no step texts or calls %s, so their number is not used", user.Name))
+	}
 	switch critical := definitions.Contacts(effective, catalog.Critical); {
 	case len(critical) == 0:
 		return append(warnings, "no alert reaches "+user.Name)

@@ -40,10 +40,12 @@ func act(req *web.Request, p *page) error {
 	return fault.New(fault.Invalid, "the form does not say what to do")
 }
 
+const noPhoneProvider = "Rouse cannot call or text yet. An administrator has to add a phone provider first"
+
 // inFormsWords replaces the names of fields and flags, which the engine's refusals give for the command line.
 var inFormsWords = strings.NewReplacer(
 	"Timezone ", "The time zone ",
-	"Phone needs a PhoneProvider to send its code, and none is defined", "Rouse cannot call or text yet. An administrator has to add a phone provider first",
+	"Phone needs a PhoneProvider to send its code, and none is defined", noPhoneProvider,
 	"Phone ", "The number ",
 	"add --code-by call", "choose Call",
 )

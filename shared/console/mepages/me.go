@@ -59,6 +59,9 @@ func forUser(handle func(*web.Request, *page) error) web.Handler {
 		if err != nil {
 			return err
 		}
+		if len(view.User.Channels) == 0 && !slices.Contains(view.Own, profile.Notify) {
+			view.Steps = withoutChannels(view.Steps)
+		}
 		values := url.Values{"phone": {view.User.Phone}, "timezone": {cmp.Or(view.User.Timezone, req.Zone.String())}}
 		if view.Waiting != nil {
 			values.Set("phone", view.Waiting.Phone)
@@ -70,6 +73,17 @@ func forUser(handle func(*web.Request, *page) error) web.Handler {
 		}
 		return handle(req, &page{View: view, Form: web.FillForm(values)})
 	}
+}
+
+// withoutChannels is for someone who has none. Steps that they start from these would otherwise warn of that.
+func withoutChannels(steps []catalog.NotifyStep) (left []catalog.NotifyStep) {
+	for _, step := range steps {
+		step.By = slices.DeleteFunc(slices.Clone(step.By), func(way catalog.Way) bool { return way == catalog.ByChannels })
+		if len(step.By) > 0 {
+			left = append(left, step)
+		}
+	}
+	return left
 }
 
 func (p *page) show(req *web.Request) error {

@@ -14,6 +14,8 @@ import (
 	"rouse/shared/profile"
 )
 
+const noSlackApp = "Rouse cannot reach you in Slack yet. An administrator has to add a Slack app first"
+
 type stepsPage struct {
 	Form    *forms.Form
 	Refusal *web.Refusal
@@ -24,11 +26,13 @@ func (p stepsPage) Fields() forms.Fields {
 	fields := p.Form.Fields()
 	steps := &fields.Common[0]
 	steps.Hint = ""
-	for _, row := range steps.Rows {
+	for i := range steps.Rows {
+		row := &steps.Rows[i]
+		row.Summary = strings.Replace(row.Summary, "Reach them by", "Reach me by", 1)
 		ways := &row.Fields.Common[0]
 		ways.Label, ways.Options = "Reach me by", slices.Clone(ways.Options)
-		for i, option := range ways.Options {
-			ways.Options[i].Label = cmp.Or(wayLabels[catalog.Way(option.Value)], option.Label)
+		for j, option := range ways.Options {
+			ways.Options[j].Label = cmp.Or(wayLabels[catalog.Way(option.Value)], option.Label)
 		}
 	}
 	return fields
@@ -69,6 +73,13 @@ func saveSteps(req *web.Request, p *page) error {
 	editor.Refusal.Lines[0] = strings.Replace(editor.Refusal.Lines[0], "Notify: with", "With", 1)
 	if problems, ok := errors.AsType[catalog.Problems](err); ok {
 		editor.Refusal.Lines = []string{"Nothing was saved."}
+		// The catalog's advice is for someone who may define things.
+		for kind, sentence := range map[catalog.Kind]string{catalog.KindPhoneProvider: noPhoneProvider, catalog.KindSlackApp: noSlackApp} {
+			lacksIt := func(problem catalog.Problem) bool { return strings.Contains(problem.Message, "needs a "+string(kind)) }
+			if slices.ContainsFunc(problems, lacksIt) {
+				editor.Refusal.Lines, problems = append(editor.Refusal.Lines, sentence+"."), slices.DeleteFunc(problems, lacksIt)
+			}
+		}
 		for _, problem := range editor.Form.Mark(problems) {
 			editor.Refusal.Lines = append(editor.Refusal.Lines, web.Sentence(strings.Replace(problem.Message, "notify #", "step ", 1)))
 		}

@@ -83,6 +83,10 @@ func enterDemo(req *web.Request) error {
 
 func viewLink(req *web.Request) error {
 	offer, err := req.Engine.Auth.ViewSignInLink(req.Ctx, req.HTTP.PathValue("secret"), ticketOf(req))
+	if fault.Is(err, fault.NotFound) && req.Identify() == nil {
+		// Back leads here after signing in.
+		return req.Done("/", "You are signed in as %s. That link has been used or has expired.", req.Caller.Name)
+	}
 	if err != nil {
 		return req.Failed("/signin", err)
 	}

@@ -22,10 +22,10 @@ const (
 	namesInRow = 5
 )
 
-// Routes adds the pages.
-func Routes(site *web.Site) {
-	site.Page("GET "+home, withPage(func(req *web.Request, p *page) error { return p.show(req) }))
-	site.Page("POST "+home, withPage(act))
+// Routes adds the pages. toInbox says that mail goes to the built-in inbox.
+func Routes(site *web.Site, toInbox bool) {
+	site.Page("GET "+home, withPage(toInbox, func(req *web.Request, p *page) error { return p.show(req) }))
+	site.Page("POST "+home, withPage(toInbox, act))
 }
 
 // Unfinished reports whether no source leads to anyone yet, and the caller could change that. It reads only the catalog.
@@ -57,6 +57,8 @@ type page struct {
 type progress struct {
 	step
 	Made []string
+	// Unknown says that what would make it done may be out of the caller's view.
+	Unknown bool
 	// WhyNot says why the caller cannot take it.
 	WhyNot string
 }
@@ -70,16 +72,20 @@ func (p *progress) More() int { return len(p.Made) - len(p.Named()) }
 // List is the page of the kind that it makes.
 func (p *progress) List() editing.KindPage { return editing.KindPageOf(p.kind) }
 
-func withPage(handle func(*web.Request, *page) error) web.Handler {
+func withPage(toInbox bool, handle func(*web.Request, *page) error) web.Handler {
 	return func(req *web.Request) error {
 		view, err := req.Engine.Definitions.View(req.Ctx, req.Caller)
 		if err != nil {
 			return err
 		}
-		p := &page{view: view, Editor: editing.Editor{Revision: view.Revision()}}
+		p := &page{view: view, Test: test{ToInbox: toInbox}, Editor: editing.Editor{Revision: view.Revision()}}
 		var before []string
 		for _, s := range steps() {
 			next := &progress{step: s, Made: s.made(view)}
+			// Someone who may both view and create the kind somewhere can still make their own.
+			viewing := s.kind.Privilege(catalog.VerbView)
+			mayTake := req.May(viewing) && req.May(s.kind.Privilege(catalog.VerbCreate))
+			next.Unknown = len(next.Made) == 0 && !mayTake && !req.Caller.Has(viewing, access.Everywhere)
 			p.Steps = append(p.Steps, next)
 			if p.Current == nil && len(next.Made) == 0 {
 				p.open(req, next, before)

@@ -1,6 +1,7 @@
 package startpages
 
 import (
+	"cmp"
 	"time"
 
 	"rouse/shared/catalog"
@@ -38,6 +39,7 @@ const (
 
 // hints replace those of the full forms, which speak of choices that the steps do not offer.
 var hints = map[string]string{
+	"name":       "A short name with no spaces, in the letters a to z, digits and dashes.",
 	"timezone":   "Such as Europe/London.",
 	"address":    "Pick a rota or a person, or type a mail address.",
 	"delay":      "How long until it pages again, such as 15m.",
@@ -69,7 +71,13 @@ func steps() []step {
 			schedule.Name, schedule.Timezone, schedule.Rotations = "primary", req.Zone.String(), []catalog.Rotation{rotation}
 		},
 		needed: peopleField, ifBlank: "Choose at least one person.",
-		finish: func(req *web.Request, form *forms.Form) { form.Set("rotations.0.users", req.Fields(peopleField)...) },
+		finish: func(req *web.Request, form *forms.Form) {
+			form.Set("rotations.0.users", req.Fields(peopleField)...)
+			// The catalog refuses a zone that it does not know.
+			if zone, err := hours.Zone(cmp.Or(form.Get("timezone"), "UTC")); err == nil {
+				form.Set("rotations.0.start", lastHandoff(req.Now().In(zone)).String())
+			}
+		},
 	}, {
 		Name: "chain", Title: "A chain", Button: "Make the chain",
 		About: "A chain says who is paged, and who is next if they do not answer. This one has one stage, which repeats until someone answers.",

@@ -35,8 +35,10 @@ type test struct {
 	Timeline []alert.Entry
 	// Waits says why pages are late.
 	Waits []string
-	// SeesInbox says that the overview would show the caller the built-in inbox.
-	SeesInbox bool
+	// ToInbox says that mail goes to the built-in inbox, and SeesInbox that the overview shows it to the caller.
+	ToInbox, SeesInbox bool
+
+	fallback string
 }
 
 // Underway reports an alert that is not resolved yet.
@@ -45,8 +47,24 @@ func (t test) Underway() bool { return t.Alert != nil && t.Alert.State != alert.
 // Answered reports that the alert was acknowledged.
 func (t test) Answered() bool { return t.Alert != nil && !t.Alert.FirstAcknowledgedAt.IsZero() }
 
-// Done reports that a page was sent and answered.
-func (t test) Done() bool { return t.Answered() && len(t.Alert.PagedNames()) > 0 }
+// byChain tells a page that the chain sent from the fallback's, which is sent only when the chain fails.
+func (t test) byChain(r alert.Recipient) bool {
+	return r.Reached && r.Target != alert.Target{Address: t.fallback}
+}
+
+// OnlyFallback reports that nobody but the fallback address was paged.
+func (t test) OnlyFallback() bool {
+	return t.Alert != nil && len(t.Alert.PagedNames()) > 0 && !slices.ContainsFunc(t.Alert.Recipients, t.byChain)
+}
+
+// Done reports that someone whom the chain paged has acknowledged, by their link or signed in.
+// Nothing less shows that a page arrives.
+func (t test) Done() bool {
+	return t.Answered() && slices.ContainsFunc(t.Alert.Recipients, func(r alert.Recipient) bool {
+		by := t.Alert.AcknowledgedBy
+		return t.byChain(r) && (by == r.String() || by != "" && by == r.User)
+	})
+}
 
 // Through is the control that chooses the source.
 func (t test) Through() web.Control {
@@ -82,7 +100,7 @@ func (t *test) read(req *web.Request, view definitions.View) error {
 	if t.Underway() {
 		req.RefreshEvery(web.Often)
 	}
-	t.SeesInbox = req.Caller.Subject == access.Administrator
+	t.SeesInbox, t.fallback = t.ToInbox && req.Caller.Subject == access.Administrator, req.Engine.Records.Fallback
 	t.Waits, err = req.Engine.Alerts.Waits(req.Ctx, a)
 	return err
 }
