@@ -83,7 +83,7 @@ func TestLimitsOfABody(t *testing.T) {
 	e.want(413, "4 MiB", form.head(length(over)))
 	e.want(413, "32 KiB", form.head(chunked), endless)
 	e.post(form, strings.Repeat("a=&", 10_500), 422, "malformed")
-	e.want(303, "", target{path: "/escalations/One"}.head(chunked))
+	e.want(403, "", target{path: "/escalations/One"}.head(chunked))
 	e.want(431, "", alerts.head("Cookie: "+strings.Repeat("a", 64<<10)))
 
 	// A link needs no body, and a ping takes the start of one as output.

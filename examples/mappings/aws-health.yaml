@@ -7,7 +7,7 @@
 #   POST https://rouse.example.com/v1/webhooks/json
 kind: AlertSource
 name: AWSHealth
-escalation: StageOne
+escalation: SendersDuty
 severities: {issue: error, investigation: warning, scheduledChange: warning, accountNotification: info}
 mapping:
   summary: ${body.detail.eventTypeCode} in ${body.detail.eventRegion}

@@ -1,6 +1,6 @@
 # The stage that the sources in this folder page. Give them your own instead.
 kind: AlertEscalation
-name: StageOne
+name: SendersDuty
 address: duty@example.com
 ---
 kind: Test

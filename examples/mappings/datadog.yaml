@@ -12,7 +12,7 @@
 #      "host": "$HOSTNAME", "tags": "$TAGS", "link": "$LINK"}
 kind: AlertSource
 name: Datadog
-escalation: StageOne
+escalation: SendersDuty
 mapping:
   summary: ${body.title}
   # A monitor has one alert for each host, or whatever else it is grouped by.

@@ -9,7 +9,7 @@
 # subscribes to the issue webhook.
 kind: AlertSource
 name: Sentry
-escalation: StageOne
+escalation: SendersDuty
 mapping:
   summary: =Logic.nvl(body.data.event.title, body.data.description_title, body.data.issue.title)
   # Issues and metric alerts are numbered separately.

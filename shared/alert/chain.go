@@ -152,7 +152,10 @@ func (a *Alert) isWaiting(world World) bool {
 
 // StopWaiting pages now for an alert at a stage that waits, because someone asked.
 func (a *Alert) StopWaiting(world World, now time.Time) {
-	if next, _ := a.nextToPage(world, now); a.State == Open && !a.Group.In && a.isWaiting(world) && next != nil {
+	if a.State != Open || a.Group.In || !a.isWaiting(world) {
+		return
+	}
+	if next, _ := a.nextToPage(world, now); next != nil {
 		a.pageStage(next, world, now)
 	}
 }

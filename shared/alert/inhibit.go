@@ -2,7 +2,6 @@ package alert
 
 import (
 	"iter"
-	"strings"
 	"time"
 
 	"rouse/shared/catalog"
@@ -58,7 +57,7 @@ func (a *Alert) Told(definitions *catalog.Catalog) Told {
 	if a.State != Acknowledged {
 		return told
 	}
-	name, _, _ := strings.Cut(a.AcknowledgedBy, " (")
+	name := a.Acknowledger()
 	if name == catalog.Administrator || definitions.User(name) != nil || told != (Told{}) {
 		return Told{At: a.AcknowledgedAt, Severity: a.Severity}
 	}

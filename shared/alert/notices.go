@@ -108,7 +108,7 @@ func (a *Alert) queueNotice(r *Recipient, purpose Purpose, now time.Time) {
 
 // isAnswerer reports a target that reaches only whoever acknowledged. A room is never one.
 func (a *Alert) isAnswerer(target Target, definitions *catalog.Catalog) bool {
-	name, _, _ := strings.Cut(a.AcknowledgedBy, " (")
+	name := a.Acknowledger()
 	if target.User != "" {
 		owner := definitions.User(target.User)
 		return target.User == name || owner != nil && strings.EqualFold(owner.Email, name)

@@ -36,6 +36,12 @@ func (t Target) String() string {
 	return t.User + " (" + t.Address + ")"
 }
 
+// Acknowledger is the user or the address that acknowledged. An answer by link is in the name of a Target.
+func (a *Alert) Acknowledger() string {
+	name, _, _ := strings.Cut(a.AcknowledgedBy, " (")
+	return name
+}
+
 // Channel returns the name of the channel, if the target is one.
 func (t Target) Channel() (string, bool) { return strings.CutPrefix(t.Address, ChannelPrefix) }
 

@@ -95,8 +95,9 @@ func (a *Alert) resume(world World, now time.Time) {
 // pageStageAgain pages the stage that an acknowledged alert had reached, and goes on from there.
 func (a *Alert) pageStageAgain(world World, now time.Time) {
 	stage := world.stage(a.Chain.Stage)
-	if next, _ := a.nextToPage(world, now); stage != nil && stage.OnlyWaits() && next != nil {
-		stage = next // The acknowledgement has stood in for the wait.
+	if stage != nil && stage.OnlyWaits() {
+		next, _ := a.nextToPage(world, now)
+		stage = cmp.Or(next, stage) // The acknowledgement has stood in for the wait.
 	}
 	if stage == nil {
 		a.State, a.AcknowledgedAt, a.AcknowledgedBy, a.SnoozedUntil = "", time.Time{}, "", time.Time{}

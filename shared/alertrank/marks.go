@@ -70,9 +70,7 @@ func PeopleTerms(a *alert.Alert) (terms []string) {
 		terms = append(terms, UserTerm(user))
 	}
 	if a.AcknowledgedBy != "" {
-		// An answer by link is in the name of a recipient: "ann (ann@example.com)".
-		name, _, _ := strings.Cut(a.AcknowledgedBy, " (")
-		terms = append(terms, UserTerm(name))
+		terms = append(terms, UserTerm(a.Acknowledger()))
 	}
 	for _, r := range a.Recipients {
 		if r.User != "" {

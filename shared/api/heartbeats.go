@@ -34,7 +34,7 @@ func (in inboundRoutes) ping(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "Not counted as a ping, because this looks like a link preview. A POST always counts.") // The caller has gone.
 		return
 	}
-	ctx, cancel := outliveClient(r.Context(), 0)
+	ctx, cancel := OutliveClient(r.Context(), 0)
 	defer cancel()
 	sender, err := in.heartbeats.Ping(ctx, r.PathValue("key"), func() (heartbeat.Ping, error) { return readPing(w, r) })
 	if err != nil {
@@ -73,9 +73,9 @@ func readPing(w http.ResponseWriter, r *http.Request) (heartbeat.Ping, error) {
 	return ping.With(body), nil
 }
 
-// outliveClient keeps only the deadline of a request's context, which net/http ends
+// OutliveClient keeps only the deadline of a request's context, which net/http ends
 // as soon as a body breaks off or is too slow. The deadline is put off by grace.
-func outliveClient(request context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+func OutliveClient(request context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	if deadline, ok := request.Deadline(); ok {
 		return context.WithDeadline(context.WithoutCancel(request), deadline.Add(grace))
 	}

@@ -142,7 +142,7 @@ func (sub *submission) needSource(secret, howToSend string) error {
 
 // take goes on if the sender tires of waiting, since it may not send the events again.
 func (sub *submission) take(events ...alertevent.Event) error {
-	ctx, cancel := outliveClient(sub.r.Context(), 0)
+	ctx, cancel := OutliveClient(sub.r.Context(), 0)
 	defer cancel()
 	if err := sub.intake.TakeEvents(ctx, sub.caller, events); err != nil {
 		return err

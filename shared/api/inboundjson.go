@@ -39,7 +39,7 @@ func (sub *submission) readMapped() ([]alertevent.Event, error) {
 	if problem != nil {
 		return nil, problem
 	}
-	ctx, cancel := outliveClient(sub.r.Context(), 0)
+	ctx, cancel := OutliveClient(sub.r.Context(), 0)
 	defer cancel()
 	source, err := sub.intake.Source(ctx, sub.caller)
 	if err != nil {

@@ -139,7 +139,7 @@ func (c opsgenieCall) act() error {
 
 // carryOut answers only when all is stored, though the answer says that it is yet to be.
 func (c opsgenieCall) carryOut(action inbound.OpsgenieAction, request alertevent.Request) error {
-	ctx, cancel := outliveClient(c.r.Context(), 0)
+	ctx, cancel := OutliveClient(c.r.Context(), 0)
 	defer cancel()
 	outcome, err := c.intake.TakeRequest(ctx, c.caller, request)
 	if err != nil {
@@ -200,7 +200,7 @@ func (c opsgenieCall) ping(service *heartbeats.Service) error {
 	if err := c.authenticate(); err != nil {
 		return err
 	}
-	ctx, cancel := outliveClient(c.r.Context(), 0)
+	ctx, cancel := OutliveClient(c.r.Context(), 0)
 	defer cancel()
 	switch err := service.PingByName(ctx, c.caller, match[1]); {
 	case errors.Is(err, heartbeats.ErrUnknownName):

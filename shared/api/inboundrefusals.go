@@ -59,7 +59,7 @@ func (s *server) newSubmission(w http.ResponseWriter, r *http.Request, format st
 func (sub *submission) identify(secret string) error {
 	if secret != sub.secret {
 		// A request's context ends when its body breaks off, and that is a refusal to report.
-		ctx, cancel := outliveClient(sub.r.Context(), 0)
+		ctx, cancel := OutliveClient(sub.r.Context(), 0)
 		defer cancel()
 		sub.secret = secret
 		sub.caller, sub.secretErr = sub.auth.Recognize(ctx, secret)
@@ -149,7 +149,7 @@ func (sub *submission) count(cause intake.Cause, reason string) {
 	if cause != intake.Unavailable && !sub.inspected {
 		sub.inspect()
 	}
-	ctx, cancel := outliveClient(sub.r.Context(), countGrace)
+	ctx, cancel := OutliveClient(sub.r.Context(), countGrace)
 	defer cancel()
 	refusal := intake.Refusal{
 		RefusalKind: intake.RefusalKind{Sender: sub.caller.Subject, Format: sub.format, Cause: cause},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -142,7 +143,7 @@ func (sim *simulation) observeCommit(by *task, writes []store.Write) *commit {
 	}
 	for _, w := range writes {
 		if w.Item.Key.Sort == "process" && w.Expected == store.Absent {
-			sim.failures[w.Item.Rank] = by.failure
+			sim.failures[strings.TrimPrefix(w.Item.Key.Partition, "process/")] = by.failure
 			sim.observeReaction(w.Item)
 		}
 	}

@@ -185,7 +185,7 @@ var (
 
 func (proc *engineProcess) Send(ctx context.Context, mail notify.Mail) error {
 	defer proc.returned()
-	m := &send{address: mail.To, event: notify.EventPage, resolves: strings.HasPrefix(mail.Subject, "[RESOLVED]")}
+	m := &send{address: mail.To, event: notify.EventPage, resolves: strings.HasPrefix(mail.Subject, "[RESOLVED]") || strings.HasPrefix(mail.Subject, "[CLOSED]")}
 	m.resolves = m.resolves || mail.Quiet || strings.HasPrefix(mail.Subject, "[ACKNOWLEDGED] Digest")
 	switch {
 	case mail.Digest != "":

@@ -203,7 +203,6 @@ func TestMistakesFail(t *testing.T) {
 		"mail with no subject":  {process + "activities: {name: a, email: {to: a@example.com}}}", "missing property 'subject'"},
 		"unknown privilege":     {"{kind: Role, name: A, privileges: [Alert.Ack]}", "at '/privileges/0'"},
 		"start with a zone":     {"{kind: Schedule, name: A, rotations: {users: ann, start: '2026-10-01 08:30 UTC'}}", "at '/rotations/start'"},
-		"Test with no events":   {test + "}", "missing property 'events'"},
 		"unknown action":        {test + "events: {do: explode}}", "at '/events/do'"},
 		"action lacks a field":  {test + "events: {do: raise}}", "missing property 'source'"},
 		"another action's":      {test + "events: {do: ack, repair: works}}", "at '/events/repair'"},

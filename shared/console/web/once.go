@@ -2,13 +2,12 @@ package web
 
 import (
 	"bytes"
-	"context"
 	"maps"
 	"net/http"
 	"time"
 
+	"rouse/shared/api"
 	"rouse/shared/engine/auth"
-	"rouse/shared/times"
 )
 
 // formIDField tells one showing of a form from the next. {{csrf}} writes it.
@@ -16,9 +15,6 @@ const formIDField = "form-id"
 
 // doubleClick is how long the repeat of a form is taken for an accident, and answered as the first was.
 const doubleClick = 10 * time.Second
-
-// handlingLasts bounds the handling of a form, where its request has no deadline.
-const handlingLasts = time.Minute
 
 // FormID is the same for a form that is sent twice, and cannot be guessed. It is empty if a program sent the form.
 func (req *Request) FormID() string { return req.HTTP.PostForm.Get(formIDField) }
@@ -29,8 +25,7 @@ func (req *Request) once(handle Handler) error {
 		return handle(req)
 	}
 	// The second click of two makes the browser hang up on the first, which must still finish.
-	deadline, _ := req.Ctx.Deadline()
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(req.Ctx), times.Earlier(deadline, time.Now().Add(handlingLasts)))
+	ctx, cancel := api.OutliveClient(req.Ctx, 0)
 	defer cancel()
 	form := req.Secret + "\n" + req.HTTP.URL.RequestURI() + "\n" + req.HTTP.PostForm.Encode()
 	answer, repeated, err := req.Engine.Auth.SubmitOnce(ctx, form, func() (auth.Answer, error) {

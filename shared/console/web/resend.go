@@ -67,7 +67,8 @@ func (req *Request) askToSignIn() error {
 		SignIn string
 		Form   *sentForm
 	}{SignIn: SignInPath(req.Referrer())}
-	if req.readForm(maxPublicFormBytes) == nil {
+	// A browser says how long its form is. A stranger's body that does not is not waited for.
+	if req.HTTP.ContentLength > 0 && req.readForm(maxPublicFormBytes) == nil {
 		page.Form = req.sentForm()
 	}
 	return req.ShowAs(http.StatusForbidden, "Signed out", "signed-out", page)

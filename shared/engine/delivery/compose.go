@@ -69,11 +69,12 @@ func (svc *Service) composeSingle(t *records.Tx, n dispatch.Notification) (messa
 	if to.Delivery.Purpose == alert.Update {
 		notice.MakeUpdate(to.Told)
 	}
-	p := &alertPart{a.ID, to, alert.Receipt{Members: notice.MemberCount, Shown: a.Face(), NotesSent: to.NotesSent}}
+	p := &alertPart{a.ID, to, alert.Receipt{Members: notice.MemberCount, NotesSent: to.NotesSent}}
 	switch {
 	case to.IsPhone():
 		return svc.composePhone(t, notice, a, p)
 	case outbox.IsSlack(t, to.Target):
+		p.receipt.Shown = a.Face()
 		return svc.composeSlack(t, notice, a, p)
 	case to.Delivery.Purpose == alert.Refresh:
 		return failing(&notify.RefusedError{Reply: "the channel no longer leads to Slack"}, p), nil

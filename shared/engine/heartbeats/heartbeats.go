@@ -104,8 +104,9 @@ func heartbeatAt(t *records.Tx, key string) (*catalog.Heartbeat, *heartbeat.Stat
 	if catalog.CheckName(name) != nil {
 		return nil, nil, errUnknownURL
 	}
-	// A URL keeps the name that its Heartbeat had then.
-	name = current.Current(catalog.Ref{Kind: catalog.KindHeartbeat, Name: name}).Name
+	if name, err = nameBehind(t, name, secret); err != nil {
+		return nil, nil, err
+	}
 	definition := current.Heartbeat(name)
 	state, err := records.Load[heartbeat.State](t, stateKey(name))
 	if state != nil && definition != nil {
