@@ -99,7 +99,7 @@ func TestHistoryIsFilteredAndStillPaged(t *testing.T) {
 		rest := sure(ed.History(n.ctx, client.Paging{Limit: 1, Cursor: newest.Next}))(n)
 		expect(n, "the newest", fmt.Sprint(newest.Items[0].Revision, " ", newest.Items[0].Summary), "3 update AlertEscalation WebOne")
 		expect(n, "the rest", fmt.Sprint(rest.Items[0].Revision, " ", rest.Items[0].Summary, rest.Next), "1 create AlertEscalation WebOne")
-		n.ExpectIn(sure(n.History(n.ctx, firstPage))(n).Items[2].Summary, "create AlertEscalation DbOne, ", ", and 11 more")
+		n.ExpectIn(sure(n.History(n.ctx, firstPage))(n).Items[2].Summary, "create AlertEscalation DbOne, ", ", and 12 more")
 	}, teams, userWith("ed", "Web", "AlertEscalation.View"))
 }
 

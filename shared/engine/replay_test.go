@@ -349,7 +349,7 @@ func (n *harness) liveAtRandom(random *rand.Rand, silencesGroups bool) {
 
 func TestAReplayPlaysAPageByHand(t *testing.T) {
 	withEngine(t, func(n *harness) {
-		id := sure(n.PageSomeone(n.ctx, protocol.PageRequest{To: "Second", Summary: "Call me"}))(n).ID
+		id := sure(n.PageSomeone(n.ctx, protocol.PageRequest{To: "user:bob", Summary: "Call me"}))(n).ID
 		n.Pass(time.Minute)
 		expect(n, "the unreached", len(n.ExpectReplay(unchanged, "bob 1>1 night 1>1").Unreached), 0)
 		n.ExpectUnreached(n.ExpectReplay("{kind: User, name: bob}", "bob 1>0 night 1>0"), id, "would reach nobody")
