@@ -2,6 +2,7 @@ package alert
 
 import (
 	"iter"
+	"strings"
 	"time"
 
 	"rouse/shared/catalog"
