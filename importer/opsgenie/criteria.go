@@ -101,11 +101,11 @@ func (c condition) textTerm(variable string) string {
 		// Java's patterns match the whole text.
 		return fmt.Sprintf("%s matches %q", variable, "^(?:"+c.Expected+")$")
 	case c.Operation == "equals-ignore-whitespace":
-		pattern := `^\s*`
+		parts := []string{"^"}
 		for _, r := range strings.Join(strings.Fields(c.Expected), "") {
-			pattern += regexp.QuoteMeta(string(r)) + `\s*`
+			parts = append(parts, regexp.QuoteMeta(string(r)))
 		}
-		return fmt.Sprintf("%s matches %q", variable, pattern+"$")
+		return fmt.Sprintf("%s matches %q", variable, strings.Join(append(parts, "$"), `\s*`))
 	}
 	return ""
 }

@@ -52,7 +52,7 @@ func Definitions(a *account.Account) []catalog.File {
 		}
 		documents[name] = append(documents[name], yamldoc.Compact(e.Definition))
 	}
-	return filesOf(documents, ".yaml", fmt.Sprintf("# Imported from %s on %s.\n", a.Service, a.At.Format("2 January 2006")))
+	return filesOf(documents, ".yaml", fmt.Sprintf("# Imported from %s on %s. Under aliases are the ids and names by which senders know a definition.\n", a.Service, a.At.Format("2 January 2006")))
 }
 
 // Tests returns a file of Tests beside each file of definitions that has any to give.

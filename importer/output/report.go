@@ -192,7 +192,7 @@ func (r Report) writeNotes(p *page) {
 			p.line("**%s.** %s *What to do:* %s\n", plain(subjects[kind][0]), kind.What, kind.Do)
 			continue
 		}
-		p.line("**Each of these %d.** %s *What to do:* %s\n", len(subjects[kind]), kind.What, kind.Do)
+		p.line("**For each of the %d below.** %s *What to do:* %s\n", len(subjects[kind]), kind.What, kind.Do)
 		for _, subject := range subjects[kind] {
 			p.line("- %s", plain(subject))
 		}

@@ -48,8 +48,10 @@ func newTest(name, description string, start time.Time, length time.Duration) *T
 
 // ShiftsTest expects at most so many of the timeline's shifts, or is nil if it can expect none.
 func ShiftsTest(name, service string, definitions *catalog.Catalog, schedule string, overrides []oncall.Override, timeline []oncall.Shift, most int) *Test {
-	start := timeline[0].From
-	t := newTest(name, "Who "+service+" had on call.", start, Length)
+	// Counted from a midnight, the times read as days and a time of day.
+	start := timeline[0].From.UTC().Truncate(24 * time.Hour)
+	length := timeline[0].From.Sub(start) + Length
+	t := newTest(name, "Who "+service+" had on call.", start, length)
 	undefined := func(user string) bool { return definitions.User(user) == nil }
 	known := slices.DeleteFunc(slices.Clone(timeline), func(s oncall.Shift) bool { return slices.ContainsFunc(s.Users, undefined) })
 	for _, shift := range sample(known, most) {
@@ -64,7 +66,7 @@ func ShiftsTest(name, service string, definitions *catalog.Catalog, schedule str
 	if len(t.Expect) == 0 {
 		return nil
 	}
-	t.Events = overrideEvents(overrides, start)
+	t.Events = overrideEvents(overrides, start, length)
 	return t
 }
 
@@ -83,11 +85,11 @@ func sample(shifts []oncall.Shift, most int) []oncall.Shift {
 
 // overrideEvents are in order of time, and the newest override wins. So when one begins, those
 // that must win over it begin again.
-func overrideEvents(overrides []oncall.Override, start time.Time) (events []event) {
+func overrideEvents(overrides []oncall.Override, start time.Time, length time.Duration) (events []event) {
 	begins := func(o oncall.Override) time.Duration { return max(0, o.From.Sub(start)) }
 	var moments []time.Duration
 	for _, o := range overrides {
-		if begins(o) < Length {
+		if begins(o) < length {
 			moments = append(moments, begins(o))
 		}
 	}

@@ -146,7 +146,9 @@ func blur(to, text []byte) []byte {
 
 // longestBlurrable returns the longest part of s in which blur hides the letter case.
 func longestBlurrable(s string) (longest string) {
-	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return r >= utf8.RuneSelf && (unicode.SimpleFold(r) != r || unicode.ToLower(r) != r) }) {
+	for part := range strings.FieldsFuncSeq(s, func(r rune) bool {
+		return r >= utf8.RuneSelf && (unicode.SimpleFold(r) != r || unicode.ToLower(r) != r)
+	}) {
 		if len(part) > len(longest) {
 			longest = part
 		}

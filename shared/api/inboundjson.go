@@ -46,7 +46,7 @@ func (sub *submission) readMapped() ([]alertevent.Event, error) {
 		return nil, err
 	}
 	if err := checkShape(content, maxValues); err != nil {
-		return inbound.Unreadable(source, content, err.Error()), nil //nolint:nilerr // Such a body pages.
+		return inbound.Unreadable(source, content, err.Error()), nil // Such a body pages.
 	}
 	return inbound.Mapped(source, content), nil
 }

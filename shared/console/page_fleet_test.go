@@ -207,7 +207,7 @@ func TestAPersonTakesAndFinishesATask(t *testing.T) {
 		run := sure(s.engine.Processes.Run(s.ctx, s.admin, "Tape", "", map[string]string{"Slot": "<b>4</b>"}))(s)
 		duty, porter := s.SignIn("duty"), s.SignIn("porter")
 		s.SignIn("guest").Get("/tasks/" + run.Current()).Expect("It is for the members of Queue People").ExpectDisabled("Take")
-		s.SignIn("dora").Get("/tasks/" + run.Current()).ExpectStatus(http.StatusForbidden).ExpectNo("Tape", "People")
+		s.SignIn("dora").Get("/tasks/"+run.Current()).ExpectStatus(http.StatusForbidden).ExpectNo("Tape", "People")
 
 		late := duty.Get("/queues").Follow("Change tape <b>4</b>").ExpectDisabled("Done", "Give back")
 		taken := porter.Get("/queues").ExpectNo("Hold").Follow("Change tape <b>4</b>").Press("Take", nil).Expect("The task is yours.").ExpectDisabled("Take")

@@ -245,13 +245,14 @@ func walk(n *harness, c call) {
 		url, body := p.fill(path), p.fill(c.body)
 		status, answer := n.Send(method, url, tokens[holder], body)
 		want := http.StatusForbidden
-		if _, known := holders[holder]; !known {
+		switch _, known := holders[holder]; {
+		case !known:
 			want = http.StatusUnauthorized
-		} else if slices.Contains(strings.Fields(c.allowed), holder) {
+		case slices.Contains(strings.Fields(c.allowed), holder):
 			want = cmp.Or(notOK[c.route], http.StatusOK)
-		} else if holder == "admin" && c.allowed == withUsers {
+		case holder == "admin" && c.allowed == withUsers:
 			want = http.StatusUnprocessableEntity
-		} else if slices.Contains(strings.Fields(hiddenFrom[c.route]), holder) {
+		case slices.Contains(strings.Fields(hiddenFrom[c.route]), holder):
 			want = http.StatusNotFound
 		}
 		if status != want {

@@ -38,16 +38,16 @@ var recurrenceParts = []string{"FREQ", "INTERVAL", "COUNT", "BYDAY", "BYMONTHDAY
 // ParseRecurrence reads an RRULE, with or without that word before it. It has no times of day
 // and no UNTIL, since whatever recurs has a start and an end of its own.
 func ParseRecurrence(s string) (Recurrence, error) {
-	refuse := func(format string, args ...any) (Recurrence, error) {
-		return Recurrence{}, fmt.Errorf("%.80q: %s; write a rule such as FREQ=WEEKLY;BYDAY=MO,TH", s, fmt.Sprintf(format, args...))
+	refuse := func(format string, args ...any) error {
+		return fmt.Errorf("%.80q: %s; write a rule such as FREQ=WEEKLY;BYDAY=MO,TH", s, fmt.Sprintf(format, args...))
 	}
 	if len(s) > maxBytes {
-		return refuse("it is longer than %d bytes", maxBytes)
+		return Recurrence{}, refuse("it is longer than %d bytes", maxBytes)
 	}
 	plain := strings.Trim(strings.TrimPrefix(strings.ToUpper(strings.Join(strings.Fields(s), "")), "RRULE:"), ";")
 	for part := range strings.SplitSeq(plain, ";") {
 		if name, _, _ := strings.Cut(part, "="); !slices.Contains(recurrenceParts, name) {
-			return refuse("%.20q is none of %s", name, strings.Join(recurrenceParts, ", "))
+			return Recurrence{}, refuse("%.20q is none of %s", name, strings.Join(recurrenceParts, ", "))
 		}
 	}
 	rule, err := rrule.StrToROption(plain)
@@ -56,13 +56,13 @@ func ParseRecurrence(s string) (Recurrence, error) {
 	}
 	switch {
 	case err != nil:
-		return refuse("%.80v", err)
+		return Recurrence{}, refuse("%.80v", err)
 	case rule.Freq > rrule.DAILY:
-		return refuse("FREQ must be DAILY, WEEKLY, MONTHLY or YEARLY")
+		return Recurrence{}, refuse("FREQ must be DAILY, WEEKLY, MONTHLY or YEARLY")
 	case rule.Interval > 1000 || rule.Count < 0:
-		return refuse("INTERVAL or COUNT is out of range")
+		return Recurrence{}, refuse("INTERVAL or COUNT is out of range")
 	case slices.ContainsFunc(rule.Byweekday, func(d rrule.Weekday) bool { return d.N() < -5 || d.N() > 5 }):
-		return refuse("the number before a weekday must be from -5 to 5")
+		return Recurrence{}, refuse("the number before a weekday must be from -5 to 5")
 	}
 	return Recurrence{plain, &series{rule: *rule}}, nil
 }

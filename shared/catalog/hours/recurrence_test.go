@@ -9,7 +9,7 @@ func TestARecurrencePicksDays(t *testing.T) {
 	first, _ := ParseLocal("2027-01-04 09:00")
 	for rule, want := range map[string]string{
 		"FREQ=WEEKLY;BYDAY=MO,TH":             "2027-01-04 09:00, 2027-01-07 09:00, 2027-01-11 09:00",
-		" rrule:freq=monthly; byday=1sa;":     "2027-02-06 09:00, 2027-03-06 09:00, 2027-04-03 09:00",
+		"rrule: freq=monthly; byday=1sa;":     "2027-02-06 09:00, 2027-03-06 09:00, 2027-04-03 09:00",
 		"FREQ=DAILY;INTERVAL=3;COUNT=2":       "2027-01-04 09:00, 2027-01-07 09:00",
 		"FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=29": "2028-02-29 09:00, 2032-02-29 09:00, 2036-02-29 09:00",
 		"FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30": "",

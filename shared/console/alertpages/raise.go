@@ -136,11 +136,11 @@ func raiseAlert(req *web.Request) error {
 		form.Refusal = req.Explain(err)
 		return form.show(req)
 	case repeated != nil && a.ID == repeated.ID:
-		return req.Warned(afterRaising(req, a), "No new alert was raised: alert %s has that key and is unresolved, so it has taken this report.", alert.ShortID(a.ID))
+		return req.Warned(afterRaising(a), "No new alert was raised: alert %s has that key and is unresolved, so it has taken this report.", alert.ShortID(a.ID))
 	case whyQuiet(req, a) != "":
-		return req.Warned(afterRaising(req, a), "Raised alert %s.%s", alert.ShortID(a.ID), whyQuiet(req, a))
+		return req.Warned(afterRaising(a), "Raised alert %s.%s", alert.ShortID(a.ID), whyQuiet(req, a))
 	}
-	return req.Done(afterRaising(req, a), "Raised alert %s.", alert.ShortID(a.ID))
+	return req.Done(afterRaising(a), "Raised alert %s.", alert.ShortID(a.ID))
 }
 
 func replaceQuestion(req *web.Request, a *alert.Alert) web.Question {
@@ -149,7 +149,7 @@ func replaceQuestion(req *web.Request, a *alert.Alert) web.Question {
 		known += fmt.Sprintf(" It is %s: %s", a.Severity, ViewOf(req, a).Title())
 	}
 	return web.Question{
-		Title: "Change the alert that has this key?", Button: "Change it", Cancel: afterRaising(req, a), Basis: a.ID,
+		Title: "Change the alert that has this key?", Button: "Change it", Cancel: afterRaising(a), Basis: a.ID,
 		Lines: []string{known, "No new alert is raised. What you typed replaces its summary, severity, details and labels."},
 	}
 }
@@ -171,11 +171,11 @@ func pageSomeone(req *web.Request) error {
 		form.Refusal = req.Explain(err)
 		return form.show(req)
 	}
-	return reportPaged(req, a, afterRaising(req, a), "Raised alert "+alert.ShortID(a.ID)+" for "+req.Field("to")+".")
+	return reportPaged(req, a, afterRaising(a), "Raised alert "+alert.ShortID(a.ID)+" for "+req.Field("to")+".")
 }
 
 // afterRaising is the alert's page, unless the caller may not view it.
-func afterRaising(req *web.Request, a *alert.Alert) string {
+func afterRaising(a *alert.Alert) string {
 	if a.Summary == "" {
 		return "/"
 	}

@@ -3,7 +3,6 @@ package forms
 import (
 	"bytes"
 	"encoding/json"
-	"iter"
 	"reflect"
 	"slices"
 	"strconv"
@@ -121,9 +120,6 @@ func (n *node) child(step string) *node {
 	}
 	return nil
 }
-
-// all yields the node and those below it.
-func (n *node) all() iter.Seq[*node] { return func(yield func(*node) bool) { n.walk(yield) } }
 
 func (n *node) walk(yield func(*node) bool) bool {
 	return yield(n) && !slices.ContainsFunc(n.children, func(child *node) bool { return !child.walk(yield) })

@@ -21,7 +21,7 @@ func (req *Request) profileZone() *time.Location {
 	if err != nil {
 		return nil
 	}
-	zone, _ := hours.Zone(string(profile.User.Timezone))
+	zone, _ := hours.Zone(profile.User.Timezone)
 	return zone
 }
 

@@ -59,8 +59,9 @@ func (svc *Service) SubmitOnce(ctx context.Context, form string, handle func() (
 	}
 	answer, err = handle()
 	answer.At = svc.db.Now()
+	mayRepeat := err != nil || answer.Refused || len(answer.Body) > maxAnswerBytes
 	unrecorded := svc.db.Update(context.WithoutCancel(ctx), func(t *records.Tx) error {
-		if err != nil || answer.Refused || len(answer.Body) > maxAnswerBytes {
+		if mayRepeat {
 			t.Discard(key)
 			return nil
 		}

@@ -255,12 +255,12 @@ func mayReturn(caller access.Caller, activity *process.Activity) error {
 }
 
 func conflictOver(task *process.Activity) error {
-	switch {
-	case task.State == process.Ready:
+	switch task.State {
+	case process.Ready:
 		return fault.New(fault.Conflict, "nobody has taken the task")
-	case task.State == process.Active:
+	case process.Active:
 		return fault.New(fault.Conflict, "%s has taken the task", cmp.Or(task.Holder.User, "a program"))
-	case task.State == process.Completed:
+	case process.Completed:
 		return fault.New(fault.Conflict, "%s has done the task", cmp.Or(task.Holder.User, "a program"))
 	}
 	return fault.New(fault.Conflict, "the task is aborted: %s", cmp.Or(task.Ending.Reason, "its session aborted it"))
