@@ -60,7 +60,7 @@ func TestConsoleSignsInByMailAndRepliesFromAPhone(t *testing.T) {
 	phone.want("Replied to the alert.", "duty-{id} replied Fail over")
 	wantState(f, id, "ACKNOWLEDGED")
 
-	phone.press("Sign out")
+	phone.signOut()
 	phone.open(link)
 	phone.want("This link has been used")
 	phone.open("/alerts")

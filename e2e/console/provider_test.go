@@ -77,12 +77,12 @@ func TestConsoleSignsInThroughAProvider(t *testing.T) {
 	phone.open(link)
 	phone.press("Sign in as duty-{id}")
 	phone.want("Silences")
-	phone.press("Sign out")
+	phone.signOut()
 
 	signInAs("second", true)
 	phone.want("already signs in with another Okta account")
 	f.WantText("the list", f.Run("identity", "list"), "duty-{id}", "first", "a mailed link")
 	f.WantText("the answer", f.Run("identity", "unbind", "duty-{id}", "--provider", "Okta"), "no longer signs in as duty-{id}")
 	signInAs("second", true)
-	phone.want("Silences", "Sign out")
+	phone.want("Silences", "Menu")
 }

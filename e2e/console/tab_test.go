@@ -146,6 +146,13 @@ func (b *tab) signIn() {
 	b.press("Sign in with the token")
 }
 
+// signOut is for a phone, where the button is in the menu.
+func (b *tab) signOut() {
+	b.T.Helper()
+	b.tick(".menu-button")
+	b.press("Sign out")
+}
+
 func (b *tab) wantNoSidewaysScroll() {
 	b.T.Helper()
 	if over := evaluate[int](b, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {

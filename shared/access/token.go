@@ -44,7 +44,7 @@ func (e *DeletedError) Error() string {
 	if e.Replaced {
 		return fmt.Sprintf("the token was made for an earlier %s, which has been deleted; make one for the new one with %s, or restore the earlier one with rouse rollback", e.Subject, create)
 	}
-	return fmt.Sprintf("%s has been deleted; restore it and its tokens with rouse rollback, or apply it again and make a new token with %s", e.Subject, create)
+	return fmt.Sprintf("%s has been deleted; restore it and its tokens with rouse undelete, or apply it again and make a new token with %s", e.Subject, create)
 }
 
 func (e *DeletedError) Unwrap() error { return fault.New(fault.Unauthenticated, "%s", e.Error()) }

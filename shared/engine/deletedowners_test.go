@@ -39,7 +39,7 @@ func TestTokensOfADeletedOwnerAreRefusedUntilARollback(t *testing.T) {
 		expectRefused := func(source string, server *host, why string) {
 			n.Helper()
 			for _, err := range append(ownersCalls(n, source, server), failure(server.Sync(n.ctx, server.session, protocol.SyncRequest{}))) {
-				n.ExpectRefusal(err, http.StatusUnauthorized, why, "rouse rollback", "rouse token create")
+				n.ExpectRefusal(err, http.StatusUnauthorized, why, "rouse token create")
 			}
 		}
 		expectTaken := func(source string, server *host) {
@@ -55,7 +55,7 @@ func TestTokensOfADeletedOwnerAreRefusedUntilARollback(t *testing.T) {
 		expectTaken(source, server)
 		n.Remove("server", "db1")
 		n.Remove("source", "Ops")
-		expectRefused(source, server, "has been deleted; restore it")
+		expectRefused(source, server, "has been deleted; restore it and its tokens with rouse undelete")
 
 		sure(n.Rollback(n.ctx, protocol.RollbackRequest{Revision: 1}))(n)
 		expectTaken(source, server)
@@ -64,7 +64,7 @@ func TestTokensOfADeletedOwnerAreRefusedUntilARollback(t *testing.T) {
 		n.Remove("source", "Ops")
 		n.Define(tokenOwners)
 		n.Restart()
-		expectRefused(source, server, "made for an earlier")
+		expectRefused(source, server, "or restore the earlier one with rouse rollback")
 		newSource, newServer := sourceToken(), n.Host("db1")
 		expectTaken(newSource, newServer)
 		var deleted []string

@@ -47,10 +47,11 @@ type calendarDay struct {
 
 // A turn is the part of a shift, or of a gap, that falls on one day.
 type turn struct {
-	Shift    oncall.Shift
-	Hours    string
-	Hue      int
-	Override bool
+	Shift oncall.Shift
+	Hours string
+	Hue   int
+	// Override says that an override gives them some of it, and Partly that no one override gives them all.
+	Override, Partly bool
 	// From and To are those of the whole shift, as the form for an override takes them.
 	// Over says that it is too late for one.
 	From, To string
@@ -144,6 +145,9 @@ func (c calendar) turnOf(shift oncall.Shift, day oncall.Span) turn {
 	}
 	t.Override = slices.ContainsFunc(c.Overrides, func(o oncall.Override) bool {
 		return slices.Contains(shift.Users, o.User) && o.From.Before(to) && o.To.After(from)
+	})
+	t.Partly = !slices.ContainsFunc(c.Overrides, func(o oncall.Override) bool {
+		return slices.Contains(shift.Users, o.User) && !o.From.After(from) && !o.To.Before(to)
 	})
 	// Of a shift with no end in sight, one day is what is meant.
 	if shift.To.Before(c.widest().To) {

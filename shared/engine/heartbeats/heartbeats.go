@@ -34,7 +34,7 @@ type Heartbeat struct {
 }
 
 // ErrDeleted refuses the URL of a Heartbeat that has been deleted. Only its secret brings it out.
-var ErrDeleted = fault.New(fault.NotFound, "the Heartbeat of this URL has been deleted; stop the job's pings, or restore it with rouse rollback")
+var ErrDeleted = fault.New(fault.NotFound, "the Heartbeat of this URL has been deleted; stop the job's pings, or restore it with rouse undelete")
 
 // A Sender is the Heartbeat that a URL names, with the severity of what its refused ping may mean.
 type Sender struct {
