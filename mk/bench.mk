@@ -50,9 +50,9 @@ bench-lambda: bench-build ## Measure each function's size and start-up
 	@CGO_ENABLED=0 go build -trimpath -ldflags=-s -o '$(BENCH_DIR)/host/' ./functions/...
 	@$(BENCH) -scenarios lambda -runs 9 -functions '$(BENCH_DIR)/host' -functions-arm64 '$(BENCH_DIR)/arm64' $(BENCHFLAGS)
 
-bench-manual: bench-build ## Measure the simulator, the console, schedules and large bodies
-	@$(BENCH) -scenarios simulate $(BENCHFLAGS)
-	@go test -p 1 -run '^$$' -bench 'Week|Pages|Gaps' ./infra/simulator ./shared/console ./shared/oncall > '$(BENCH_DIR)/manual.txt' && \
+bench-manual: bench-build ## Measure the simulator, a replay, an import, the console, schedules and large bodies
+	@$(BENCH) -scenarios simulate,replay $(BENCHFLAGS)
+	@go test -p 1 -run '^$$' -bench 'Week|Pages|Gaps|Import|Board' ./importer ./shared/engine ./infra/simulator ./shared/console ./shared/oncall > '$(BENCH_DIR)/manual.txt' && \
 		go test -count=1 -run TwoThousand -v ./shared/engine >> '$(BENCH_DIR)/manual.txt' || { cat '$(BENCH_DIR)/manual.txt'; false; }
 	@awk -f bench/manual.awk '$(BENCH_DIR)/manual.txt'
 
