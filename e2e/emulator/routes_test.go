@@ -40,7 +40,7 @@ var intended = map[string]string{
 	"ANY /v2/heartbeats/{proxy+}": `\w+ /v2/heartbeats/.+`,
 	// Acknowledgement
 	"ANY /a/{token}":                `\w+ /a/{token}`,
-	"POST /v1/alerts/{id}/{action}": `POST /v1/alerts/{id}/\w+`,
+	"POST /v1/alerts/{id}/{action}": `POST /v1/alerts/({id}/\w+|bulk/preview)`,
 	"POST /v1/twilio/{id}/{action}": `POST /v1/twilio/{id}/\w+`,
 	"POST /v1/slack/actions":        `POST /v1/slack/actions`,
 	"ANY /alerts":                   `\w+ /alerts`,
@@ -58,7 +58,7 @@ var intended = map[string]string{
 	"GET /healthz":           `GET /healthz`,
 	"GET /openapi.json":      `GET /openapi.json`,
 	// The rest
-	"ANY /v1/{proxy+}": `GET /v1/.+|POST /v1/sessions(/(suspend|release|terminate))?|` +
+	"ANY /v1/{proxy+}": `GET /v1/.+|POST /v1/alerts/bulk|POST /v1/sessions(/(suspend|release|terminate))?|` +
 		`\w+ /v1/(catalog|channels|doctor|drills?|engine|heartbeats|identities|pages|processes|profile|promotions|pushes|queues|schedules|secrets|servers|silences|tasks|tokens|users)(/.+)?`,
 	"$default": `/|GET /({\$}|metrics|signin)|POST /signout|` +
 		`\w+ /(channels|checks|definitions|escalations|heartbeats|history|maintenance|me|people|processes|queues|` +
