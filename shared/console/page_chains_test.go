@@ -115,7 +115,7 @@ func TestARemovedStageIsKeptIfAsked(t *testing.T) {
 func TestASharedStageIsNeitherMovedNorDeleted(t *testing.T) {
 	onSite(t, twoChains, func(s *site) {
 		page := s.SignIn("admin").Get("/escalations/Web").Expect("This stage is shared", "Boss")
-		page.shape("up 2", nil).ExpectStatus(http.StatusUnprocessableEntity).Expect("A shared stage keeps its place")
+		page.shape("up 2", nil).ExpectStatus(http.StatusUnprocessableEntity).Expect("It cannot move")
 		page.shape("remove 1", nil).ExpectStatus(http.StatusUnprocessableEntity)
 		page.shape("remove 2", nil).Expect("Catchall stays as it is for Boss").Press("Save", nil).Expect("Saved Web in revision 2.")
 		s.expectChain("Web", "Web=team:web Web")

@@ -34,7 +34,7 @@ func (c shaper) whyNotSwap(i int) string {
 	case i >= len(c.stages)-1:
 		return "It is the last stage."
 	case c.isShared(i) || c.isShared(i+1):
-		return "A shared stage keeps its place, as other chains would change with it."
+		return "It cannot move, as that would reorder stages that another chain uses."
 	case c.chooses(i) || c.chooses(i+1):
 		return "A stage with an escalation expression keeps its place, as that chooses what follows."
 	}

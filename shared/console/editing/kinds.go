@@ -44,7 +44,7 @@ var kindPages = sync.OnceValue(func() []KindPage {
 		{catalog.KindSchedule, "schedule", "Schedules", SchedulesPath, "Who is on call when", []tab{{Title: "Calendar"}, editTab}},
 		{catalog.KindServer, "server", "Servers", ServersPath, "Machines with an agent, and their checks", []tab{{Title: "Checks"}, editTab}},
 		{catalog.KindCheckSet, "check set", "Check sets", "", "Checks that many servers share", nil},
-		{catalog.KindProcess, "reaction", "Reactions", ReactionsPath, "Process definitions: work that Rouse can have done", details},
+		{catalog.KindProcess, "reaction", "Reactions", ReactionsPath, "Process definitions: repairs and other work that Rouse runs", details},
 		{catalog.KindHeartbeat, "heartbeat", "Heartbeats", HeartbeatsPath, "Jobs that must report on time", details},
 		{catalog.KindQueue, "queue", "Queues", "", "Servers and users who share work", nil},
 		{catalog.KindUser, "person", "People", PeoplePath, "Those who are paged or sign in, and programs that hold tokens", nil},
