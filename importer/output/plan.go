@@ -62,7 +62,12 @@ func (f Folder) ReadPlan() (Plan, error) {
 
 // ParsePlan refuses the whole of a plan that has any mistake.
 func ParsePlan(content []byte) (plan Plan, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(content, []byte("\ufeff"))))
+	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	// Unlike a Decoder, Unmarshal also sees what follows the first value.
+	if mistake, found := errors.AsType[*json.SyntaxError](json.Unmarshal(content, new(json.RawMessage))); found {
+		return Plan{}, fmt.Errorf("line %d: %w", 1+bytes.Count(content[:mistake.Offset], []byte("\n")), mistake)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&plan); err != nil {
 		return Plan{}, err

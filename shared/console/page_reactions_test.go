@@ -38,7 +38,7 @@ func TestAReactionTypeFillsInParametersAndWarnsFirst(t *testing.T) {
 		preview := s.SignIn("admin").Get("/reactions").Follow("Plain").Press("Change…", form("type", "Check")).
 			Expect("replaces 1 parameter", "message loses its default, hello", "added Address, Data, Message, SourceObject, SourceObjectType, SourceObjectUniqueId, Check, Output")
 		s.ExpectRevision(1)
-		page := preview.Press("Replace and save", nil).Expect("Cluster optional", "Output filled in").ExpectNo("hello")
+		page := preview.Press("Replace and save", nil).Expect("Cluster optional", "Output set by Rouse").ExpectNo("hello")
 		page = page.Press("Change…", form("type", "Any")).Expect("removed Check, Output").ExpectNo("replaces").Press("Save", nil).ExpectNo("Output")
 		page.Press("Change…", form("type", "")).Press("Save", nil).Expect("Cluster").ExpectNo("SourceObject")
 	})
