@@ -24,9 +24,9 @@ const (
 	// A batch's reads and alarms come one after another, so it is the number of
 	// batches under way that sets the pace.
 	parallelBatches = 64
-	// An event writes up to ten items, or five as one more member of a group.
-	batchEvents  = store.MaxCommitWrites / 10
-	batchMembers = store.MaxCommitWrites / 5
+	// An event writes up to eleven items, or six as one more member of a group.
+	batchEvents  = store.MaxCommitWrites / 11
+	batchMembers = store.MaxCommitWrites / 6
 )
 
 // A batch is the events of one commit.
