@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -216,6 +217,9 @@ func (r *rig) withLog(err error) error {
 
 // freeAddrs returns n loopback addresses, from port base up, that are free now.
 func freeAddrs(base, n int) ([]string, error) {
+	// A child that is being started meanwhile would hold these listeners for a moment after they are closed.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	var addrs []string
 	for port := base; port < base+portSpan; port++ {
 		l, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
