@@ -90,7 +90,8 @@ func onSite(t *testing.T, definitions string, story func(s *site)) {
 		ctx, stop := context.WithCancel(s.ctx)
 		s.engine.Scheduler.Tick() // Before the first request, as serve does.
 		var running sync.WaitGroup
-		running.Go(func() { alarm.Run(ctx, s.engine, time.Second) })
+		timed := s.engine // A story may put another in its place.
+		running.Go(func() { alarm.Run(ctx, timed, time.Second) })
 		defer running.Wait()
 		defer stop()
 		if definitions != "" {
