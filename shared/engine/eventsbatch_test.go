@@ -175,15 +175,15 @@ func TestABodyThatIsPartlyStoredCanBeSentAgain(t *testing.T) {
 	withEngineOn(t, &fakeServerless{}, func(n *harness) {
 		m := n.Monitor()
 		records, alarm := n.useSlowEngine()
-		storm := stormOf(100, func(host string) string { return firingOn(host, stampAt(-time.Minute)) })
+		storm := stormOf(90, func(host string) string { return firingOn(host, stampAt(-time.Minute)) })
 		records.failEvery.Store(3)
 		status, _ := n.Send(http.MethodPost, alertmanagerRoute, m.key, webhookOf(storm...))
 		expect(n, "the status", status, http.StatusServiceUnavailable)
-		m.ExpectListed("OPEN", 70)
+		m.ExpectListed("OPEN", 63) // Each batch has nine alerts, and three of the ten fail.
 		records.failEvery.Store(0)
 		m.Webhook(storm...)
-		m.ExpectListed("OPEN", 100)
-		expect(n, "the alerts with an execution", alarm.timedAlerts(), 100)
+		m.ExpectListed("OPEN", 90)
+		expect(n, "the alerts with an execution", alarm.timedAlerts(), 90)
 	}, groupedBy(""))
 }
 

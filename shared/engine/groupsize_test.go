@@ -38,7 +38,7 @@ func TestGroupPagesEvenIfItsBodyIsNeverFinished(t *testing.T) {
 		n.store.committing.Store(nil)
 		n.store.full.Store(false)
 		n.Pass(31 * time.Second)
-		n.ExpectIn(n.ExpectMail(duty)[0].Text, "Unresolved in this group: 20")
+		n.ExpectIn(n.ExpectMail(duty)[0].Text, "Unresolved in this group: 16")
 	}, groupedBy("summary"))
 }
 

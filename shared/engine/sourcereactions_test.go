@@ -397,8 +397,8 @@ func TestStormStartsNoMoreReactionsThanItsBudget(t *testing.T) {
 				expect(n, "the REPAIRING alerts", n.Count("REPAIRING"), row.runs)
 				expect(n, "the other alerts", n.Count("UNROUTED"), 5000-row.runs)
 				n.ExpectProcesses(row.runs)
-				// Each batch of ten that spends writes the budget once, and none is turned away.
-				expect(n, "the commits that wrote the fleet's budget", commits, (row.runs+9)/10)
+				// Each batch of nine that spends writes the budget once, and none is turned away.
+				expect(n, "the commits that wrote the fleet's budget", commits, (row.runs+8)/9)
 				n.Host("web1").ExpectOffers(row.runs)
 			}, webFleet)
 		})

@@ -15,7 +15,7 @@ import (
 func applyMapped(definition string) (*catalog.Source, error) {
 	applied, _, err := catalog.Empty().Apply([]catalog.File{
 		{Name: "source.yaml", Content: definition},
-		{Name: "stage.yaml", Content: "{kind: AlertEscalation, name: StageOne, address: duty@example.com}"},
+		{Name: "stage.yaml", Content: "{kind: AlertEscalation, name: SendersDuty, address: duty@example.com}"},
 	}, catalog.Prune{})
 	if err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func applyMapped(definition string) (*catalog.Source, error) {
 }
 
 func sourceWith(mapping string) string {
-	return "kind: AlertSource\nname: Shop\nescalation: StageOne\nmapping:\n  " + strings.ReplaceAll(mapping, "\n", "\n  ")
+	return "kind: AlertSource\nname: Shop\nescalation: SendersDuty\nmapping:\n  " + strings.ReplaceAll(mapping, "\n", "\n  ")
 }
 
 func mappedSource(t testing.TB, definition string) *catalog.Source {
