@@ -61,12 +61,8 @@ func (a *Alert) isPageByHand() bool {
 // applicationOfPage chooses among the applications in which the caller may raise and assign
 // alerts: that of whom they page if it can, and one where those paged can answer.
 func (a *Alert) applicationOfPage(by access.Caller, world World, now time.Time) (string, error) {
-	ref, named := catalog.SplitAddress(a.Assignee)
-	if !named {
-		ref = catalog.Ref{Kind: catalog.KindEscalation, Name: a.Assignee}
-	}
 	people := a.assignedPeople(world, now)
-	choices := []string{world.Catalog.Get(ref).Head().Application}
+	choices := []string{world.Catalog.Get(AssigneeRef(a.Assignee)).Head().Application}
 	for _, person := range people {
 		choices = append(choices, person.Applications(catalog.AlertAcknowledge)...)
 	}
